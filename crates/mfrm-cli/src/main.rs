@@ -1,0 +1,3 @@
+//! The mfrm program: many-facet Rasch measurement from a spreadsheet.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The four estimators of the many-facet Rasch model.

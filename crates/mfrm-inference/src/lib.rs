@@ -1,0 +1,1 @@
+//! Intervals, resampling and tests for many-facet Rasch fits.

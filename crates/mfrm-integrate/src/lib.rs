@@ -1,0 +1,1 @@
+//! Quadrature over ability and Laplace over raters, with derivatives.

@@ -1,0 +1,1 @@
+//! Readers for rating files, writers for tables, and saved files.

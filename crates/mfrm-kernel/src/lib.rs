@@ -1,0 +1,1 @@
+//! Category probabilities, cumulants, vector primitives and distributions for Rasch models.

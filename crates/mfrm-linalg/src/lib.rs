@@ -1,0 +1,1 @@
+//! The dense linear algebra of mfrm, on faer.

@@ -1,0 +1,1 @@
+//! Figures, report pages and archives from mfrm tables.

@@ -1,0 +1,1 @@
+//! A many-facet Rasch fit with the results derived from it, and model comparison.

@@ -1,0 +1,1 @@
+//! Person scores and predictions from a many-facet Rasch fit.

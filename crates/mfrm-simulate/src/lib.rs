@@ -1,0 +1,1 @@
+//! Rating designs and simulated ratings.

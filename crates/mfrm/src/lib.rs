@@ -1,0 +1,1 @@
+//! Many-facet Rasch measurement for assessments marked by people.

@@ -1,0 +1,3 @@
+//! Validation studies, conformance checks and peer timings.
+
+fn main() {}
