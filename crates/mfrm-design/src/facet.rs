@@ -1,5 +1,6 @@
 //! Labelled columns: the persons, the raters, further facets, and person factors.
 
+use crate::text::natural_order;
 use mfrm_table::Label;
 use serde::{Deserialize, Serialize};
 
@@ -53,7 +54,9 @@ impl Facet {
 
     /// The position of the level with exactly this label.
     pub fn level(&self, label: &str) -> Option<usize> {
-        self.levels.iter().position(|level| &**level == label)
+        // Levels given to `new` may be in any order, so a miss is confirmed by a plain search.
+        let found = self.levels.binary_search_by(|level| natural_order(level, label)).ok();
+        found.or_else(|| self.levels.iter().position(|level| &**level == label))
     }
 }
 

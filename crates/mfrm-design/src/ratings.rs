@@ -1,30 +1,45 @@
 //! Ratings in columns. Every column has one entry per scored rating, in the order of the input.
 
-use crate::{Facet, FacetId, Factor, Scale};
+use crate::text::fold;
+use crate::{Columns, DataError, Facet, FacetId, Factor, Scale};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
 
-/// Validated ratings. Cloning shares the data.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// Validated ratings. Cloning shares the data, and deserialising validates them again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
 pub struct Ratings {
     design: Arc<Design>,
     categories: Arc<[u8]>,
 }
 
-/// Everything but the scores, so that simulated scores can share it.
-#[derive(Debug, Serialize, Deserialize)]
-struct Design {
-    persons: Facet,
-    facets: Vec<Facet>,
-    factors: Vec<Factor>,
-    scale: Scale,
-    rows: Vec<u32>,
-    lines: Vec<u32>,
-    omitted: Vec<Omitted>,
-    notes: Vec<String>,
-    #[serde(skip)]
-    by_person: OnceLock<ByPerson>,
+#[derive(Deserialize)]
+struct Unchecked {
+    design: Design,
+    categories: Vec<u8>,
 }
+
+/// Everything but the scores, so that simulated scores can share it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Design {
+    pub columns: Columns,
+    pub persons: Facet,
+    pub facets: Vec<Facet>,
+    pub factors: Vec<Factor>,
+    pub scale: Scale,
+    pub rows: Vec<u32>,
+    pub lines: Vec<u32>,
+    pub omitted: Vec<Omitted>,
+    pub repeats: u32,
+    pub notes: Vec<String>,
+    pub notes_naming_persons: Vec<usize>,
+    #[serde(skip)]
+    by_person: Index,
+}
+
+/// Built on first use, and no part of what makes ratings equal.
+#[derive(Clone, Debug, Default)]
+struct Index(OnceLock<ByPerson>);
 
 /// An assigned rating that has no score and was left out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,7 +56,7 @@ pub struct Omitted {
 }
 
 /// The ratings of each person.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ByPerson {
     starts: Vec<u32>,
     ratings: Vec<u32>,
@@ -49,18 +64,45 @@ pub struct ByPerson {
 
 impl Ratings {
     /// Ratings from columns that are already coded, the raters first among `facets`.
+    ///
+    /// This is the fast way in for simulated ratings. Repeats are not looked for.
+    ///
+    /// # Errors
+    /// The columns differ in length, a code has no label, a label comes twice, or a limit is passed.
     pub fn from_codes(
         persons: Facet,
         facets: Vec<Facet>,
         factors: Vec<Factor>,
         scale: Scale,
         categories: Vec<u8>,
-    ) -> Self {
-        let rows: Vec<u32> = (1..=categories.len() as u32).collect();
-        let lines = rows.iter().map(|row| row + 1).collect();
-        let (omitted, notes, by_person) = Default::default();
-        let design = Design { persons, facets, factors, scale, rows, lines, omitted, notes, by_person };
+    ) -> Result<Self, DataError> {
+        let mut names = facets.iter().map(|facet| facet.name.to_string());
+        let mut columns = Columns::new(&persons.name, &names.next().unwrap_or_default(), "score");
+        columns.facets.extend(names);
+        columns.factors.extend(factors.iter().map(|factor| factor.name.to_string()));
+        let lines = (2..).take(categories.len()).collect();
+        Unchecked { design: Design::new(columns, persons, facets, factors, scale, lines), categories }
+            .try_into()
+    }
+
+    pub(crate) fn assemble(design: Design, categories: Vec<u8>) -> Self {
         Self { design: Arc::new(design), categories: categories.into() }
+    }
+
+    /// The same ratings with the persons called `Person 1`, `Person 2` and so on, in their present order.
+    ///
+    /// Notes and column headers that name persons are removed. Raters, facets and factors keep their labels.
+    #[must_use]
+    pub fn anonymized(&self) -> Self {
+        let mut design = Design::clone(&self.design);
+        let persons = 1..=design.persons.levels.len();
+        design.persons.levels = persons.map(|number| format!("Person {number}").into()).collect();
+        let naming = std::mem::take(&mut design.notes_naming_persons);
+        let notes = design.notes.into_iter().enumerate().filter(|(position, _)| !naming.contains(position));
+        design.notes = notes.map(|(_, note)| note).collect();
+        design.columns.wide.take_if(|wide| fold(&wide.name) == fold(&design.columns.person));
+        design.columns.sheet = None;
+        Self { design: Arc::new(design), categories: Arc::clone(&self.categories) }
     }
 
     /// The same design with other scores, one category per scored rating.
@@ -85,6 +127,11 @@ impl Ratings {
         self.categories.is_empty()
     }
 
+    /// The column names and rules under which the ratings were read.
+    pub fn columns(&self) -> &Columns {
+        &self.design.columns
+    }
+
     /// The persons who were rated.
     pub fn persons(&self) -> &Facet {
         &self.design.persons
@@ -107,8 +154,8 @@ impl Ratings {
 
     /// The facet of that name, whatever its case or padding. `rater` always names the raters.
     pub fn find_facet(&self, name: &str) -> Option<FacetId> {
-        let name = name.trim().to_lowercase();
-        let named = self.facets().iter().position(|facet| facet.name.to_lowercase() == name);
+        let name = fold(name);
+        let named = self.facets().iter().position(|facet| fold(&facet.name) == name);
         named.map(FacetId).or((name == "rater").then_some(FacetId::RATER))
     }
 
@@ -142,6 +189,11 @@ impl Ratings {
         &self.design.omitted
     }
 
+    /// How many ratings of the input repeated an earlier one. [`Columns::repeats`] says what became of them.
+    pub fn repeats(&self) -> usize {
+        self.design.repeats as usize
+    }
+
     /// What deserves a remark about the input, such as labels that differ only by case.
     pub fn notes(&self) -> &[String] {
         &self.design.notes
@@ -149,12 +201,55 @@ impl Ratings {
 
     /// The ratings of each person.
     pub fn by_person(&self) -> &ByPerson {
-        self.design.by_person.get_or_init(|| ByPerson::new(self.persons()))
+        self.design.by_person.0.get_or_init(|| ByPerson::new(self.persons()))
+    }
+}
+
+impl TryFrom<Unchecked> for Ratings {
+    type Error = DataError;
+    fn try_from(Unchecked { design, categories }: Unchecked) -> Result<Self, DataError> {
+        design.check(&categories)?;
+        Ok(Self::assemble(design, categories))
+    }
+}
+
+impl Design {
+    /// A design with one rating for each of `lines`, and nothing left out.
+    pub fn new(
+        columns: Columns,
+        persons: Facet,
+        facets: Vec<Facet>,
+        factors: Vec<Factor>,
+        scale: Scale,
+        lines: Vec<u32>,
+    ) -> Self {
+        let rows = (1..).take(lines.len()).collect();
+        let (omitted, repeats, notes, notes_naming_persons, by_person) = Default::default();
+        Self {
+            columns,
+            persons,
+            facets,
+            factors,
+            scale,
+            rows,
+            lines,
+            omitted,
+            repeats,
+            notes,
+            notes_naming_persons,
+            by_person,
+        }
+    }
+}
+
+impl PartialEq for Index {
+    fn eq(&self, _: &Self) -> bool {
+        true
     }
 }
 
 impl ByPerson {
-    fn new(persons: &Facet) -> Self {
+    pub(crate) fn new(persons: &Facet) -> Self {
         let mut starts = vec![0u32; persons.levels.len() + 1];
         for &person in &persons.codes {
             starts[person as usize + 1] += 1;

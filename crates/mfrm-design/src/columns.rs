@@ -1,0 +1,191 @@
+//! What the input's columns mean, and the rules for its scores.
+
+use crate::text::fold;
+use crate::{DataError, Scale, limits};
+use serde::{Deserialize, Serialize};
+
+/// What the input's columns mean, and the rules for its scores: the program's DATA options.
+///
+/// The default is long form, with the columns `person`, `rater` and `score`. Names match whatever their
+/// case or padding. Ratings built in memory are always in long form, and ignore `wide`, `markers` and `sheet`.
+///
+/// ```
+/// use mfrm_design::{Columns, Missing};
+///
+/// let columns = Columns::new("student", "marker", "mark")
+///     .facet("task")
+///     .scale("1..6:0.5".parse()?)
+///     .missing_codes(["99"])
+///     .missing(Missing::Omit);
+/// assert_eq!(columns.facets, ["task"]);
+/// # Ok::<(), mfrm_design::DataError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[must_use]
+pub struct Columns {
+    /// The column of persons.
+    pub person: String,
+    /// The column of raters.
+    pub rater: String,
+    /// The column of scores.
+    pub score: String,
+    /// The fixed facets. A column is never a facet just for being present.
+    pub facets: Vec<String>,
+    /// Attributes of persons, kept for DIF and bias.
+    pub factors: Vec<String>,
+    /// The ordered categories. By default they are read from the scores.
+    pub scale: Option<Scale>,
+    /// What marks a missing score, besides an empty cell, `NA`, `N/A` and `.`.
+    pub missing_codes: Vec<String>,
+    /// What to do with an assigned rating that has no score.
+    pub missing: Missing,
+    /// What to do with ratings that agree in person, rater and every facet.
+    pub repeats: Repeats,
+    /// Columns of scores whose headers are levels.
+    pub wide: Option<Wide>,
+    /// Columns that each hold a rater, followed by that rater's scores.
+    pub markers: Vec<String>,
+    /// The sheet of a workbook. By default it is the first.
+    pub sheet: Option<String>,
+}
+
+/// Columns of scores whose headers are the levels of a facet, or the raters, or the persons.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Wide {
+    /// What the headers are levels of.
+    pub name: String,
+    /// The columns. `FIRST..LAST` stands for a range of them.
+    pub columns: Vec<String>,
+}
+
+/// What to do with an assigned rating that has no score.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Missing {
+    /// Refuse the input, naming the lines.
+    #[default]
+    Fail,
+    /// Leave the rating out, and keep a record of it.
+    Omit,
+}
+
+/// What to do with scored ratings that agree in person, rater and every facet.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Repeats {
+    /// Refuse the input, naming the lines.
+    #[default]
+    Fail,
+    /// Count each as a rating of its own.
+    Keep,
+    /// Keep the first.
+    First,
+    /// Keep the last.
+    Last,
+}
+
+impl Default for Columns {
+    fn default() -> Self {
+        Self::new("person", "rater", "score")
+    }
+}
+
+impl Columns {
+    /// Long form, with these columns of persons, raters and scores.
+    pub fn new(person: &str, rater: &str, score: &str) -> Self {
+        Self {
+            person: person.into(),
+            rater: rater.into(),
+            score: score.into(),
+            facets: Vec::new(),
+            factors: Vec::new(),
+            scale: None,
+            missing_codes: Vec::new(),
+            missing: Missing::Fail,
+            repeats: Repeats::Fail,
+            wide: None,
+            markers: Vec::new(),
+            sheet: None,
+        }
+    }
+
+    /// Adds a fixed facet.
+    pub fn facet(mut self, column: &str) -> Self {
+        self.facets.push(column.into());
+        self
+    }
+
+    /// Adds an attribute of persons.
+    pub fn factor(mut self, column: &str) -> Self {
+        self.factors.push(column.into());
+        self
+    }
+
+    /// Declares the ordered categories.
+    pub fn scale(self, scale: Scale) -> Self {
+        Self { scale: Some(scale), ..self }
+    }
+
+    /// Adds to what marks a missing score, in any letter case.
+    pub fn missing_codes(mut self, codes: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.missing_codes.extend(codes.into_iter().map(Into::into));
+        self
+    }
+
+    /// Says what to do with an assigned rating that has no score.
+    pub fn missing(self, missing: Missing) -> Self {
+        Self { missing, ..self }
+    }
+
+    /// Says what to do with repeated ratings.
+    pub fn repeats(self, repeats: Repeats) -> Self {
+        Self { repeats, ..self }
+    }
+
+    /// Says that `columns` hold scores, and that their headers are the levels of `name`: the rater column's
+    /// name, the person column's name, or a facet. With [`markers`](Self::markers), give no columns.
+    pub fn wide(self, name: &str, columns: &[&str]) -> Self {
+        let columns = columns.iter().map(|&column| column.into()).collect();
+        Self { wide: Some(Wide { name: name.into(), columns }), ..self }
+    }
+
+    /// Says that each of these columns holds a rater, and is followed by that rater's scores.
+    pub fn markers(self, columns: &[&str]) -> Self {
+        Self { markers: columns.iter().map(|&column| column.into()).collect(), ..self }
+    }
+
+    /// Chooses the sheet of a workbook.
+    pub fn sheet(self, name: &str) -> Self {
+        Self { sheet: Some(name.into()), ..self }
+    }
+
+    /// The names of the columns of labels: the person, the rater, the facets, then the factors.
+    pub fn labels(&self) -> impl Iterator<Item = &String> {
+        [&self.person, &self.rater].into_iter().chain(&self.facets).chain(&self.factors)
+    }
+
+    /// Checks the options before anything is read.
+    ///
+    /// # Errors
+    /// A name is empty or has two roles, or there are too many facets or factors.
+    pub fn check(&self) -> Result<(), DataError> {
+        let found = self.facets.len().max(self.factors.len());
+        if found > limits::FACETS {
+            return Err(DataError::TooManyFacets { found });
+        }
+        let mut seen = Vec::new();
+        for name in self.labels().chain([&self.score]) {
+            let folded = fold(name);
+            if folded.is_empty() {
+                return Err(DataError::EmptyName);
+            }
+            if seen.contains(&folded) {
+                return Err(DataError::TwoRoles { column: name.clone() });
+            }
+            seen.push(folded);
+        }
+        Ok(())
+    }
+}

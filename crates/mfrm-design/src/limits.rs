@@ -1,0 +1,10 @@
+//! The sizes past which input is refused.
+
+/// The most ratings, scored or not.
+pub const RATINGS: usize = 50_000_000;
+/// The most categories on a scale.
+pub const CATEGORIES: usize = 201;
+/// The most facets besides the persons and the raters, and the most factors.
+pub const FACETS: usize = 20;
+/// The most raters, and the most levels of any other facet or factor.
+pub const LEVELS: usize = 10_000;

@@ -1,0 +1,110 @@
+//! Labels, names and numbers as people type them, and as messages quote them.
+
+use std::cmp::Ordering;
+use std::fmt::Display;
+
+/// How many examples a message shows before it counts the rest.
+pub(crate) const SHOWN: usize = 5;
+const LONGEST_QUOTE: usize = 60;
+
+/// The text without padding, including the invisible kinds that come with pasting.
+#[inline]
+pub fn trim(text: &str) -> &str {
+    match text.as_bytes() {
+        [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => text,
+        [only] if only.is_ascii_graphic() => text,
+        _ => {
+            text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}' | '\u{1a}'))
+        }
+    }
+}
+
+/// The form in which names are compared: lower case, with single spaces between words.
+pub fn fold(name: &str) -> String {
+    trim(name).split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+/// A finite number, written with a decimal point or a decimal comma.
+pub fn parse_number(text: &str) -> Option<f64> {
+    let text = trim(text);
+    let number = text.parse().or_else(|_| text.replace(',', ".").replace('\u{2212}', "-").parse::<f64>());
+    number.ok().filter(|number| number.is_finite())
+}
+
+/// Orders labels as people do: R2 before R10. Only identical labels are equal.
+pub fn natural_order(first: &str, second: &str) -> Ordering {
+    let (mut a, mut b) = (first.as_bytes(), second.as_bytes());
+    while let (Some(x), Some(y)) = (a.first(), b.first()) {
+        let order = if x.is_ascii_digit() && y.is_ascii_digit() {
+            let (x, y) = (take_digits(&mut a), take_digits(&mut b));
+            x.len().cmp(&y.len()).then_with(|| x.cmp(y))
+        } else {
+            (a, b) = (&a[1..], &b[1..]);
+            x.to_ascii_lowercase().cmp(&y.to_ascii_lowercase())
+        };
+        if order.is_ne() {
+            return order;
+        }
+    }
+    a.len().cmp(&b.len()).then_with(|| first.cmp(second))
+}
+
+/// Takes the leading run of digits, and returns it without its leading zeros.
+fn take_digits<'a>(text: &mut &'a [u8]) -> &'a [u8] {
+    let (digits, rest) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
+    *text = rest;
+    &digits[digits.iter().take_while(|&&digit| digit == b'0').count()..]
+}
+
+/// The user's text in quotes, cut if it is long and with control characters made visible.
+pub fn quote(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for c in text.chars().take(LONGEST_QUOTE) {
+        if c.is_control() { quoted.extend(c.escape_default()) } else { quoted.push(c) }
+    }
+    quoted + if text.chars().nth(LONGEST_QUOTE).is_some() { "...\"" } else { "\"" }
+}
+
+/// The first few items, and a count of the rest: `a, b, c, d, e and 7 more`.
+pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    list_up_to(SHOWN, items)
+}
+
+/// As [`list`], showing up to `shown` items.
+pub fn list_up_to<T: Display>(shown: usize, items: impl IntoIterator<Item = T>) -> String {
+    let mut items = items.into_iter();
+    let mut first: Vec<String> = items.by_ref().take(shown).map(|item| item.to_string()).collect();
+    let last = match items.count() {
+        0 => first.pop().unwrap_or_default(),
+        rest => format!("{rest} more"),
+    };
+    if first.is_empty() { last } else { format!("{} and {last}", first.join(", ")) }
+}
+
+/// A count with its noun: `1 rating`, `3 ratings`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_inside_labels_sort_by_value() {
+        let mut labels = ["R10", "r3", "R2", "7", "R02", "007", "A", "10"];
+        labels.sort_by(|a, b| natural_order(a, b));
+        assert_eq!(labels, ["007", "7", "10", "A", "R02", "R2", "r3", "R10"]);
+    }
+
+    #[test]
+    fn numbers_are_read_as_typed() {
+        let read = ["2,5", " 2.50\u{a0}", "\u{2212}1", "+3", "inf", "NaN", "1,2,3"].map(parse_number);
+        assert_eq!(read, [Some(2.5), Some(2.5), Some(-1.0), Some(3.0), None, None, None]);
+    }
+
+    #[test]
+    fn long_lists_are_cut() {
+        assert_eq!([list(1..2), list(1..4), list(1..9)], ["1", "1, 2 and 3", "1, 2, 3, 4, 5 and 3 more"]);
+    }
+}
