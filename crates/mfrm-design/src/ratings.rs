@@ -1,7 +1,7 @@
 //! Ratings in columns. Every column has one entry per scored rating, in the order of the input.
 
 use crate::text::fold;
-use crate::{Columns, DataError, Facet, FacetId, Factor, Scale};
+use crate::{Columns, DataError, Facet, FacetId, Factor, Missing, Scale};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
 
@@ -130,6 +130,14 @@ impl Ratings {
     /// The column names and rules under which the ratings were read.
     pub fn columns(&self) -> &Columns {
         &self.design.columns
+    }
+
+    /// The columns and rules for reading further ratings, such as a late candidate's, onto this scale.
+    ///
+    /// Factors are not asked for, and ratings with no score are omitted.
+    pub fn roster_columns(&self) -> Columns {
+        let columns = Columns { factors: Vec::new(), sheet: None, ..self.columns().clone() };
+        columns.scale(self.scale().clone()).missing(Missing::Omit)
     }
 
     /// The persons who were rated.

@@ -1,1 +1,45 @@
 //! Many-facet Rasch measurement for assessments marked by people.
+//!
+//! This crate offers all that the `mfrm` program does, under the same names.
+//!
+//! # Ratings
+//!
+//! Everything starts from [`Ratings`]. `read` takes them from a CSV file or a workbook, and
+//! [`Ratings::builder`] from memory; [`Columns`] says what the columns mean.
+//!
+//! ```
+//! use mfrm::{Columns, Ratings};
+//!
+//! let mut builder = Ratings::builder(&Columns::new("student", "marker", "score"))?;
+//! for (student, marker, score) in [("Ana", "Kim", 2), ("Ana", "Lee", 1), ("Ben", "Lee", 0), ("Ben", "Kim", 1)] {
+//!     builder.push(student, marker, &[], score)?;
+//! }
+//! let ratings = builder.finish()?;
+//! assert_eq!(ratings.check().subsets.len(), 1);
+//! # Ok::<(), mfrm::Error>(())
+//! ```
+//!
+//! # Features
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `io` | on | reading ratings, writing tables, saved files |
+//! | `render` | on | figures and report pages |
+
+mod error;
+#[cfg(feature = "io")]
+mod files;
+
+pub use error::{Error, Result};
+#[cfg(feature = "io")]
+pub use files::{read, read_from, read_roster};
+pub use mfrm_design::{
+    Columns, Culprits, DataError, Facet, FacetId, Factor, Missing, Omitted, Place, Ratings, RatingsBuilder,
+    Repeats, Review, Scale, Subset, SubsetRow, Usage, Wide, WorkloadRow, limits,
+};
+#[cfg(feature = "io")]
+pub use mfrm_io::{
+    Existing, FileError, Length, Problem, Sheet, check_destination, write_csv, write_file, write_json,
+    write_ratings, write_terminal, write_workbook,
+};
+pub use mfrm_table::{Cell, Column, Finite, Label, Level, LevelError, Limit, Reason, Stat, Table, Tables};

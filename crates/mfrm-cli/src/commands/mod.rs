@@ -1,0 +1,30 @@
+//! The commands. Each has a module with its `Args` and a `run`, and one line in the list below.
+
+use crate::Status;
+
+macro_rules! commands {
+    ($($variant:ident => $module:ident,)*) => {
+        #[derive(clap::Subcommand)]
+        #[allow(clippy::large_enum_variant, reason = "only one is ever made")]
+        pub enum Command {
+            $($variant($module::Args),)*
+        }
+
+        impl Command {
+            pub fn run(self) -> anyhow::Result<Status> {
+                match self {
+                    $(Self::$variant(args) => $module::run(args),)*
+                }
+            }
+        }
+    };
+}
+
+mod check;
+mod completions;
+
+// In the order of the help.
+commands! {
+    Check => check,
+    Completions => completions,
+}

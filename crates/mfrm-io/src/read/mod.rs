@@ -1,0 +1,22 @@
+//! From a file to ratings: bytes, then records, then a header and rows, then a layout, then the builder.
+
+mod grid;
+mod layout;
+mod markers;
+mod ratings;
+mod sheet;
+pub(crate) mod source;
+mod text;
+mod workbook;
+
+pub use ratings::{read, read_from, read_roster};
+pub use sheet::Sheet;
+
+use crate::FileError;
+use csv::StringRecord;
+use std::ops::ControlFlow;
+
+/// Takes a record and its line, and says whether to go on.
+trait Visit: FnMut(u32, &StringRecord) -> Result<ControlFlow<()>, FileError> {}
+
+impl<F: FnMut(u32, &StringRecord) -> Result<ControlFlow<()>, FileError>> Visit for F {}

@@ -1,0 +1,20 @@
+//! One error for the whole API.
+
+/// A result whose error is [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a request cannot be met. Each variant holds the error of one layer, and prints its message.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Ratings built in memory, or the options for reading them, are refused.
+    #[error(transparent)]
+    Data(#[from] mfrm_design::DataError),
+    /// A file cannot be read or written, or what it holds is refused.
+    #[cfg(feature = "io")]
+    #[error(transparent)]
+    File(#[from] mfrm_io::FileError),
+    /// An interval level is outside (0, 1).
+    #[error(transparent)]
+    Level(#[from] mfrm_table::LevelError),
+}
