@@ -217,8 +217,8 @@ impl RatingsBuilder {
 impl OpenFacet {
     #[inline]
     fn push(&mut self, label: &str, line: u32, origin: &Origin) {
-        if label.is_empty() && self.latest_blank.replace(line) != Some(line) {
-            self.blanks.add(|| origin.line(line), "");
+        if (label.is_empty() || is_formula_error(label)) && self.latest_blank.replace(line) != Some(line) {
+            self.blanks.add(|| origin.line(line), label);
         }
         self.codes.push(self.levels.code(label));
     }
@@ -234,6 +234,13 @@ impl OpenFacet {
         self.codes.iter_mut().for_each(|code| *code = positions[*code as usize]);
         (Facet::new(&self.name, levels, self.codes), positions)
     }
+}
+
+/// A failed look-up in a spreadsheet would otherwise merge many persons or raters into one.
+#[inline]
+fn is_formula_error(label: &str) -> bool {
+    label.starts_with('#')
+        && matches!(label, "#N/A" | "#REF!" | "#VALUE!" | "#NAME?" | "#DIV/0!" | "#NUM!" | "#NULL!")
 }
 
 impl OpenFactor {

@@ -1,10 +1,11 @@
 //! Turns a column of labels into codes while it is read.
 
-use crate::text::{list, natural_order, quote};
+use crate::text::{is_padding, list, natural_order, quote};
 use mfrm_table::Label;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::fmt::Write;
 use std::hash::BuildHasher;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// The distinct labels of a column, coded in the order in which they first came.
 #[derive(Debug, Default)]
@@ -19,12 +20,19 @@ impl Levels {
     pub fn code(&mut self, label: &str) -> u32 {
         // Files come in runs of one person or rater, so the latest label is the likeliest.
         if self.labels.get(self.latest as usize).is_none_or(|latest| &**latest != label) {
-            self.latest = self.codes.get(label).copied().unwrap_or_else(|| self.insert(label.into()));
+            self.latest = self.codes.get(label).copied().unwrap_or_else(|| self.insert(label));
         }
         self.latest
     }
 
-    fn insert(&mut self, label: Label) -> u32 {
+    fn insert(&mut self, label: &str) -> u32 {
+        if !label.is_ascii() && !is_nfc(label) {
+            // An accent may be typed with its letter or after it. Both spellings are one label.
+            let code = self.code(&label.nfc().collect::<String>());
+            self.codes.insert(label.into(), code);
+            return code;
+        }
+        let label = Label::from(label);
         let code = self.labels.len() as u32;
         self.labels.push(label.clone());
         self.codes.insert(label, code);
@@ -44,7 +52,7 @@ impl Levels {
     }
 }
 
-/// A note on labels that differ only in case, in spaces, or in how a number is written.
+/// A note on labels that differ only in case, spaces, width, a final stop, or in how a number is written.
 pub(crate) fn look_alike_note(column: &str, labels: &[Label]) -> Option<String> {
     let mut key = String::new();
     let hash = |label: &Label| {
@@ -71,6 +79,7 @@ fn write_plainly(label: &str, key: &mut String) {
     /// Longer numbers may differ and yet round to one float.
     const EXACT_DIGITS: usize = 15;
     key.clear();
+    let label = label.trim_end_matches(['.', ',', ';']);
     if label.bytes().all(|byte| byte.is_ascii_digit()) {
         key.push_str(label.trim_start_matches('0'));
     } else if let Ok(number) = label.parse::<f64>()
@@ -79,8 +88,8 @@ fn write_plainly(label: &str, key: &mut String) {
     {
         write!(key, "{number}").expect("writing to a string succeeds");
     } else if label.is_ascii() {
-        key.extend(label.chars().filter(|c| *c != ' ').map(|c| c.to_ascii_lowercase()));
+        key.extend(label.chars().filter(char::is_ascii_graphic).map(|c| c.to_ascii_lowercase()));
     } else {
-        key.extend(label.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase));
+        key.extend(label.nfkc().filter(|&c| !is_padding(c)).flat_map(char::to_lowercase));
     }
 }

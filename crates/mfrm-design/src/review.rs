@@ -1,7 +1,7 @@
 //! What was read and who rated whom, before any model is fitted.
 
 use crate::text::{counted, list};
-use crate::{Facet, Ratings, Repeats};
+use crate::{Facet, Finding, Ratings, Repeats};
 use mfrm_table::{Label, Reason, Stat, Table, Tables};
 use serde::{Deserialize, Serialize};
 
@@ -106,13 +106,23 @@ impl Ratings {
             usage: self.usage(),
             subsets: subsets.collect(),
             workload: (0..self.facets().len()).flat_map(|facet| self.workload(facet)).collect(),
-            notes: [self.notes().to_vec(), self.design_notes()].concat(),
+            notes: self
+                .notes()
+                .iter()
+                .cloned()
+                .chain(self.findings().iter().map(|finding| self.named_note(finding)))
+                .collect(),
         }
     }
 
-    /// What deserves a remark about the design.
-    pub fn design_notes(&self) -> Vec<String> {
-        Vec::new()
+    /// A finding's note, with the person that it is about.
+    fn named_note(&self, finding: &Finding) -> String {
+        match finding {
+            Finding::WeakLink { person, .. } => {
+                format!("{finding} That person is {}.", self.persons().levels[*person as usize])
+            }
+            _ => finding.to_string(),
+        }
     }
 
     /// How much of the input is used.

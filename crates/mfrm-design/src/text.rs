@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::fmt::Display;
+use unicode_normalization::UnicodeNormalization;
 
 /// How many examples a message shows before it counts the rest.
 pub(crate) const SHOWN: usize = 5;
@@ -13,21 +14,35 @@ pub fn trim(text: &str) -> &str {
     match text.as_bytes() {
         [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => text,
         [only] if only.is_ascii_graphic() => text,
-        _ => {
-            text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}' | '\u{1a}'))
-        }
+        _ => text.trim_matches(is_padding),
     }
+}
+
+pub(crate) fn is_padding(c: char) -> bool {
+    c.is_whitespace()
+        || matches!(
+            c,
+            '\u{1a}' | '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'
+                ..='\u{202e}' | '\u{2060}' | '\u{feff}'
+        )
 }
 
 /// The form in which names are compared: lower case, with single spaces between words.
 pub fn fold(name: &str) -> String {
-    trim(name).split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    trim(name).split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().nfc().collect()
 }
 
 /// A finite number, written with a decimal point or a decimal comma.
 pub fn parse_number(text: &str) -> Option<f64> {
     let text = trim(text);
-    let number = text.parse().or_else(|_| text.replace(',', ".").replace('\u{2212}', "-").parse::<f64>());
+    let plain = |c: char| match c {
+        ',' => '.',
+        '\u{2212}' | '\u{2013}' => '-',
+        // East Asian keyboards type full-width digits.
+        '\u{ff01}'..='\u{ff5e}' => c.nfkc().next().unwrap_or(c),
+        _ => c,
+    };
+    let number = text.parse().or_else(|_| text.chars().map(plain).collect::<String>().parse::<f64>());
     number.ok().filter(|number| number.is_finite())
 }
 
@@ -73,12 +88,18 @@ pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 /// As [`list`], showing up to `shown` items.
 pub fn list_up_to<T: Display>(shown: usize, items: impl IntoIterator<Item = T>) -> String {
     let mut items = items.into_iter();
-    let mut first: Vec<String> = items.by_ref().take(shown).map(|item| item.to_string()).collect();
-    let last = match items.count() {
-        0 => first.pop().unwrap_or_default(),
+    let first: Vec<T> = items.by_ref().take(shown).collect();
+    list_of(first.len() + items.count(), &first)
+}
+
+/// As [`list`], given the first few of `count` items.
+pub(crate) fn list_of(count: usize, first: &[impl Display]) -> String {
+    let mut words: Vec<String> = first.iter().map(ToString::to_string).collect();
+    let last = match count.saturating_sub(words.len()) {
+        0 => words.pop().unwrap_or_default(),
         rest => format!("{rest} more"),
     };
-    if first.is_empty() { last } else { format!("{} and {last}", first.join(", ")) }
+    if words.is_empty() { last } else { format!("{} and {last}", words.join(", ")) }
 }
 
 /// A count with its noun: `1 rating`, `3 ratings`.

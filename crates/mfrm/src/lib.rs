@@ -34,8 +34,8 @@ pub use error::{Error, Result};
 #[cfg(feature = "io")]
 pub use files::{read, read_from, read_roster};
 pub use mfrm_design::{
-    Columns, Culprits, DataError, Facet, FacetId, Factor, Missing, Omitted, Place, Ratings, RatingsBuilder,
-    Repeats, Review, Scale, Subset, SubsetRow, Usage, Wide, WorkloadRow, limits,
+    Columns, Culprits, DataError, Facet, FacetId, Factor, Finding, Missing, Omitted, Place, Ratings,
+    RatingsBuilder, Repeats, Review, Scale, Subset, SubsetRow, Usage, Wide, WorkloadRow, limits,
 };
 #[cfg(feature = "io")]
 pub use mfrm_io::{
