@@ -1,13 +1,10 @@
 //! The one path from labels and scores, in a file or in memory, to validated [`Ratings`].
 
-use crate::levels::{Levels, look_alike_note};
+use crate::levels::Levels;
 use crate::ratings::Design;
 use crate::scores::{self, Written};
-use crate::text::{counted, quote, trim};
-use crate::{
-    Columns, Culprits, DataError, Facet, Factor, Omitted, Origin, Ratings, Repeats, is_blank_score, limits,
-    repeats,
-};
+use crate::text::trim;
+use crate::{Columns, Culprits, DataError, Facet, Factor, Omitted, Origin, Ratings, limits, repeats};
 use mfrm_table::Label;
 use std::fmt::Display;
 
@@ -276,32 +273,5 @@ impl Design {
             }
         }
         kept.into_iter().flatten().collect()
-    }
-
-    fn add_notes(&mut self) {
-        let repeats = counted(self.repeats as usize, "repeated rating");
-        self.notes.extend(match self.columns.repeats {
-            _ if self.repeats == 0 => None,
-            Repeats::First => Some(format!("Left out {repeats}, keeping the first of each.")),
-            Repeats::Last => Some(format!("Left out {repeats}, keeping the last of each.")),
-            Repeats::Keep | Repeats::Fail => Some(format!("Kept {repeats}, counting each as independent.")),
-        });
-        for facet in &self.facets {
-            self.notes.extend(look_alike_note(&facet.name, &facet.levels));
-        }
-        for factor in &self.factors {
-            self.notes.extend(look_alike_note(&factor.name, &factor.levels));
-            self.notes.extend(factor.levels.iter().find(|level| is_blank_score(level)).map(|level| {
-                format!(
-                    "{} is read as a level of {}. If it means unknown, leave those cells empty.",
-                    quote(level),
-                    factor.name
-                )
-            }));
-        }
-        if let Some(note) = look_alike_note(&self.persons.name, &self.persons.levels) {
-            self.notes_naming_persons.push(self.notes.len());
-            self.notes.push(note);
-        }
     }
 }

@@ -30,6 +30,7 @@ mod finding;
 mod levels;
 pub mod limits;
 mod links;
+mod notes;
 mod place;
 mod rank;
 mod ratings;

@@ -149,7 +149,8 @@ impl Survey<'_> {
         }
         // In a very small study, a level that has a fair share of the persons is as well rated as any.
         let persons = self.scored_persons();
-        let thin = levels().filter(|(_, load)| load.persons < ENOUGH_PERSONS && 3 * (load.persons as usize) < persons);
+        let thin = levels()
+            .filter(|(_, load)| load.persons < ENOUGH_PERSONS && 3 * (load.persons as usize) < persons);
         let levels: Vec<_> = thin.map(|(level, load)| (level.clone(), load.persons)).collect();
         if !levels.is_empty() {
             self.findings.push(Finding::FewPersons { facet: name(), levels, needed: ENOUGH_PERSONS });

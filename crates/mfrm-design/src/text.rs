@@ -27,9 +27,16 @@ pub(crate) fn is_padding(c: char) -> bool {
         )
 }
 
-/// The form in which names are compared: lower case, with single spaces between words.
+/// The form in which names are compared: lower case, with single spaces, not underscores, between words.
 pub fn fold(name: &str) -> String {
-    trim(name).split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().nfc().collect()
+    trim(name)
+        .replace('_', " ")
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .to_lowercase()
+        .nfc()
+        .collect()
 }
 
 /// A finite number, written with a decimal point or a decimal comma.

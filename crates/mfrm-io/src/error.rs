@@ -24,7 +24,7 @@ pub enum Problem {
     #[error(transparent)]
     Data(#[from] DataError),
 
-    #[error("the file is larger than {} GiB, which is the limit", MAX_FILE_BYTES >> 30)]
+    #[error("the file holds more than {} GiB, which is the limit", MAX_FILE_BYTES >> 30)]
     TooLarge,
     #[error("there is nothing in it{}", other_sheets(sheets))]
     Empty { sheets: Vec<String> },

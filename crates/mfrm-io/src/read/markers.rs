@@ -34,19 +34,21 @@ pub(super) fn blocks(
     let after = |marker: usize| {
         (marker + 1..header.len()).take_while(|column| !markers.contains(column)).filter(is_free)
     };
-    // Where the markers stand together, ahead of all the scores, only suffixes say whose scores are whose.
-    let together = after(markers[0]).next().is_none();
+    let has = |column: usize, suffix: &str| without_suffix(&header[column], suffix).is_some();
+    // Where scores do not follow their markers, as in rater_1, rater_2, mark_1, mark_2, suffixes say whose they are.
+    let by_suffix = markers.iter().zip(&suffixes).any(|(&marker, own)| {
+        after(marker)
+            .next()
+            .is_none_or(|column| !has(column, own) && suffixes.iter().any(|other| has(column, other)))
+    });
 
     let mut levels: Vec<Label> = Vec::new();
     let mut blocks = Vec::new();
-    for (&marker, suffix) in markers.iter().zip(suffixes) {
+    for (&marker, suffix) in markers.iter().zip(&suffixes) {
         let stem =
             |&column: &usize| without_suffix(&header[column], suffix).unwrap_or(&header[column]).into();
-        let columns: Vec<usize> = match together {
-            true => (0..header.len())
-                .filter(is_free)
-                .filter(|&c| without_suffix(&header[c], suffix).is_some())
-                .collect(),
+        let columns: Vec<usize> = match by_suffix {
+            true => (0..header.len()).filter(is_free).filter(|&column| has(column, suffix)).collect(),
             false => after(marker).collect(),
         };
         let stems: Vec<Label> = columns.iter().map(stem).collect();

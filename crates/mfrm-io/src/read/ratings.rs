@@ -6,8 +6,10 @@ use super::source;
 use crate::error::about;
 use crate::{FileError, Problem};
 use csv::StringRecord;
-use mfrm_design::text::counted;
-use mfrm_design::{Columns, Culprits, DataError, Origin, Place, Ratings, RatingsBuilder, is_blank_score};
+use mfrm_design::text::{counted, list};
+use mfrm_design::{
+    Columns, Culprits, DataError, Origin, Place, Ratings, RatingsBuilder, Scale, is_blank_score,
+};
 use mfrm_table::Label;
 use std::collections::HashMap;
 use std::io::Read;
@@ -61,17 +63,10 @@ fn parse(bytes: &[u8], columns: &Columns) -> Result<Ratings, FileError> {
     let mut builder = Ratings::builder(&layout.columns)?;
     let by_field = !layout::is_long(columns) && !grid.is_workbook();
     builder.set_origin(if by_field { Origin::Fields(grid.header().to_vec()) } else { grid.origin() });
-    let mut unrated = Culprits::default();
-    let skipped = grid.rows(|line, record| {
-        if push_row(&mut builder, &layout, line, record)? == 0 {
-            unrated.add(|| grid.origin().line(line), "");
-        }
-        Ok(())
-    })?;
+    let mut gaps = Gaps::new(&layout, &grid);
+    let skipped = grid.rows(|line, record| Ok(push_row(&mut builder, &layout, &mut gaps, line, record)?))?;
     let sheet = grid.sheet_note().filter(|_| columns.sheet.is_none());
-    let unrated = (unrated.count > 0)
-        .then(|| format!("Skipped {} with no scores: {unrated}.", counted(unrated.count, "row")));
-    sheet.into_iter().chain(skipped).chain(unrated).for_each(|note| builder.note(note));
+    sheet.into_iter().chain(skipped).chain(gaps.notes(&layout)).for_each(|note| builder.note(note));
     let mut outcome = builder.finish();
     if let Err(DataError::Repeated { pairs, told_apart_by, .. }) = &mut outcome {
         *told_apart_by = telling_columns(&grid, &layout, pairs)?;
@@ -79,35 +74,74 @@ fn parse(bytes: &[u8], columns: &Columns) -> Result<Ratings, FileError> {
     Ok(outcome?)
 }
 
-/// Adds the ratings of one row, and returns how many there were.
 #[inline]
 fn push_row(
     builder: &mut RatingsBuilder,
     layout: &Layout,
+    gaps: &mut Gaps,
     line: u32,
     record: &StringRecord,
-) -> Result<usize, DataError> {
-    let (mut pushed, is_long) = (0, layout::is_long(&layout.columns));
-    let is_category = |score| {
-        layout
-            .columns
-            .scale
-            .as_ref()
-            .is_some_and(|scale| scale.words().is_some() && scale.find(score).is_some())
-    };
-    for slot in &layout.slots {
+) -> Result<(), DataError> {
+    let (mut is_rated, is_long) = (false, layout::is_long(&layout.columns));
+    let words = layout.columns.scale.iter().filter_map(Scale::words).flatten();
+    for (slot, is_used) in layout.slots.iter().zip(&mut gaps.used) {
         let score = field(record, slot.score);
         // A line of a long file assigns a rating; an empty cell of a wide one does not.
-        if is_long || !is_blank_score(score) || (!score.is_empty() && is_category(score)) {
+        if is_long || !is_blank_score(score) || words.clone().any(|word| word.eq_ignore_ascii_case(score)) {
             let label = |role: usize| match &slot.labels[role] {
                 Pick::Column(column) => field(record, *column),
                 Pick::Header(level) => level,
             };
             builder.push_at(line, slot.score as u32, label, score)?;
-            pushed += 1;
+            (is_rated, *is_used) = (true, true);
         }
     }
-    Ok(pushed)
+    if !is_rated {
+        gaps.unrated.add(|| gaps.origin.line(line), "");
+    } else if record.len() < gaps.width {
+        gaps.short.add(|| gaps.origin.line(line), "");
+    }
+    Ok(())
+}
+
+/// What a wide layout passes over as unassigned, where a slip could look the same.
+struct Gaps {
+    origin: Origin,
+    /// How many fields a line needs to reach every score. A workbook's rows end where their values do.
+    width: usize,
+    /// Whether each slot has had a score.
+    used: Vec<bool>,
+    unrated: Culprits,
+    short: Culprits,
+}
+
+impl Gaps {
+    fn new(layout: &Layout, grid: &Grid) -> Self {
+        let can_be_short = !grid.is_workbook() && !layout::is_long(&layout.columns);
+        let width =
+            layout.slots.iter().map(|slot| slot.score + 1).max().filter(|_| can_be_short).unwrap_or(0);
+        let (unrated, short) = Default::default();
+        Self { origin: grid.origin(), width, used: vec![false; layout.slots.len()], unrated, short }
+    }
+
+    fn notes(&self, layout: &Layout) -> Vec<String> {
+        let (unrated, short, mut notes) = (&self.unrated, &self.short, Vec::new());
+        if unrated.count > 0 {
+            notes.push(format!("Skipped {} with no scores: {unrated}.", counted(unrated.count, "row")));
+        }
+        if short.count > 0 {
+            notes.push(format!(
+                "Some lines end early, and their last scores were taken as unassigned: {short}."
+            ));
+        }
+        // Columns go by number, since their headers may name persons.
+        let empty =
+            layout.slots.iter().zip(&self.used).filter(|(_, used)| !**used).map(|(slot, _)| slot.score + 1);
+        if self.used.contains(&false) {
+            notes.push(format!("There are no scores in column {}.", list(empty)));
+        }
+        notes
+    }
 }
 
 /// The unused columns in which every one of the repeats differs from its first rating.

@@ -29,6 +29,11 @@ pub(super) fn is_workbook(bytes: &[u8]) -> bool {
 
 impl Cells {
     pub fn read(bytes: &[u8], sheet: Option<&str>) -> Result<Self, FileError> {
+        let unpacked =
+            zip::ZipArchive::new(Cursor::new(bytes)).ok().and_then(|archive| archive.decompressed_size());
+        if unpacked.is_some_and(|size| size > crate::MAX_FILE_BYTES.into()) {
+            return Err(Problem::TooLarge.into());
+        }
         let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
         let mut cells = Self::choose(workbook.sheets_metadata(), sheet)?;
         let name = cells.name.clone();
