@@ -8,7 +8,7 @@ fn design(rows: &[[usize; 4]]) -> Ratings {
     let columns =
         Columns::default().facet("task").facet("day").scale(Scale::counting(2)).repeats(Repeats::Keep);
     let row = |(n, [person, rater, task, day]): (usize, &[usize; 4])| {
-        format!("{person} {rater} {task} {day} {}", n / 3 % 2)
+        format!("{person} {rater} {task} {day} {}", (n + n / 6) % 2)
     };
     build(&columns, &rows.iter().enumerate().map(row).collect::<Vec<_>>()).unwrap()
 }
