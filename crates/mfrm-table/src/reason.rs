@@ -14,6 +14,8 @@ pub enum Reason {
     EstimatedVarianceBoundary,
     /// Every score is at one end of the scale.
     ExtremeScore,
+    /// The choice of origin alone fixes the value, as it does the only step of a two-category item.
+    FixedByOrigin,
     /// The value was given, not estimated.
     Known,
     /// The score is missing.
@@ -56,6 +58,7 @@ impl fmt::Display for Reason {
             Self::Anchored => f.write_str("anchored"),
             Self::EstimatedVarianceBoundary => f.write_str("a variance is estimated as zero"),
             Self::ExtremeScore => f.write_str("extreme: every score is at one end of the scale"),
+            Self::FixedByOrigin => f.write_str("fixed by the choice of origin"),
             Self::Known => f.write_str("known, not estimated"),
             Self::MissingScore => f.write_str("the score is missing"),
             Self::NoRatings => f.write_str("no scored ratings"),

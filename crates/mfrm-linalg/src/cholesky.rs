@@ -1,0 +1,303 @@
+//! The Cholesky factorisation, and the inverses built on it.
+
+use crate::tiles::{Shape, TILE, add_product, column_strips};
+use crate::{Matrix, Symmetric, add_scaled, dot};
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt::factor::{LltError, cholesky_in_place, cholesky_in_place_scratch};
+use faer::linalg::triangular_inverse::invert_lower_triangular;
+use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
+use faer::reborrow::{Reborrow, ReborrowMut};
+use faer::{MatMut, Par};
+use rayon::prelude::*;
+
+/// A pivot that keeps less than this share of its diagonal entry is rounding error.
+const SMALLEST_PIVOT: f64 = 1e-10;
+
+/// The lower triangular `L` with `L L' = A`.
+#[derive(Clone, Debug)]
+pub struct Cholesky {
+    factor: Symmetric,
+}
+
+/// The inverse of a Cholesky factor, `U = L⁻¹`, so that `U A U' = I` and `A⁻¹ = U'U`.
+#[derive(Clone, Debug)]
+pub struct InverseFactor {
+    /// Dense storage holds real zeros above the diagonal.
+    inverse: Symmetric,
+}
+
+/// A matrix is not positive definite.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Singular {
+    /// The first column that adds no positive curvature to those before it.
+    pub column: usize,
+}
+
+impl Symmetric {
+    /// Factorises the matrix.
+    ///
+    /// # Errors
+    /// It is not positive definite, to working precision.
+    pub fn cholesky(&self) -> Result<Cholesky, Singular> {
+        self.clone().into_cholesky()
+    }
+
+    /// Factorises the matrix in its own memory.
+    ///
+    /// # Errors
+    /// It is not positive definite, to working precision.
+    pub fn into_cholesky(mut self) -> Result<Cholesky, Singular> {
+        let diagonal = self.diagonal();
+        let failed = if self.is_diagonal() {
+            self.storage.values_mut().iter_mut().for_each(|value| *value = value.sqrt());
+            None
+        } else {
+            factorise(self.storage.view_mut()).err()
+        };
+        let sound = |&column: &usize| self.lower(column)[0].powi(2) > SMALLEST_PIVOT * diagonal[column];
+        match (0..failed.unwrap_or(self.size())).find(|column| !sound(column)).or(failed) {
+            Some(column) => Err(Singular { column }),
+            None => Ok(Cholesky { factor: self }),
+        }
+    }
+
+    /// A direction without positive curvature: the failed column less its regression on those before it.
+    pub fn flat_direction(&self, singular: Singular) -> Vec<f64> {
+        let column = singular.column;
+        let mut direction = match Self::from_fn(column, |row, other| self.get(row, other)).into_cholesky() {
+            Ok(leading) => leading.solve(&(0..column).map(|row| -self.get(row, column)).collect::<Vec<_>>()),
+            Err(earlier) => return self.flat_direction(earlier),
+        };
+        direction.push(1.0);
+        direction.resize(self.size(), 0.0);
+        direction
+    }
+}
+
+fn factorise(mut matrix: MatMut<'_, f64>) -> Result<(), usize> {
+    let size = matrix.nrows();
+    let mut memory =
+        MemBuffer::new(cholesky_in_place_scratch::<f64>(size.min(TILE), Par::Seq, Default::default()));
+    for start in (0..size).step_by(TILE) {
+        let (left, width) = (size - start, TILE.min(size - start));
+        let (mut corner, _, mut below, rest) =
+            matrix.rb_mut().submatrix_mut(start, start, left, left).split_at_mut(width, width);
+        cholesky_in_place(
+            corner.rb_mut(),
+            Default::default(),
+            Par::Seq,
+            MemStack::new(&mut memory),
+            Default::default(),
+        )
+        .map_err(|LltError::NonPositivePivot { index }| start + index)?;
+        if left > width {
+            column_strips(below.rb_mut().transpose_mut())
+                .into_par_iter()
+                .for_each(|(_, strip)| solve_lower_triangular_in_place(corner.rb(), strip, Par::Seq));
+            add_product(
+                (rest, Shape::Lower),
+                -1.0,
+                (below.rb(), Shape::Full),
+                (below.rb().transpose(), Shape::Full),
+            );
+        }
+    }
+    Ok(())
+}
+
+impl Cholesky {
+    /// The number of rows and of columns.
+    pub fn size(&self) -> usize {
+        self.factor.size()
+    }
+
+    /// One entry of `L`.
+    pub fn get(&self, row: usize, column: usize) -> f64 {
+        if row >= column { self.factor.get(row, column) } else { 0.0 }
+    }
+
+    /// `log det A`.
+    pub fn log_determinant(&self) -> f64 {
+        2.0 * (0..self.size()).map(|column| self.factor.lower(column)[0].ln()).sum::<f64>()
+    }
+
+    /// `A⁻¹ vector`.
+    pub fn solve(&self, vector: &[f64]) -> Vec<f64> {
+        let mut solution = vector.to_vec();
+        self.solve_lower(&mut solution);
+        self.solve_upper(&mut solution);
+        solution
+    }
+
+    /// Replaces `vector` by `L⁻¹ vector`.
+    pub fn solve_lower(&self, vector: &mut [f64]) {
+        for column in 0..self.size() {
+            let lower = self.factor.lower(column);
+            vector[column] /= lower[0];
+            let value = vector[column];
+            add_scaled(&mut vector[column + 1..][..lower.len() - 1], -value, &lower[1..]);
+        }
+    }
+
+    /// Replaces `vector` by `L'⁻¹ vector`.
+    pub fn solve_upper(&self, vector: &mut [f64]) {
+        for column in (0..self.size()).rev() {
+            let lower = self.factor.lower(column);
+            vector[column] =
+                (vector[column] - dot(&lower[1..], &vector[column + 1..][..lower.len() - 1])) / lower[0];
+        }
+    }
+
+    /// `A⁻¹ columns`.
+    pub fn solve_columns(&self, columns: &Matrix) -> Matrix {
+        let mut solution = columns.clone();
+        if self.factor.is_diagonal() {
+            for column in 0..columns.columns() {
+                solution.column_mut(column).copy_from_slice(&self.solve(columns.column(column)));
+            }
+        } else {
+            let factor = self.factor.storage.view();
+            solve_lower_triangular_in_place(factor, solution.view_mut(), Par::Seq);
+            solve_upper_triangular_in_place(factor.transpose(), solution.view_mut(), Par::Seq);
+        }
+        solution
+    }
+
+    /// `A⁻¹`.
+    pub fn inverse(&self) -> Symmetric {
+        self.inverse_factor().inverse()
+    }
+
+    /// `L⁻¹`.
+    pub fn inverse_factor(&self) -> InverseFactor {
+        let (size, factor) = (self.size(), self.factor.storage.view());
+        let mut inverse = self.factor.zeros_like();
+        if inverse.is_diagonal() {
+            (0..size).for_each(|column| inverse.lower_mut(column)[0] = factor[(column, 0)].recip());
+        } else if size <= TILE {
+            invert_lower_triangular(inverse.storage.view_mut(), factor, Par::Seq);
+        } else {
+            column_strips(inverse.storage.view_mut()).into_par_iter().with_max_len(1).for_each(
+                |(start, strip)| {
+                    let mut strip = strip.subrows_mut(start, size - start);
+                    (0..strip.ncols()).for_each(|column| strip[(column, column)] = 1.0);
+                    solve_lower_triangular_in_place(
+                        factor.submatrix(start, start, size - start, size - start),
+                        strip,
+                        Par::Seq,
+                    );
+                },
+            );
+        }
+        InverseFactor { inverse }
+    }
+}
+
+impl InverseFactor {
+    /// `A⁻¹`.
+    pub fn inverse(&self) -> Symmetric {
+        let mut inverse = self.inverse.zeros_like();
+        if inverse.is_diagonal() {
+            inverse.storage.values_mut().copy_from_slice(&self.inverse_diagonal());
+        } else {
+            let factor = self.inverse.storage.view();
+            add_product(
+                (inverse.storage.view_mut(), Shape::Lower),
+                1.0,
+                (factor.transpose(), Shape::Upper),
+                (factor, Shape::Lower),
+            );
+        }
+        inverse
+    }
+
+    /// The diagonal of `A⁻¹`, without the cost of the rest.
+    pub fn inverse_diagonal(&self) -> Vec<f64> {
+        (0..self.inverse.size())
+            .map(|column| dot(self.inverse.lower(column), self.inverse.lower(column)))
+            .collect()
+    }
+
+    /// `U S U'`, for an `S` that is diagonal if `A` is.
+    ///
+    /// The trace of the product of two such results is `tr(A⁻¹ S₁ A⁻¹ S₂)`.
+    pub fn congruence(&self, mut matrix: Symmetric) -> Symmetric {
+        let size = matrix.size();
+        if self.inverse.is_diagonal() {
+            (0..size).for_each(|column| matrix.lower_mut(column)[0] *= self.inverse.lower(column)[0].powi(2));
+            return matrix;
+        }
+        // With S = T + T' for a lower triangular T, the result is (U T) U' + U (U T)': three triangular products.
+        for column in 0..size {
+            matrix.storage.column_mut(column)[column - column % TILE..column].fill(0.0);
+            matrix.storage[(column, column)] *= 0.5;
+        }
+        let factor = self.inverse.storage.view();
+        let mut half = Matrix::zeros(size, size);
+        add_product(
+            (half.view_mut(), Shape::Lower),
+            1.0,
+            (factor, Shape::Lower),
+            (matrix.storage.view(), Shape::Lower),
+        );
+        (0..size).for_each(|column| matrix.lower_mut(column).fill(0.0));
+        for (left, right) in [(half.view(), factor), (factor, half.view())] {
+            add_product(
+                (matrix.storage.view_mut(), Shape::Lower),
+                1.0,
+                (left, Shape::Lower),
+                (right.transpose(), Shape::Upper),
+            );
+        }
+        matrix
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The correlations of a first-order autoregression, whose inverse and determinant are known.
+    fn autoregression(size: usize) -> Symmetric {
+        Symmetric::from_fn(size, |row, column| 0.5f64.powi((row - column) as i32))
+    }
+
+    #[test]
+    fn inverse_and_determinant_match_closed_forms_across_tiles() {
+        for size in [2, 7, TILE + 1, 2 * TILE + 37] {
+            let factor = autoregression(size).cholesky().unwrap();
+            assert!((factor.log_determinant() - (size - 1) as f64 * 0.75f64.ln()).abs() < 1e-10);
+            let inverse = factor.inverse().to_matrix();
+            for (row, column) in (0..size).flat_map(|row| (0..size).map(move |column| (row, column))) {
+                let expected = match row.abs_diff(column) {
+                    0 if row == 0 || row == size - 1 => 1.0,
+                    0 => 1.25,
+                    1 => -0.5,
+                    _ => 0.0,
+                };
+                assert!((inverse[(row, column)] - expected / 0.75).abs() < 1e-12);
+            }
+        }
+    }
+
+    #[test]
+    fn a_matrix_whitens_itself() {
+        for size in [1, 5, 2 * TILE + 37] {
+            let matrix = autoregression(size);
+            let white = matrix.cholesky().unwrap().inverse_factor().congruence(matrix).scaled(1.0, -1.0);
+            assert!(white.trace_with(&white) < 1e-24);
+        }
+    }
+
+    #[test]
+    fn a_dependent_column_is_named_with_its_direction() {
+        let columns = Matrix::from_fn(3, 2, |row, column| [[1.0, 0.3], [0.7, 1.0], [1.7, 1.3]][row][column]);
+        let mut gram = Symmetric::zeros(3);
+        gram.add_outer_products(1.0, &columns);
+        let singular = gram.cholesky().unwrap_err();
+        let direction = gram.flat_direction(singular);
+        assert!(
+            direction.iter().zip([-1.0, -1.0, 1.0]).all(|(found, expected)| (found - expected).abs() < 1e-12)
+        );
+    }
+}
