@@ -1,0 +1,269 @@
+//! Compiles persons' ratings to sufficient statistics, in batches that can be summed apart.
+//!
+//! A person enters the likelihood only through the cells they were rated in and their total.
+//! A *block* is one rater's cells for a person, a *panel* is a list of blocks, and a *group* is the
+//! persons who share a panel and a total. A *tier* is the panels with similar numbers of ratings,
+//! which share a grid. The cut into batches and shards depends on the data alone, never on threads.
+
+use crate::Structure;
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+/// A batch tabulates at most about this many category probabilities at each node.
+const BATCH_CATEGORIES: usize = 40_000;
+/// Less work than this does not repay a thread.
+const SHARD_WORK: usize = 40_000;
+const MOST_SHARDS: usize = 4;
+
+/// Panels of one tier, with the blocks and cells that they use.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Batch {
+    pub(crate) tier: usize,
+    /// Positions in the structure. Blocks refer to cells by their place in this list.
+    pub(crate) cells: Vec<u32>,
+    pub(crate) blocks: Vec<Block>,
+    pub(crate) panels: Vec<Panel>,
+    block_cells: Vec<u32>,
+    panel_blocks: Vec<u32>,
+    groups: Vec<Group>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Block {
+    pub(crate) rater: u32,
+    cells: Range<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Panel {
+    blocks: Range<u32>,
+    groups: Range<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Group {
+    pub(crate) total: f64,
+    pub(crate) persons: f64,
+}
+
+/// All the batches, in the shards that threads take.
+#[derive(Clone, Debug)]
+pub(crate) struct Compiled {
+    pub(crate) shards: Vec<Vec<Batch>>,
+    /// The most ratings of any person in each tier.
+    pub(crate) tiers: Vec<usize>,
+    /// Whether any person has two raters.
+    pub(crate) coupled: bool,
+    /// The cost of one pass, in units of a few vector operations.
+    pub(crate) work: usize,
+}
+
+/// One person: their sorted cells, as a range in a shared list, and their total.
+pub(crate) struct Person {
+    pub(crate) cells: Range<usize>,
+    pub(crate) total: u32,
+}
+
+impl Batch {
+    #[inline(always)]
+    pub(crate) fn cells_of(&self, block: &Block) -> &[u32] {
+        slice(&self.block_cells, &block.cells)
+    }
+
+    /// A panel's blocks, in the order of their raters.
+    #[inline(always)]
+    pub(crate) fn blocks_of(&self, panel: &Panel) -> &[u32] {
+        slice(&self.panel_blocks, &panel.blocks)
+    }
+
+    /// A panel's groups, lowest total first.
+    #[inline(always)]
+    pub(crate) fn groups_of(&self, panel: &Panel) -> &[Group] {
+        slice(&self.groups, &panel.groups)
+    }
+
+    /// With no spread of ability a person's blocks are independent, so each can stand as a panel.
+    pub(crate) fn pooled(&self) -> Self {
+        let mut groups = vec![Group { total: 0.0, persons: 0.0 }; self.blocks.len()];
+        for panel in &self.panels {
+            let persons: f64 = self.groups_of(panel).iter().map(|group| group.persons).sum();
+            self.blocks_of(panel).iter().for_each(|&block| groups[block as usize].persons += persons);
+        }
+        let blocks = 0..self.blocks.len() as u32;
+        Self {
+            tier: self.tier,
+            cells: self.cells.clone(),
+            blocks: self.blocks.clone(),
+            block_cells: self.block_cells.clone(),
+            panels: blocks
+                .clone()
+                .map(|block| Panel { blocks: block..block + 1, groups: block..block + 1 })
+                .collect(),
+            panel_blocks: blocks.collect(),
+            groups,
+        }
+    }
+}
+
+#[inline(always)]
+fn slice<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
+    &items[range.start as usize..range.end as usize]
+}
+
+/// A panel before it is placed in a batch.
+struct Draft<'a> {
+    cells: &'a [u32],
+    /// Its persons' place in the sorted list of totals.
+    totals: Range<usize>,
+    raters: usize,
+    tier: usize,
+    work: usize,
+}
+
+pub(crate) fn compile(structure: &Structure, cells: &[u32], persons: &[Person]) -> Compiled {
+    let (mut drafts, totals) = find_panels(structure, cells, persons);
+    let tiers = assign_tiers(&mut drafts);
+    drafts.sort_by_key(|draft| (draft.tier, draft.cells[0]));
+
+    let coupled = drafts.iter().any(|draft| draft.raters > 1);
+    let work = drafts.iter().map(|draft| draft.work).sum::<usize>() + 20 * structure.cells();
+    // Each shard has its own rater matrix, which must be worth adding up.
+    let least = SHARD_WORK.max(if coupled { structure.raters.pow(2) / 2 } else { 0 });
+    let shard_count = 1 << (work / least).clamp(1, MOST_SHARDS).ilog2();
+    let share = drafts.iter().map(|draft| draft.work).sum::<usize>().div_ceil(shard_count);
+
+    let mut shards = vec![Vec::new(); shard_count];
+    let mut filler = Filler::new(structure);
+    let (mut done, mut shard) = (0, 0);
+    for draft in &drafts {
+        let due = done / share;
+        if due != shard || draft.tier != filler.batch.tier || filler.categories > BATCH_CATEGORIES {
+            shards[shard].extend(filler.take());
+            (shard, filler.batch.tier) = (due, draft.tier);
+        }
+        filler.add(draft.cells, &totals[draft.totals.clone()]);
+        done += draft.work;
+    }
+    shards[shard].extend(filler.take());
+    Compiled { shards, tiers, coupled, work }
+}
+
+/// The distinct lists of cells, and each one's totals in rising order.
+fn find_panels<'a>(
+    structure: &Structure,
+    cells: &'a [u32],
+    persons: &[Person],
+) -> (Vec<Draft<'a>>, Vec<u32>) {
+    let mut panel_of: FxHashMap<&[u32], usize> = FxHashMap::default();
+    let mut drafts: Vec<Draft> = Vec::new();
+    let mut keyed: Vec<u64> = Vec::with_capacity(persons.len());
+    for person in persons {
+        let cells = &cells[person.cells.clone()];
+        let panel = *panel_of.entry(cells).or_insert(drafts.len());
+        if panel == drafts.len() {
+            drafts.push(Draft {
+                cells,
+                totals: 0..0,
+                raters: by_rater(structure, cells).count(),
+                tier: 0,
+                work: 0,
+            });
+        }
+        keyed.push((panel as u64) << 32 | u64::from(person.total));
+    }
+    keyed.sort_unstable();
+    let mut start = 0;
+    for (draft, members) in drafts.iter_mut().zip(keyed.chunk_by(|a, b| a >> 32 == b >> 32)) {
+        let groups = members.chunk_by(|a, b| a == b).count();
+        draft.totals = start..start + members.len();
+        draft.work = draft.raters * (6 + draft.raters) + groups * (12 + 2 * draft.raters);
+        start += members.len();
+    }
+    (drafts, keyed.into_iter().map(|key| key as u32).collect())
+}
+
+/// A quarter of the ratings needs half the nodes. Gives the most ratings in each tier.
+fn assign_tiers(drafts: &mut [Draft]) -> Vec<usize> {
+    let most = drafts.iter().map(|draft| draft.cells.len()).max().unwrap_or(1);
+    let mut tiers = Vec::new();
+    for draft in drafts {
+        // Below a handful of ratings the prior sets the spacing, and a further tier would gain nothing.
+        draft.tier = (most / draft.cells.len().max(4)).max(1).ilog(4) as usize;
+        tiers.resize(tiers.len().max(draft.tier + 1), 0);
+        tiers[draft.tier] = tiers[draft.tier].max(draft.cells.len());
+    }
+    tiers
+}
+
+fn by_rater<'a>(structure: &Structure, cells: &'a [u32]) -> impl Iterator<Item = &'a [u32]> {
+    cells.chunk_by(|&a, &b| structure.rater_of(a as usize) == structure.rater_of(b as usize))
+}
+
+/// The batch being filled, with the look-ups that keep its cells and blocks distinct.
+struct Filler<'a> {
+    structure: &'a Structure,
+    batch: Batch,
+    categories: usize,
+    place_of_cell: Vec<Option<u32>>,
+    place_of_block: FxHashMap<&'a [u32], u32>,
+}
+
+impl<'a> Filler<'a> {
+    fn new(structure: &'a Structure) -> Self {
+        let place_of_cell = vec![None; structure.cells()];
+        Self {
+            structure,
+            batch: Batch::default(),
+            categories: 0,
+            place_of_cell,
+            place_of_block: FxHashMap::default(),
+        }
+    }
+
+    fn add(&mut self, cells: &'a [u32], totals: &[u32]) {
+        let (first_block, first_group) =
+            (self.batch.panel_blocks.len() as u32, self.batch.groups.len() as u32);
+        for cells in by_rater(self.structure, cells) {
+            let next = self.batch.blocks.len() as u32;
+            let block = *self.place_of_block.entry(cells).or_insert(next);
+            if block == next {
+                self.add_block(cells);
+            }
+            self.batch.panel_blocks.push(block);
+        }
+        let batch = &mut self.batch;
+        let groups = totals.chunk_by(|a, b| a == b);
+        batch
+            .groups
+            .extend(groups.map(|equal| Group { total: equal[0].into(), persons: equal.len() as f64 }));
+        let (blocks, groups) =
+            (first_block..batch.panel_blocks.len() as u32, first_group..batch.groups.len() as u32);
+        batch.panels.push(Panel { blocks, groups });
+    }
+
+    fn add_block(&mut self, cells: &[u32]) {
+        let (batch, structure) = (&mut self.batch, self.structure);
+        let first = batch.block_cells.len() as u32;
+        for &cell in cells {
+            let place = self.place_of_cell[cell as usize].get_or_insert_with(|| {
+                self.categories +=
+                    structure.scales[structure.scale_of[cell as usize] as usize].used.len() + 3;
+                batch.cells.push(cell);
+                batch.cells.len() as u32 - 1
+            });
+            batch.block_cells.push(*place);
+        }
+        self.categories += 3;
+        batch.blocks.push(Block {
+            rater: structure.rater_of(cells[0] as usize),
+            cells: first..batch.block_cells.len() as u32,
+        });
+    }
+
+    fn take(&mut self) -> Option<Batch> {
+        self.batch.cells.iter().for_each(|&cell| self.place_of_cell[cell as usize] = None);
+        self.place_of_block.clear();
+        self.categories = 0;
+        Some(std::mem::take(&mut self.batch)).filter(|batch| !batch.panels.is_empty())
+    }
+}

@@ -1,0 +1,236 @@
+//! The log-likelihood given the raters, with ability integrated out, and its derivatives.
+//!
+//! With offsets `o`, totals `T` and the log-normaliser `A` of each rating,
+//!
+//! ```text
+//! l = - sum_i y_i o_i - sum_k N_k C_k + sum_p log ∫ exp(T_p t - sum_{i of p} A(t - o_i)) N(t; 0, sd²) dt
+//! ```
+
+use crate::batches::{Compiled, Person, compile};
+use crate::pass::Pass;
+use crate::{Quadrature, Structure};
+use mfrm_kernel::lanes::{Real, run};
+use mfrm_linalg::{Matrix, Symmetric, add_scaled};
+use rayon::prelude::*;
+use std::sync::Arc;
+
+/// Ratings reduced to what the marginal likelihood needs.
+#[derive(Clone, Debug)]
+pub struct Likelihood {
+    structure: Arc<Structure>,
+    /// The statistic that multiplies each parameter: a level's total score, or a category's count.
+    observed: Vec<f64>,
+    compiled: Compiled,
+}
+
+/// What one pass over the ratings should sum.
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    /// How much of the raters' information matrix.
+    pub curvature: Curvature,
+    /// How much else.
+    pub detail: Detail<'a>,
+}
+
+/// How much of `J`, the negative Hessian in the raters, to sum.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Curvature {
+    /// None.
+    None,
+    /// The diagonal.
+    Diagonal,
+    /// All.
+    Full,
+}
+
+/// Which derivatives to sum besides `J`.
+#[derive(Clone, Copy, Debug)]
+pub enum Detail<'a> {
+    /// The gradient in the raters only.
+    Raters,
+    /// The whole gradient.
+    Gradient,
+    /// The whole gradient of `l - tr(W J)/2 + λ'g`, for the raters' gradient `g`, at fixed `W` and `λ`.
+    Corrected(Correction<'a>),
+    /// The whole gradient, and the rest of the negative Hessian by Louis' identity.
+    Information,
+}
+
+/// The constants of the Laplace term.
+#[derive(Clone, Copy, Debug)]
+pub struct Correction<'a> {
+    /// The raters' variance.
+    pub variance: f64,
+    /// `W` over the variance.
+    pub shrinkage: &'a Symmetric,
+    /// `λ`.
+    pub skew: &'a [f64],
+}
+
+/// What a pass found. With dual numbers the matrices hold derivatives, not values.
+#[derive(Clone, Debug)]
+pub struct Sums<D> {
+    /// The log-likelihood.
+    pub value: f64,
+    /// The gradient in each parameter.
+    pub gradient: Vec<D>,
+    /// `J`.
+    pub raters: Symmetric,
+    /// The negative Hessian's columns after the raters', each down to the diagonal.
+    pub(crate) others: Matrix,
+    /// Whether a posterior has weight at an end of its nodes.
+    pub reaches_edge: bool,
+}
+
+impl Request<'_> {
+    /// The value and the whole gradient.
+    pub const GRADIENT: Self = Self { curvature: Curvature::None, detail: Detail::Gradient };
+}
+
+impl Likelihood {
+    /// Compiles each person's ratings, given as `(cell, category)`. A person without any is passed over.
+    pub fn new<Ratings: IntoIterator<Item = (u32, u8)>>(
+        structure: Arc<Structure>,
+        persons: impl Iterator<Item = Ratings>,
+    ) -> Self {
+        let first_sums: Vec<usize> =
+            structure.scale_of.iter().map(|&scale| structure.scales[scale as usize].first).collect();
+        let mut counts = vec![0u32; structure.parameters];
+        let mut cell_totals = vec![0u64; structure.cells()];
+        let (mut cells, mut listed) = (Vec::new(), Vec::new());
+        for ratings in persons {
+            let (start, mut total) = (cells.len(), 0);
+            for (cell, category) in ratings {
+                cells.push(cell);
+                total += u32::from(category);
+                cell_totals[cell as usize] += u64::from(category);
+                counts[first_sums[cell as usize] + usize::from(category)] += 1;
+            }
+            if cells.len() > start {
+                cells[start..].sort_unstable();
+                listed.push(Person { cells: start..cells.len(), total });
+            }
+        }
+        let mut observed: Vec<f64> = counts.into_iter().map(f64::from).collect();
+        for (cell, total) in cell_totals.into_iter().enumerate() {
+            structure.effects_of(cell).iter().for_each(|&effect| observed[effect as usize] += total as f64);
+        }
+        Self { compiled: compile(&structure, &cells, &listed), structure, observed }
+    }
+
+    /// A much smaller likelihood that equals this one where the SD of ability is zero.
+    #[must_use]
+    pub fn pooled(&self) -> Self {
+        let batches: Vec<_> = self.compiled.shards.iter().flatten().map(|batch| batch.pooled()).collect();
+        let work = batches.iter().map(|batch| 20 * batch.blocks.len()).sum();
+        let compiled =
+            Compiled { shards: vec![batches], tiers: self.compiled.tiers.clone(), coupled: false, work };
+        Self { structure: Arc::clone(&self.structure), observed: self.observed.clone(), compiled }
+    }
+
+    /// The parameters behind each cell.
+    pub fn structure(&self) -> &Structure {
+        &self.structure
+    }
+
+    /// The cost of a pass, in units of roughly ten nanoseconds.
+    pub fn work(&self) -> usize {
+        self.compiled.work
+    }
+
+    pub(crate) fn is_parallel(&self) -> bool {
+        self.compiled.shards.len() > 1
+    }
+
+    /// The most ratings of any person, in each tier of persons who share a grid.
+    pub fn tiers(&self) -> &[usize] {
+        &self.compiled.tiers
+    }
+
+    /// One pass over the ratings at the parameter `values`.
+    pub fn sums(&self, values: &[f64], quadrature: &Quadrature, request: Request) -> Sums<f64> {
+        self.generic_sums(values, quadrature, request)
+    }
+
+    /// The derivative of [`sums`](Self::sums) as the parameters move along `direction`.
+    pub fn moving_sums(
+        &self,
+        values: &[f64],
+        direction: &[f64],
+        quadrature: &Quadrature,
+        request: Request,
+    ) -> Sums<f64> {
+        let moving: Vec<_> =
+            values.iter().zip(direction).map(|(&value, &rate)| num_dual::Dual64::new(value, rate)).collect();
+        let Sums { value, gradient, raters, others, reaches_edge } =
+            self.generic_sums(&moving, quadrature, request);
+        Sums {
+            value,
+            gradient: gradient.into_iter().map(Real::highest).collect(),
+            raters,
+            others,
+            reaches_edge,
+        }
+    }
+
+    // Private, so that the passes are compiled in this crate and nowhere else.
+    fn generic_sums<D: Real>(&self, values: &[D], quadrature: &Quadrature, mut request: Request) -> Sums<D> {
+        if request.curvature == Curvature::Full && !self.compiled.coupled {
+            request.curvature = Curvature::Diagonal;
+        }
+        let (structure, steps) = (&*self.structure, &self.structure.steps(values));
+        let sum_shard =
+            |batches: &Vec<_>| run(Pass { structure, batches, quadrature, values, steps, request });
+        let mut sums = match self.compiled.shards.as_slice() {
+            [shard] => sum_shard(shard),
+            shards => {
+                let parts: Vec<_> = shards.par_iter().map(sum_shard).collect();
+                parts.into_iter().reduce(Sums::merged).expect("there is a shard")
+            }
+        };
+        for ((slope, value), &observed) in sums.gradient.iter_mut().zip(values).zip(&self.observed) {
+            sums.value -= observed * value.value();
+            *slope -= observed;
+        }
+        sums
+    }
+}
+
+impl<D: Real> Sums<D> {
+    pub(crate) fn zeros(structure: &Structure, request: Request) -> Self {
+        let (raters, parameters) = (structure.raters, structure.parameters);
+        let others = if matches!(request.detail, Detail::Information) { parameters - raters } else { 0 };
+        let raters = match request.curvature {
+            Curvature::None => Symmetric::default(),
+            Curvature::Diagonal => Symmetric::diagonal_zeros(raters),
+            Curvature::Full => Symmetric::zeros(raters),
+        };
+        let others = Matrix::zeros(parameters, others);
+        Self { value: 0.0, gradient: vec![0.0.into(); parameters], raters, others, reaches_edge: false }
+    }
+
+    /// Adds to the negative Hessian in two parameters that are not both raters.
+    #[inline(always)]
+    pub(crate) fn add_information(&mut self, first: usize, second: usize, value: D) {
+        let raters = self.others.rows() - self.others.columns();
+        self.others[(first.min(second), first.max(second) - raters)] += value.highest();
+    }
+
+    fn merged(mut self, other: Self) -> Self {
+        self.value += other.value;
+        self.gradient.iter_mut().zip(other.gradient).for_each(|(sum, part)| *sum += part);
+        self.raters.add_scaled(1.0, &other.raters);
+        add_scaled(self.others.values_mut(), 1.0, other.others.values());
+        self.reaches_edge |= other.reaches_edge;
+        self
+    }
+
+    /// The whole columns of the negative Hessian from parameter `first` on, after [`Detail::Information`].
+    pub fn information_from(&self, first: usize) -> Matrix {
+        let (parameters, raters) = (self.others.rows(), self.raters.size());
+        Matrix::from_fn(parameters, parameters - first, |row, column| {
+            let (low, high) = (row.min(first + column), row.max(first + column));
+            if high < raters { self.raters.get(high, low) } else { self.others[(low, high - raters)] }
+        })
+    }
+}

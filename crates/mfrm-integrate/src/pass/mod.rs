@@ -1,0 +1,76 @@
+//! One pass over a shard, written once for plain and dual numbers.
+//!
+//! For each batch: tabulate the cells and blocks at every node ([`tables`]); for each panel weigh the
+//! nodes ([`posterior`]), and add its covariances ([`covariance`]) and its part of the Laplace term
+//! ([`correction`]); then carry what the blocks have gathered back to the parameters ([`reverse`]).
+//! All of it is inlined into one function for each instruction set, so it uses loops, not closures.
+
+mod correction;
+mod covariance;
+mod posterior;
+mod reverse;
+mod tables;
+
+use crate::batches::Batch;
+use crate::{Curvature, Detail, Quadrature, Request, Rule, Structure, Sums};
+use correction::Corrector;
+use covariance::Features;
+use mfrm_kernel::Steps;
+use mfrm_kernel::lanes::{Real, Task, Vector, add_row};
+use posterior::Posterior;
+use tables::Tables;
+
+pub(crate) struct Pass<'a, D> {
+    pub(crate) structure: &'a Structure,
+    pub(crate) batches: &'a [Batch],
+    pub(crate) quadrature: &'a Quadrature,
+    pub(crate) values: &'a [D],
+    pub(crate) steps: &'a [Steps<D>],
+    pub(crate) request: Request<'a>,
+}
+
+impl<D: Real> Task<D> for Pass<'_, D> {
+    type Output = Sums<D>;
+
+    #[inline(always)]
+    fn run<V: Vector<Scalar = D>>(self, zero: V) -> Sums<D> {
+        let Request { curvature, detail } = self.request;
+        let has_edges = matches!(self.quadrature.rule(), Rule::Grid(_));
+        let mut sums = Sums::zeros(self.structure, self.request);
+        let mut posterior = Posterior::new(zero);
+        let mut features = Features::new(zero);
+        let mut corrector = Corrector::new(zero);
+        for batch in self.batches {
+            let mut tables = Tables::new(zero, &self, batch);
+            for panel in &batch.panels {
+                posterior.weigh(&tables, panel);
+                for &block in batch.blocks_of(panel) {
+                    add_row(tables.mass.part_mut(block, &posterior.span), &posterior.mass);
+                }
+                tables.touch(&posterior.span);
+                if curvature == Curvature::None && !matches!(detail, Detail::Corrected(_)) {
+                    continue;
+                }
+                features.gather(&tables, panel, &posterior, matches!(detail, Detail::Information));
+                if curvature != Curvature::None {
+                    features.subtract_covariances(&posterior, &mut sums);
+                }
+                match detail {
+                    Detail::Corrected(correction) => {
+                        corrector.add(correction, &features, &posterior, panel, &mut tables)
+                    }
+                    Detail::Information => {
+                        features.subtract_spread_covariances(&tables, panel, &posterior, &mut sums)
+                    }
+                    Detail::Raters | Detail::Gradient => {}
+                }
+            }
+            reverse::carry_back(&tables, self.request, &mut sums);
+        }
+        sums.value = posterior.log_likelihood;
+        sums.reaches_edge = has_edges && posterior.reaches_edge;
+        sums.gradient[self.structure.person_sd()] +=
+            (posterior.spread_slope + corrector.spread_slope).total();
+        sums
+    }
+}

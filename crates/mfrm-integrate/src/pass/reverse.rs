@@ -1,0 +1,182 @@
+//! Carries what the blocks of a batch have gathered back to the parameters.
+//!
+//! If `a`, `b` and `c` are the derivatives of the objective in a cell's log-normaliser, mean `m` and
+//! variance `v` at a node, then with `r_k = p_k (a + b (k - m) + c ((k - m)² - v))` its derivative is
+//! `-r_k` in `C_k`, and `sum_k k r_k` in the predictor.
+
+use super::tables::{Rows, Tables};
+use crate::{Curvature, Detail, Request, Sums};
+use mfrm_kernel::Moments;
+use mfrm_kernel::lanes::{Real, Vector, sum_of_products};
+
+#[inline(always)]
+pub(super) fn carry_back<V: Vector>(tables: &Tables<V>, request: Request, sums: &mut Sums<V::Scalar>) {
+    let (zero, span) = (tables.zero, &tables.touched);
+    for (place, block) in tables.batch.blocks.iter().enumerate() {
+        let (mass, rater) = (tables.mass.part(place as u32, span), block.rater as usize);
+        if request.curvature != Curvature::None {
+            let variance = sum_of_products(zero, mass, tables.variances.part(place as u32, span));
+            sums.raters.lower_mut(rater)[0] += variance.total().highest();
+        }
+        if matches!(request.detail, Detail::Raters) {
+            sums.gradient[rater] +=
+                sum_of_products(zero, mass, tables.means.part(place as u32, span)).total();
+        }
+    }
+    if matches!(request.detail, Detail::Raters) {
+        return;
+    }
+    let slopes = cell_slopes(tables, request.detail);
+    let mut scratch = Vec::with_capacity(span.len());
+    let mut spread_slope = zero;
+    for cell in 0..tables.batch.cells.len() as u32 {
+        let slopes = slopes.part(cell, &(0..span.len()));
+        spread_slope = spread_slope + add_gradient(tables, cell, slopes, &mut sums.gradient);
+        if matches!(request.detail, Detail::Information) {
+            add_information(tables, cell, slopes, &mut scratch, sums);
+        }
+    }
+    sums.gradient[tables.structure.person_sd()] += spread_slope.total();
+}
+
+/// The objective's derivative in each cell's three moments, over the touched vectors.
+#[inline(always)]
+fn cell_slopes<V: Vector>(tables: &Tables<V>, detail: Detail) -> Rows<Moments<V>> {
+    let (zero, span) = (tables.zero, &tables.touched);
+    let none = Moments { log_normaliser: zero, mean: zero, variance: zero };
+    let mut slopes = Rows::filled(tables.batch.cells.len(), span.len(), none);
+    let mut own = vec![none; span.len()];
+    for (place, block) in tables.batch.blocks.iter().enumerate() {
+        let (place, rater) = (place as u32, block.rater as usize);
+        let mass = tables.mass.part(place, span);
+        for (own, &mass) in own.iter_mut().zip(mass) {
+            own.log_normaliser = zero - mass;
+        }
+        if let Detail::Corrected(correction) = detail {
+            let half_variance = -0.5 * correction.variance * correction.shrinkage.lower(rater)[0];
+            let (normaliser_tilt, mean_tilt) =
+                (tables.normaliser_tilt.part(place, span), tables.mean_tilt.part(place, span));
+            for (vector, own) in own.iter_mut().enumerate() {
+                own.log_normaliser = own.log_normaliser - normaliser_tilt[vector];
+                own.mean = mean_tilt[vector].plus_times(mass[vector], correction.skew[rater]);
+                own.variance = mass[vector].times(half_variance);
+            }
+        }
+        for &cell in tables.batch.cells_of(block) {
+            for (sum, own) in slopes.part_mut(cell, &(0..span.len())).iter_mut().zip(&own) {
+                sum.log_normaliser = sum.log_normaliser + own.log_normaliser;
+                sum.mean = sum.mean + own.mean;
+                sum.variance = sum.variance + own.variance;
+            }
+        }
+    }
+    slopes
+}
+
+/// Adds a cell's gradient in its effects and steps, and gives the lanes of that in the SD of ability.
+#[inline(always)]
+fn add_gradient<V: Vector>(
+    tables: &Tables<V>,
+    cell: u32,
+    slopes: &[Moments<V>],
+    gradient: &mut [V::Scalar],
+) -> V {
+    let (zero, span, scale) = (tables.zero, &tables.touched, tables.scale(cell));
+    let (moments, probabilities) =
+        (&tables.cells.part(cell, span)[..slopes.len()], tables.probabilities(cell, span));
+    let at = &tables.nodes.at[span.start..][..slopes.len()];
+    let mut categories = scale.categories();
+    // Counting categories from the lowest drops its term, and its `C_k` is never free.
+    let lowest = categories.next().unwrap_or(0);
+    let (mut predictor_slope, mut spread_slope) = (V::Scalar::from(0.0), zero);
+    for category in categories {
+        let score = zero.splat((category as f64).into());
+        let (mut sum, mut by_node) = (zero, zero);
+        for (vector, slope) in slopes.iter().enumerate() {
+            let deviation = score - moments[vector].mean;
+            let linear = slope.log_normaliser - slope.variance * moments[vector].variance;
+            let factor = linear.plus_product(deviation, slope.mean.plus_product(slope.variance, deviation));
+            let term = probabilities[vector * scale.used.len() + category] * factor;
+            sum = sum + term;
+            by_node = by_node.plus_product(term, zero.load(&at[vector]));
+        }
+        let (sum, above) = (sum.total(), (category - lowest) as f64);
+        gradient[scale.first + category] -= sum;
+        predictor_slope += sum * above;
+        spread_slope = spread_slope.plus_times(by_node, above);
+    }
+    if lowest > 0 {
+        // The count from the lowest category left out `lowest` times the sum of the r_k, which is `a`.
+        let mut sum = zero;
+        for (slope, at) in slopes.iter().zip(at) {
+            sum = sum + slope.log_normaliser;
+            spread_slope =
+                spread_slope.plus_product(slope.log_normaliser, zero.load(at).times(lowest as f64));
+        }
+        predictor_slope += sum.total() * lowest as f64;
+    }
+    for &effect in tables.effects(cell) {
+        gradient[effect as usize] -= predictor_slope;
+    }
+    spread_slope
+}
+
+/// Adds the information that a cell's ratings would hold if ability were known.
+#[inline(always)]
+fn add_information<V: Vector>(
+    tables: &Tables<V>,
+    cell: u32,
+    slopes: &[Moments<V>],
+    scratch: &mut Vec<V>,
+    sums: &mut Sums<V::Scalar>,
+) {
+    let (zero, span, scale, effects) =
+        (tables.zero, &tables.touched, tables.scale(cell), tables.effects(cell));
+    let (moments, probabilities) =
+        (&tables.cells.part(cell, span)[..slopes.len()], tables.probabilities(cell, span));
+    let (at, spread, categories) =
+        (&tables.nodes.at[span.start..][..slopes.len()], tables.structure.person_sd(), scale.used.len());
+
+    // Without a Laplace term, the slope in the log-normaliser is minus the posterior mass.
+    let (mut plain, mut by_node, mut by_square) = (zero, zero, zero);
+    for (vector, slope) in slopes.iter().enumerate() {
+        let (node, variance) = (zero.load(&at[vector]), slope.log_normaliser * moments[vector].variance);
+        plain = plain - variance;
+        by_node = by_node.plus_product(variance, node);
+        by_square = by_square - variance * node * node;
+    }
+    let (plain, by_node) = (plain.total(), by_node.total());
+    sums.add_information(spread, spread, by_square.total());
+    for (place, &effect) in effects.iter().enumerate() {
+        sums.add_information(effect as usize, spread, by_node);
+        for &other in &effects[place.max(1)..] {
+            sums.add_information(effect as usize, other as usize, plain);
+        }
+    }
+
+    for category in scale.categories().skip(1) {
+        let (score, step) = (zero.splat((category as f64).into()), scale.first + category);
+        let (mut share, mut plain, mut by_node) = (zero, zero, zero);
+        scratch.clear();
+        for (vector, slope) in slopes.iter().enumerate() {
+            let weight = slope.log_normaliser * probabilities[vector * categories + category];
+            let covariance = weight * (score - moments[vector].mean);
+            scratch.push(weight);
+            share = share - weight;
+            plain = plain - covariance;
+            by_node = by_node.plus_product(covariance, zero.load(&at[vector]));
+        }
+        let plain = plain.total();
+        for &effect in effects {
+            sums.add_information(effect as usize, step, plain);
+        }
+        sums.add_information(step, spread, by_node.total());
+        for other in category..categories {
+            let mut sum = if other == category { share } else { zero };
+            for (vector, &weight) in scratch.iter().enumerate() {
+                sum = sum.plus_product(weight, probabilities[vector * categories + other]);
+            }
+            sums.add_information(step, scale.first + other, sum.total());
+        }
+    }
+}
