@@ -1,1 +1,1 @@
-//! Benchmarks.
+//! The data sets that the benchmarks share.

@@ -1,3 +1,18 @@
-//! Validation studies, conformance checks and peer timings.
+//! Validation studies, conformance checks and peer timings: `cargo xtask --help`.
 
-fn main() {}
+mod conformance;
+
+use clap::Parser;
+
+/// Tasks for those who work on mfrm or check it.
+#[derive(Parser)]
+#[command(name = "cargo xtask")]
+enum Task {
+    Conformance(conformance::Args),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Conformance(args) => conformance::run(&args),
+    }
+}

@@ -4,6 +4,7 @@
 
 mod commands;
 mod data;
+mod model;
 mod output;
 
 use clap::Parser;
@@ -28,7 +29,6 @@ struct Cli {
 #[derive(Clone, Copy)]
 enum Status {
     Done = 0,
-    #[allow(dead_code)]
     NotReady = 3,
 }
 

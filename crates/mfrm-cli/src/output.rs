@@ -1,7 +1,7 @@
 //! The options for printing and saving results. Results go to standard output, and all else to standard error.
 
 use anyhow::{anyhow, ensure};
-use mfrm::{Existing, Length, Table, Tables};
+use mfrm::{Existing, Length, Saved, Table, Tables};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -26,7 +26,6 @@ enum Format {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output", about = None, long_about = None)]
-#[allow(dead_code)]
 pub struct SaveArgs {
     /// Save the result, for other commands to use
     #[arg(long, value_name = "FILE")]
@@ -69,7 +68,6 @@ impl OutputArgs {
     }
 }
 
-#[allow(dead_code)]
 impl SaveArgs {
     pub fn existing(&self) -> Existing {
         existing(self.overwrite)
@@ -79,6 +77,11 @@ impl SaveArgs {
     pub fn destination(&self) -> mfrm::Result<Option<&Path>> {
         self.save.iter().try_for_each(|path| mfrm::check_destination(path, self.existing()))?;
         Ok(self.save.as_deref())
+    }
+
+    /// Saves the result, if asked to. Call it before printing, so that a closed pipe loses nothing.
+    pub fn save(&self, result: impl Into<Saved>) -> mfrm::Result<()> {
+        self.save.as_ref().map_or(Ok(()), |path| mfrm::save(path, &result.into(), self.existing()))
     }
 }
 

@@ -14,6 +14,12 @@ pub enum Error {
     #[cfg(feature = "io")]
     #[error(transparent)]
     File(#[from] mfrm_io::FileError),
+    /// The model cannot be fitted.
+    #[error(transparent)]
+    Fit(#[from] mfrm_estimate::FitError),
+    /// Results cannot be put together.
+    #[error(transparent)]
+    Report(#[from] mfrm_report::ReportError),
     /// An interval level is outside (0, 1).
     #[error(transparent)]
     Level(#[from] mfrm_table::LevelError),

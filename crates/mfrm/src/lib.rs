@@ -29,6 +29,8 @@
 mod error;
 #[cfg(feature = "io")]
 mod files;
+#[cfg(feature = "io")]
+mod saved;
 
 pub use error::{Error, Result};
 #[cfg(feature = "io")]
@@ -37,9 +39,16 @@ pub use mfrm_design::{
     Columns, Culprits, DataError, Facet, FacetId, Factor, Finding, Missing, Omitted, Place, Ratings,
     RatingsBuilder, Repeats, Review, Scale, Subset, SubsetRow, Usage, Wide, WorkloadRow, limits,
 };
+pub use mfrm_estimate::{
+    Anchors, Checks, Fit, FitError, InteractionEffect, LevelAnchor, Measure, Method, Model, Population,
+    Rater, Status, Step, StepAnchor, StepForm, Target,
+};
 #[cfg(feature = "io")]
 pub use mfrm_io::{
     Existing, FileError, Length, Problem, Sheet, check_destination, write_csv, write_file, write_json,
     write_ratings, write_terminal, write_workbook,
 };
+pub use mfrm_report::{Analysis, ReportError, Saved};
 pub use mfrm_table::{Cell, Column, Finite, Label, Level, LevelError, Limit, Reason, Stat, Table, Tables};
+#[cfg(feature = "io")]
+pub use saved::{load, load_fit, save};

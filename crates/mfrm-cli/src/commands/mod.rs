@@ -22,9 +22,11 @@ macro_rules! commands {
 
 mod check;
 mod completions;
+mod fit;
 
 // In the order of the help.
 commands! {
     Check => check,
+    Fit => fit,
     Completions => completions,
 }

@@ -1,0 +1,86 @@
+//! Why a model cannot be fitted.
+
+use crate::Method;
+use mfrm_design::text::list;
+use mfrm_table::Label;
+
+/// Why a model cannot be fitted, or a fit cannot give what was asked.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its variant and fields mean")]
+pub enum FitError {
+    #[error("{option} does not apply to --method {method}; leave it out, or use --method {methods}")]
+    OptionForOtherMethod { option: &'static str, method: Method, methods: &'static str },
+    #[error("{option} is {value}, and must be {range}")]
+    OptionOutOfRange { option: &'static str, value: f64, range: &'static str },
+    #[error("there is no facet `{name}`; the facets are {}. Name a further column with --facet", list(.known))]
+    UnknownFacet { name: String, known: Vec<Label> },
+    #[error("{option} cannot use the raters when they are random; use --method fixed")]
+    RandomRaters { option: &'static str },
+    #[error("an interaction needs two different facets, and `{facet}` is given twice")]
+    InteractionWithItself { facet: Label },
+    #[error(
+        "the interaction has {terms} terms, and the limit is {limit}; use `mfrm bias` to screen that many pairs"
+    )]
+    InteractionTooLarge { terms: usize, limit: usize },
+    #[error("the interaction cannot be estimated, because {} {problem}; fit without it and use `mfrm bias`", list(.pairs))]
+    InteractionCells { pairs: Vec<Label>, problem: &'static str },
+    #[error(
+        "the model has {parameters} step parameters, and the limit is {limit}; use one rating scale or fewer categories"
+    )]
+    TooManySteps { parameters: usize, limit: usize },
+    #[error(
+        "only {found} person has scores that say anything about the model, and a fit needs at least 2; to score a few persons, use a saved fit with `mfrm score`"
+    )]
+    TooFewPersons { found: usize },
+    #[error(
+        "the number of raters to estimate is {found}, so the spread of raters cannot be estimated; use --method fixed, or give --rater-sd"
+    )]
+    TooFewRaters { found: usize },
+    #[error("every score is {score}, and a fit needs at least two categories; check --score")]
+    OneCategory { score: String },
+    #[error(
+        "no ratings are left once levels and persons with only lowest or only highest scores are set aside; more varied ratings are needed"
+    )]
+    NothingToEstimate,
+    #[error(
+        "the facet `{facet}` has the one level `{level}`, so it has no effect to estimate; leave it out of --facet"
+    )]
+    OneLevel { facet: Label, level: Label },
+    #[error(
+        "the raters form {} subsets that share no person, {}, so their severities cannot be compared. Have some persons marked across subsets, or link them with --anchors{}",
+        .subsets.len(), subsets_text(.subsets),
+        if .method.is_marginal() { "; or assume equally able groups with --allow-disconnected" } else { "" }
+    )]
+    Disconnected { method: Method, subsets: Vec<Vec<Label>> },
+    #[error(
+        "{} so the ratings cannot tell these effects apart. Drop a facet, anchor some of its levels, or add ratings that cross them{}",
+        confounded_text(.facets),
+        if *.method == Method::Shared { "" } else { "; --method shared can also separate a facet from the raters" }
+    )]
+    Confounded { method: Method, facets: Vec<(Label, Vec<Label>)> },
+    #[error("the anchor for {what} names nothing in these ratings; correct or remove it")]
+    UnknownAnchor { what: String },
+    #[error("the anchor for {what} {problem}")]
+    BadAnchor { what: String, problem: &'static str },
+    #[error("the likelihood is not finite at the starting values; check the anchors and any known SD")]
+    NotFinite,
+    #[error("{what} needs a fit by --method {methods}, and this one is by --method {method}")]
+    WrongMethod { what: &'static str, method: Method, methods: &'static str },
+    #[error("the saved fit is damaged: {problem}; fit the ratings again")]
+    Damaged { problem: &'static str },
+}
+
+fn subsets_text(subsets: &[Vec<Label>]) -> String {
+    list(subsets.iter().map(|raters| format!("({})", list(raters))))
+}
+
+fn confounded_text(facets: &[(Label, Vec<Label>)]) -> String {
+    let named: Vec<String> =
+        facets.iter().map(|(facet, levels)| format!("`{facet}` ({})", list(levels))).collect();
+    match named.as_slice() {
+        [] => "the steps are confounded with ability,".into(),
+        [only] => format!("{only} is confounded with the persons or the steps,"),
+        _ => format!("{} are confounded,", named.join(" and ")),
+    }
+}

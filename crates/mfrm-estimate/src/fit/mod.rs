@@ -1,0 +1,243 @@
+//! A fitted model, whatever its method.
+
+mod notes;
+mod rows;
+mod saved;
+mod tables;
+
+pub use rows::{InteractionEffect, Measure, Population, Rater, Step};
+
+use crate::{Checks, Covariance, FitError, Layout, Method, Model, Status, Target, marginal};
+use mfrm_design::Ratings;
+use mfrm_integrate::{Likelihood, Rule};
+use mfrm_kernel::Steps;
+use mfrm_table::{Reason, Stat};
+use serde::{Deserialize, Serialize};
+use std::sync::{Arc, OnceLock};
+
+/// A fitted model with its ratings, options and checks. It never changes, and cloning shares it.
+#[derive(Clone, Debug)]
+pub struct Fit(Arc<Inner>);
+
+#[derive(Debug)]
+struct Inner {
+    record: Record,
+    layout: Layout,
+    likelihood: OnceLock<Likelihood>,
+    covariance: OnceLock<Option<Covariance>>,
+    id: OnceLock<String>,
+}
+
+/// All that is saved of a fit. The rest is rebuilt when it is needed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Record {
+    version: String,
+    model: Model,
+    ratings: Ratings,
+    values: Vec<f64>,
+    log_likelihood: Stat,
+    checks: Checks,
+    pub(crate) rule: Option<Rule>,
+    /// The standard error of each target, at its slot in the layout.
+    errors: Vec<Stat>,
+    conditional_variances: Vec<f64>,
+}
+
+/// What an estimator hands over.
+pub(crate) struct Solution {
+    /// Every parameter of the layout.
+    pub(crate) values: Vec<f64>,
+    pub(crate) log_likelihood: f64,
+    pub(crate) checks: Checks,
+    /// Absent when the information is not positive.
+    pub(crate) covariance: Option<Covariance>,
+    pub(crate) rule: Option<Rule>,
+    /// Of each random rater, given the calibration.
+    pub(crate) conditional_variances: Vec<f64>,
+}
+
+impl Solution {
+    pub(crate) fn new(
+        values: Vec<f64>,
+        log_likelihood: f64,
+        checks: Checks,
+        covariance: Option<Covariance>,
+    ) -> Self {
+        Self { values, log_likelihood, checks, covariance, rule: None, conditional_variances: Vec::new() }
+    }
+}
+
+impl Fit {
+    pub(crate) fn estimate(ratings: &Ratings, model: &Model) -> Result<Self, FitError> {
+        let layout = Layout::new(ratings, model)?;
+        layout.check_identified(ratings, model)?;
+        let likelihood = OnceLock::new();
+        let mut solution = match model.method {
+            Method::Shared | Method::Fixed => marginal::estimate(
+                ratings,
+                model,
+                &layout,
+                likelihood.get_or_init(|| marginal::compile(&layout, ratings)),
+            )?,
+            method => {
+                return Err(FitError::WrongMethod {
+                    what: "this version",
+                    method,
+                    methods: "shared or fixed",
+                });
+            }
+        };
+        if solution.values.iter().any(|value| !value.is_finite()) {
+            return Err(FitError::NotFinite);
+        }
+        let is_extreme =
+            |facet, level| matches!(layout.status(facet, level), Status::ExtremeLow | Status::ExtremeHigh);
+        solution.checks.fixed_facet_separation = layout
+            .facets()
+            .any(|facet| (0..layout.levels(facet).len()).any(|level| is_extreme(facet, level)));
+        let errors = standard_errors(&layout, model, usable(&solution.checks, solution.covariance.as_ref()));
+        let Solution { values, log_likelihood, checks, covariance, rule, conditional_variances } = solution;
+        let (version, model, ratings) = (env!("CARGO_PKG_VERSION").into(), model.clone(), ratings.clone());
+        // A shared fit's information is from just before its last step, so a rebuilt one would differ in the last bits.
+        let covariance =
+            if model.method == Method::Shared { OnceLock::new() } else { OnceLock::from(covariance) };
+        let record = Record {
+            version,
+            model,
+            ratings,
+            values,
+            log_likelihood: Stat::new(log_likelihood),
+            checks,
+            rule,
+            errors,
+            conditional_variances,
+        };
+        Ok(Self(Arc::new(Inner { record, layout, likelihood, covariance, id: OnceLock::new() })))
+    }
+
+    /// The ratings that were fitted.
+    pub fn ratings(&self) -> &Ratings {
+        &self.record().ratings
+    }
+
+    /// The method and its options.
+    pub fn model(&self) -> &Model {
+        &self.record().model
+    }
+
+    /// The estimator.
+    pub fn method(&self) -> Method {
+        self.model().method
+    }
+
+    /// The numerical checks.
+    pub fn checks(&self) -> &Checks {
+        &self.record().checks
+    }
+
+    /// Whether every numerical check passes. A fit that is not ready has estimates but no standard errors.
+    pub fn is_ready(&self) -> bool {
+        self.checks().is_ready()
+    }
+
+    /// The maximised log-likelihood: marginal, pairwise or joint, by the method.
+    pub fn log_likelihood(&self) -> Stat {
+        self.record().log_likelihood
+    }
+
+    /// The mean of the population of ability, in logits. Only marginal fits have one.
+    pub fn person_mean(&self) -> Stat {
+        self.estimate_of(Target::PersonMean)
+    }
+
+    /// The SD of the population of ability, in logits. Only marginal fits have one.
+    pub fn person_sd(&self) -> Stat {
+        self.estimate_of(Target::PersonSd)
+    }
+
+    /// The SD of the population of raters, in logits. Only shared fits have one.
+    pub fn rater_sd(&self) -> Stat {
+        self.estimate_of(Target::RaterSd)
+    }
+
+    /// The estimate of any target. That of a random rater is their conditional mode.
+    pub fn estimate_of(&self, target: Target) -> Stat {
+        let sum = |terms: Vec<(usize, f64)>| {
+            terms.iter().map(|&(parameter, weight)| weight * self.values()[parameter]).sum()
+        };
+        self.layout().combination(target).map(sum).into()
+    }
+
+    /// The standard error of any target. That of a random rater is their prediction SE.
+    pub fn standard_error(&self, target: Target) -> Stat {
+        self.layout()
+            .combination(target)
+            .map_or_else(Stat::from, |_| self.record().errors[self.layout().slot(target)])
+    }
+
+    /// The covariance of the estimates, rebuilt at the first call.
+    ///
+    /// # Errors
+    /// The fit is not ready, or a variance is estimated as zero.
+    pub fn covariance(&self) -> Result<&Covariance, Reason> {
+        usable(self.checks(), Some(()))?;
+        usable(self.checks(), self.0.covariance.get_or_init(|| self.marginal_covariance()).as_ref())
+    }
+
+    /// The parameters, and the cell of each rating.
+    pub fn layout(&self) -> &Layout {
+        &self.0.layout
+    }
+
+    /// Every parameter, in the order of the [`layout`](Self::layout).
+    pub fn values(&self) -> &[f64] {
+        &self.record().values
+    }
+
+    /// The steps of each scale, with any partial credit level's measure in them.
+    pub fn scales(&self) -> Vec<Steps> {
+        self.layout().structure().steps(self.values())
+    }
+
+    /// For each cell, what is taken from ability to give the predictor. Random raters are at their modes.
+    pub fn offsets(&self) -> Vec<f64> {
+        let (structure, origin) = (self.layout().structure(), self.values()[self.layout().origin()]);
+        (0..structure.cells()).map(|cell| structure.offset(cell, self.values()) - origin).collect()
+    }
+
+    /// The ratings as the marginal likelihood's sufficient statistics.
+    pub fn likelihood(&self) -> &Likelihood {
+        self.0.likelihood.get_or_init(|| marginal::compile(self.layout(), self.ratings()))
+    }
+
+    pub(crate) fn record(&self) -> &Record {
+        &self.0.record
+    }
+}
+
+fn usable<T>(checks: &Checks, covariance: Option<T>) -> Result<T, Reason> {
+    match covariance {
+        _ if !checks.is_ready() => Err(Reason::NotReady),
+        _ if checks.at_boundary() => Err(Reason::EstimatedVarianceBoundary),
+        covariance => covariance.ok_or(Reason::NotIdentified),
+    }
+}
+
+fn standard_errors(layout: &Layout, model: &Model, covariance: Result<&Covariance, Reason>) -> Vec<Stat> {
+    let error = |target| {
+        let combination = layout.combination(target)?;
+        let held = match target {
+            Target::Level(facet, level) if layout.status(facet, level) == Status::Anchored => {
+                return Err(Reason::Anchored);
+            }
+            Target::PersonSd | Target::RaterSd | Target::PersonMean => Reason::Known,
+            Target::Level(facet, _) if model.method == Method::Shared && facet.0 == 0 => Reason::Known,
+            Target::Step(..) | Target::Threshold(..) if !model.anchors.steps.is_empty() => Reason::Anchored,
+            _ => Reason::FixedByOrigin,
+        };
+        Some(covariance?.variance(&combination)).filter(|&variance| variance > 0.0).map(f64::sqrt).ok_or(held)
+    };
+    let mut errors = vec![Stat::from(Reason::NotApplicable); layout.slots()];
+    layout.targets().for_each(|target| errors[layout.slot(target)] = error(target).into());
+    errors
+}

@@ -1,0 +1,82 @@
+//! What a reader of a fit needs to be told.
+
+use super::Fit;
+use crate::{Method, Status};
+use mfrm_design::FacetId;
+use mfrm_design::text::list;
+use mfrm_table::Label;
+
+impl Fit {
+    /// The cautions that every result from this fit should repeat: a failed check, and linking by assumption.
+    pub fn cautions(&self) -> Vec<String> {
+        let mut cautions = Vec::from_iter(
+            self.checks().failure().map(|failure| format!("The fit is not ready: {failure}.")),
+        );
+        if self.model().allow_disconnected {
+            let subsets = self.layout().subsets(self.ratings());
+            if !self.layout().links(&subsets) {
+                cautions.push(format!(
+                    "The design is disconnected: its {} subsets are linked only by assuming that their persons come from one population of ability. If they do not, the difference shows up as rater severity.",
+                    subsets.len()
+                ));
+            }
+        }
+        cautions
+    }
+
+    /// The [`cautions`](Self::cautions), then how boundaries, extreme levels and unused categories were handled.
+    pub fn notes(&self) -> Vec<String> {
+        let (mut notes, checks) = (self.cautions(), self.checks());
+        if checks.estimated_variance_boundary {
+            notes.push("The rater variance is estimated as zero, so there are no standard errors. That does not prove the raters equal.".into());
+        }
+        if checks.estimated_person_variance_boundary {
+            notes.push("The variance of ability is estimated as zero: the ratings do not tell the persons apart. There are no standard errors and no scores.".into());
+        }
+        if !checks.information_exact {
+            notes.push("With this many levels, the standard errors leave out how the Laplace correction bends with facets and steps, a small term when raters have many ratings.".into());
+        }
+        if self.method() != Method::Shared && self.ratings().raters().levels().len() == 1 {
+            notes.push("There is one rater, so the fit has no rater effect.".into());
+        }
+        self.layout().facets().for_each(|facet| notes.extend(self.level_notes(facet)));
+        notes.extend(self.unused_category_note());
+        notes
+    }
+
+    fn level_notes(&self, id: FacetId) -> impl Iterator<Item = String> {
+        let facet = self.ratings().facet(id);
+        let causes = [
+            (Status::ExtremeLow, "only the lowest score"),
+            (Status::ExtremeHigh, "only the highest score"),
+            (Status::Constant, "one score throughout"),
+            (Status::Unrated, "no rating that informs the fit"),
+        ];
+        causes.into_iter().filter_map(move |(status, cause)| {
+            let levels = facet.levels().iter().enumerate().filter(|(level, _)| self.layout().status(id, *level) == status);
+            let labels: Vec<Label> = levels.map(|(_, label)| label.clone()).collect();
+            (!labels.is_empty()).then(|| {
+                format!("No finite measure for {} {}, with {cause}. Those ratings are left out, and the rest is estimated and centred without them.", facet.name(), list(&labels))
+            })
+        })
+    }
+
+    fn unused_category_note(&self) -> Option<String> {
+        let (layout, ratings) = (self.layout(), self.ratings());
+        let mut unused: Vec<Label> = Vec::new();
+        for (position, scale) in layout.structure().scales.iter().enumerate() {
+            let owner = match layout.partial_credit() {
+                Some(facet) if !layout.status(facet, position).is_active() => continue,
+                Some(facet) => format!(" on {}", ratings.facet(facet).levels()[position]),
+                None => String::new(),
+            };
+            let categories = (0..scale.used.len()).filter(|&category| !scale.used[category]);
+            unused.extend(
+                categories.map(|category| format!("{}{owner}", ratings.scale().label(category)).into()),
+            );
+        }
+        (!unused.is_empty()).then(|| {
+            format!("Unused category in the fitted ratings: {}. It keeps its place on the scale with probability zero, and the steps that touch it are unavailable.", list(&unused))
+        })
+    }
+}

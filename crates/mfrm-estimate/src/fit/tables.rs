@@ -1,0 +1,140 @@
+//! A fit's tables.
+
+use super::Fit;
+use crate::{Method, Status, Target};
+use mfrm_design::FacetId;
+use mfrm_table::{Cell, Table, Tables};
+
+impl Status {
+    /// The word that tables use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Estimated => "estimated",
+            Self::Anchored => "anchored",
+            Self::ExtremeLow => "extreme_low",
+            Self::ExtremeHigh => "extreme_high",
+            Self::Constant => "constant",
+            Self::Unrated => "unrated",
+        }
+    }
+}
+
+impl Fit {
+    /// `summary`, `checks`, `measures` and `steps`; `populations`, `raters` and `interactions` where
+    /// the model has them; and the notes.
+    pub fn tables(&self) -> Tables {
+        let mut tables = Tables::from_iter([
+            self.summary_table(),
+            self.checks().table(),
+            self.measures_table(),
+            self.steps_table(),
+        ]);
+        if self.method().is_marginal() {
+            tables.insert(self.populations_table());
+        }
+        if self.method() == Method::Shared {
+            tables.insert(self.raters_table());
+        }
+        if self.layout().interaction().is_some() {
+            tables.insert(self.interactions_table());
+        }
+        tables.notes = self.notes();
+        tables
+    }
+
+    /// `rater_covariance`: one row for each ordered pair of raters, with the covariance of their
+    /// errors and, in a shared fit, their covariance with the calibration held fixed.
+    pub fn rater_covariance_table(&self) -> Table {
+        let labels = self.ratings().raters().levels();
+        let sums: Vec<_> = (0..labels.len())
+            .map(|rater| self.layout().combination(Target::Level(FacetId::RATER, rater)))
+            .collect();
+        let present: Vec<_> = sums.iter().map(|sum| sum.clone().unwrap_or_default()).collect();
+        let matrix = self.covariance().map(|covariance| covariance.matrix(&present));
+        let entry = |&(first, second): &(usize, usize)| {
+            let both = sums[first].as_ref().and(sums[second].as_ref()).and(matrix.as_ref());
+            both.map_or_else(|&reason| Cell::from(reason), |matrix| matrix.get(first, second).into())
+        };
+        let pairs: Vec<(usize, usize)> = (0..labels.len())
+            .flat_map(|first| (0..labels.len()).map(move |second| (first, second)))
+            .collect();
+        let table = Table::of("rater_covariance", &pairs)
+            .column("first", |pair| &labels[pair.0])
+            .column("second", |pair| &labels[pair.1])
+            .column("covariance", entry);
+        match self.rater_posterior() {
+            Ok(posterior) => table
+                .column("conditional_covariance", |pair| posterior.covariance.get(pair.0, pair.1))
+                .finish(),
+            Err(_) => table.finish(),
+        }
+    }
+
+    fn summary_table(&self) -> Table {
+        let ratings = self.ratings();
+        Table::of("summary", &[self])
+            .column("method", |fit| fit.method().name())
+            .column("ratings", |_| ratings.len())
+            .column("omitted", |_| ratings.omitted().len())
+            .column("persons", |_| ratings.by_person().iter().filter(|own| !own.is_empty()).count())
+            .column("raters", |_| ratings.raters().levels().len())
+            .column("log_likelihood", |fit| fit.log_likelihood())
+            .column("person_mean", |fit| fit.person_mean())
+            .column("person_sd", |fit| fit.person_sd())
+            .column("rater_sd", |fit| fit.rater_sd())
+            .column("ready", |fit| fit.is_ready())
+            .finish()
+    }
+
+    fn measures_table(&self) -> Table {
+        Table::of("measures", &self.measures())
+            .column("facet", |row| &row.facet)
+            .column("level", |row| &row.level)
+            .column("estimate", |row| row.estimate)
+            .column("se", |row| row.se)
+            .column("status", |row| row.status.name())
+            .finish()
+    }
+
+    fn steps_table(&self) -> Table {
+        Table::of("steps", &self.steps())
+            .column("scale", |row| row.scale.as_ref())
+            .column("score", |row| self.ratings().scale().cell(row.category))
+            .column("estimate", |row| row.estimate)
+            .column("se", |row| row.se)
+            .column("threshold", |row| row.threshold)
+            .column("threshold_se", |row| row.threshold_se)
+            .finish()
+    }
+
+    fn populations_table(&self) -> Table {
+        Table::of("populations", &self.populations())
+            .column("facet", |row| &row.facet)
+            .column("mean", |row| row.mean)
+            .column("sd", |row| row.sd)
+            .column("se", |row| row.se)
+            .column("variance", |row| row.sd.map(|sd| sd * sd))
+            .column("estimated", |row| row.estimated)
+            .column("at_boundary", |row| row.at_boundary)
+            .finish()
+    }
+
+    fn raters_table(&self) -> Table {
+        Table::of("raters", &self.raters())
+            .column("rater", |row| &row.rater)
+            .column("persons", |row| row.persons)
+            .column("estimate", |row| row.estimate)
+            .column("conditional_sd", |row| row.conditional_sd)
+            .column("prediction_se", |row| row.prediction_se)
+            .finish()
+    }
+
+    fn interactions_table(&self) -> Table {
+        Table::of("interactions", &self.interactions())
+            .column("first", |row| &row.first)
+            .column("second", |row| &row.second)
+            .column("estimate", |row| row.estimate)
+            .column("se", |row| row.se)
+            .finish()
+    }
+}

@@ -1,0 +1,142 @@
+//! Whether the ratings can determine the model, and if not, which labels are to blame.
+
+use super::{Layout, Status, Target};
+use crate::basis::Basis;
+use crate::{FitError, Method, Model};
+use mfrm_design::{FacetId, Ratings, Subset};
+use mfrm_linalg::{Singular, Symmetric, largest};
+use mfrm_table::Label;
+
+impl Layout {
+    /// The refusals that need no estimation.
+    pub(crate) fn check_identified(&self, ratings: &Ratings, model: &Model) -> Result<(), FitError> {
+        let categories = ratings.categories();
+        if let Some(&only) = categories
+            .first()
+            .filter(|&first| self.anchored.steps.is_empty() && categories.iter().all(|other| other == first))
+        {
+            return Err(FitError::OneCategory { score: ratings.scale().label(only.into()) });
+        }
+        let scored = ratings.by_person().iter().filter(|own| !own.is_empty()).take(2).count();
+        match self.counted.iter().filter(|&&counted| counted).take(2).count() {
+            0 if scored > 1 => return Err(FitError::NothingToEstimate),
+            found @ (0 | 1) => return Err(FitError::TooFewPersons { found: found.max(1) }),
+            _ => {}
+        }
+        for facet in self.facets().skip(1).filter(|&facet| self.is_centred(facet)) {
+            if let [level] = ratings.facet(facet).levels() {
+                return Err(FitError::OneLevel {
+                    facet: ratings.facet(facet).name().clone(),
+                    level: level.clone(),
+                });
+            }
+        }
+        let subsets = self.subsets(ratings);
+        let raters = || subsets.iter().flat_map(|subset| &subset.raters);
+        let found = raters().filter(|&&rater| self.status[rater as usize] != Status::Anchored).count();
+        if self.method == Method::Shared && model.rater_sd.is_none() && (found == 0 || raters().count() < 2) {
+            return Err(FitError::TooFewRaters { found });
+        }
+        if !model.allow_disconnected && !self.links(&subsets) {
+            let labels = |subset: &Subset| {
+                subset.raters.iter().map(|&rater| ratings.raters().levels()[rater as usize].clone()).collect()
+            };
+            return Err(FitError::Disconnected {
+                method: self.method,
+                subsets: subsets.iter().map(labels).collect(),
+            });
+        }
+        self.check_interaction(ratings)
+    }
+
+    /// The subsets among the ratings that inform the calibration.
+    pub(crate) fn subsets(&self, ratings: &Ratings) -> Vec<Subset> {
+        let persons = ratings.persons().codes();
+        ratings
+            .subsets_where(|rating| self.cell_of(rating).is_some() && self.counted[persons[rating] as usize])
+    }
+
+    /// Whether common persons, or an anchored rater in each subset, put all the raters on one scale.
+    pub(crate) fn links(&self, subsets: &[Subset]) -> bool {
+        subsets.len() == 1 || subsets.iter().all(|subset| self.is_anchored_subset(&subset.raters))
+    }
+
+    fn is_anchored_subset(&self, raters: &[u32]) -> bool {
+        raters.iter().any(|&rater| self.status[rater as usize] == Status::Anchored)
+    }
+
+    fn check_interaction(&self, ratings: &Ratings) -> Result<(), FitError> {
+        let Some(facets) = self.interaction else { return Ok(()) };
+        let structure = &self.structure;
+        let ranges: Vec<_> = structure.scales.iter().map(|scale| scale.range()).collect();
+        // Whether each term has a score above the bottom of its scale, and one below the top.
+        let mut seen = vec![(false, false); self.origin];
+        for (cell, category) in self.counted_ratings(ratings).flatten() {
+            let (bottom, top) = ranges[structure.scale_of[cell as usize] as usize];
+            let term = &mut seen[structure.effects_of(cell as usize)[structure.width - 2] as usize];
+            *term = (term.0 | (usize::from(category) > bottom), term.1 | (usize::from(category) < top));
+        }
+        let problems = [
+            ((false, false), "had no ratings"),
+            ((true, false), "had only highest scores"),
+            ((false, true), "had only lowest scores"),
+        ];
+        for (pattern, problem) in problems {
+            let label = |side: usize, level: usize| &ratings.facet(facets[side]).levels()[level];
+            let faulty = |&(first, second): &(usize, usize)| {
+                self.combination(Target::Interaction(first, second))
+                    .is_ok_and(|term| seen[term[0].0] == pattern)
+            };
+            let pairs: Vec<Label> = self
+                .interaction_pairs()
+                .filter(faulty)
+                .map(|(first, second)| format!("{} with {}", label(0, first), label(1, second)).into())
+                .collect();
+            if !pairs.is_empty() {
+                return Err(FitError::InteractionCells { pairs, problem });
+            }
+        }
+        Ok(())
+    }
+
+    /// Names the levels that move in the flat direction of a singular information matrix.
+    pub(crate) fn confounded(
+        &self,
+        ratings: &Ratings,
+        basis: &Basis,
+        information: &Symmetric,
+        singular: Singular,
+    ) -> FitError {
+        let mut direction = vec![0.0; self.structure.parameters];
+        basis.advance(&mut direction, 1.0, &information.flat_direction(singular));
+        let tolerance = 1e-6 * largest(&direction);
+        let blamed = |facet: FacetId| {
+            let change = |level| {
+                Some((
+                    self.combination(Target::Level(facet, level))
+                        .ok()?
+                        .iter()
+                        .map(|term| term.1 * direction[term.0])
+                        .sum(),
+                    level,
+                ))
+            };
+            let mut changes: Vec<(f64, usize)> = (0..self.levels(facet).len()).filter_map(change).collect();
+            changes.sort_by(|a, b| a.0.total_cmp(&b.0));
+            // Centring moves every level a little. The commonest change is the background.
+            let background =
+                changes.chunk_by(|a, b| b.0 - a.0 < tolerance).max_by_key(|equal| equal.len())?;
+            let (low, high) = (background[0].0, background[background.len() - 1].0);
+            let mut levels: Vec<usize> = changes
+                .iter()
+                .filter(|change| change.0 < low || change.0 > high)
+                .map(|change| change.1)
+                .collect();
+            levels.sort_unstable();
+            let labels: Vec<Label> =
+                levels.into_iter().map(|level| ratings.facet(facet).levels()[level].clone()).collect();
+            (!labels.is_empty()).then(|| (ratings.facet(facet).name().clone(), labels))
+        };
+        FitError::Confounded { method: self.method, facets: self.facets().filter_map(blamed).collect() }
+    }
+}

@@ -1,0 +1,189 @@
+//! From an optimum to a solution: the last Newton steps, the information, and the quadrature check.
+
+use super::newton::SMALL_GRADIENT;
+use super::problem::Optimum;
+use super::search::{Point, tolerance};
+use crate::basis::Basis;
+use crate::fit::Solution;
+use crate::{Checks, Covariance, FitError};
+use mfrm_integrate::{Exactness, Likelihood, Quadrature, Request, Rule};
+use mfrm_linalg::{Cholesky, Matrix, dot, largest};
+use mfrm_table::Stat;
+
+const MOST_HALVINGS: u8 = 3;
+const MOST_ROUNDS: usize = 12;
+const MOST_STEPS: usize = 6;
+/// A fit whose weakest direction has less than this share of the strongest one's information is flat.
+const SMALLEST_INFORMATION: f64 = 1e-10;
+
+/// The exact information costs a pass and a rater matrix for each coordinate. With many of both,
+/// the term that this would refine is also tiny, and only the SDs get their pass.
+pub(super) fn exactness(likelihood: &Likelihood, basis: &Basis) -> Exactness {
+    const ALWAYS: usize = 24;
+    const WORK_LIMIT: usize = 20_000_000;
+    const ENTRY_LIMIT: usize = 250_000_000;
+    let (size, raters) = (basis.size(), likelihood.structure().raters);
+    let affordable = size <= ALWAYS
+        || size * (likelihood.work() + raters.pow(3) / 500 + size * raters * raters / 100) < WORK_LIMIT;
+    if affordable && size * raters * raters < ENTRY_LIMIT { Exactness::All } else { Exactness::Spreads }
+}
+
+/// The factorised information at an optimum.
+pub(super) struct Curved {
+    /// Present if the information is positive.
+    factor: Option<Cholesky>,
+    /// With random raters, how their modes move with each coordinate.
+    sensitivity: Option<Matrix>,
+}
+
+impl Optimum<'_> {
+    pub(super) fn conclude(mut self, exactness: Exactness) -> Result<Solution, FitError> {
+        loop {
+            let curved = if self.point.is_some() { self.polish(exactness) } else { self.curved(exactness) };
+            let mut checks = self.checks(&curved);
+            checks.information_exact = self.point.is_none() || exactness == Exactness::All;
+            let Some(better) = self.better_quadrature(&checks) else {
+                return Ok(self.into_solution(checks, curved));
+            };
+            let earlier = self.iterations;
+            self = self.problem.climb(self.values, better)?;
+            self.iterations += earlier;
+            if self.problem.has_random_raters() {
+                self = self.search()?;
+            }
+        }
+    }
+
+    fn score(&self) -> &[f64] {
+        self.point.as_ref().map_or(&self.expansion.score, |point| &point.score)
+    }
+
+    /// The information at the current values.
+    pub(super) fn curved(&self, exactness: Exactness) -> Curved {
+        let Some(point) = &self.point else {
+            return Curved {
+                factor: self.expansion.own.cholesky().ok().filter(is_well_conditioned),
+                sensitivity: None,
+            };
+        };
+        let information = self.problem.information(point, &self.expansion, &self.quadrature, exactness);
+        Curved {
+            factor: information.matrix.into_cholesky().ok().filter(is_well_conditioned),
+            sensitivity: Some(information.sensitivity),
+        }
+    }
+
+    /// Newton steps on the information, which is found again if they take the estimates far from where it was.
+    fn polish(&mut self, exactness: Exactness) -> Curved {
+        for _ in 0..if self.converged { MOST_ROUNDS } else { 0 } {
+            self.expansion = self.problem.expand(&self.values, &self.quadrature);
+            let point = self.point.as_ref().expect("random raters have a point");
+            let information = self.problem.information(point, &self.expansion, &self.quadrature, exactness);
+            let Ok((factor, positive)) =
+                self.problem.positive(&information.matrix, &point.score, &self.values)
+            else {
+                break;
+            };
+            let near =
+                dot(&factor.solve(&point.score), &point.score).sqrt() < 3.0 * tolerance(self.log_likelihood);
+            let moved =
+                (0..MOST_STEPS).take_while(|_| self.newton_step(&factor, &information.sensitivity)).count();
+            if near || moved == 0 {
+                return Curved {
+                    factor: Some(factor).filter(|factor| positive && is_well_conditioned(factor)),
+                    sensitivity: Some(information.sensitivity),
+                };
+            }
+        }
+        self.converged = false;
+        self.curved(Exactness::None)
+    }
+
+    /// Takes a step, halved until it does no harm, and says whether it did.
+    fn newton_step(&mut self, factor: &Cholesky, sensitivity: &Matrix) -> bool {
+        let point = self.point.as_ref().expect("random raters have a point");
+        // Rounding grows with the data, and so does the gradient that it leaves.
+        if largest(&point.score) < SMALL_GRADIENT.max(1e-11 * self.log_likelihood.abs()).min(1e-5) {
+            return false;
+        }
+        let mut step = factor.solve(&point.score);
+        let bar = self.log_likelihood - 1e-7 - 1e-11 * self.log_likelihood.abs();
+        for _ in 0..8 {
+            let found = self.problem.evaluate_step(point, &step, sensitivity, &self.quadrature);
+            let keeps_sign = |found: &Point| {
+                self.problem.free_spreads().all(|(_, spread)| found.mode.values[spread] > 0.0)
+            };
+            if let Some(found) = found.filter(|found| found.mode.log_likelihood >= bar && keeps_sign(found)) {
+                self.iterations += 1;
+                self.accept(found);
+                return true;
+            }
+            step.iter_mut().for_each(|step| *step /= 2.0);
+        }
+        false
+    }
+
+    fn checks(&self, curved: &Curved) -> Checks {
+        let problem = &self.problem;
+        let finer = Quadrature::new(self.quadrature.rule().finer(), problem.likelihood);
+        let found = match &self.point {
+            Some(point) => problem
+                .evaluate(self.values.clone(), &finer, Some(point))
+                .map(|found| (found.mode.log_likelihood, found.score)),
+            None => Some(problem.likelihood.sums(&self.values, &finer, Request::GRADIENT))
+                .map(|sums| (sums.value, problem.basis.pull(&sums.gradient))),
+        };
+        let (log_likelihood, score) = found.unwrap_or((f64::NAN, vec![f64::NAN; self.score().len()]));
+        let changes: Vec<f64> = score.iter().zip(self.score()).map(|(finer, own)| finer - own).collect();
+        Checks {
+            quadrature_points: Some(self.quadrature.points() as u32),
+            check_points: Some(finer.points() as u32),
+            log_likelihood_difference: Stat::new((log_likelihood - self.log_likelihood).abs()),
+            gradient_difference: Stat::new(largest(&changes)),
+            ..Checks::new(self.converged, self.iterations, largest(self.score()), curved.factor.is_some())
+        }
+    }
+
+    /// A wider or finer grid, if the automatic one falls short and can still be bettered.
+    fn better_quadrature(&self, checks: &Checks) -> Option<Quadrature> {
+        let Rule::Grid(grid) = self.quadrature.rule() else { return None };
+        if !self.converged {
+            None
+        } else if self.point.as_ref().is_some_and(|point| point.mode.reaches_edge) {
+            self.problem.widened(&self.quadrature)
+        } else {
+            let refine = !checks.person_quadrature_stable() && grid.halvings < MOST_HALVINGS;
+            refine.then(|| Quadrature::new(self.quadrature.rule().finer(), self.problem.likelihood))
+        }
+    }
+
+    pub(super) fn into_solution(self, checks: Checks, curved: Curved) -> Solution {
+        let structure = self.problem.structure();
+        let conditional = self.point.map(|point| {
+            let mut conditional = point.slope.shrinkage;
+            conditional.scale(self.values[structure.rater_sd()].powi(2));
+            conditional
+        });
+        let conditional_variances =
+            conditional.as_ref().map_or_else(Vec::new, |conditional| conditional.diagonal());
+        let covariance = curved.factor.map(|factor| {
+            let covariance = Covariance::new(self.problem.basis, factor.inverse());
+            match conditional.zip(curved.sensitivity) {
+                Some((conditional, sensitivity)) => covariance.with_random_raters(conditional, &sensitivity),
+                None => covariance,
+            }
+        });
+        let rule = Some(self.quadrature.rule());
+        Solution {
+            rule,
+            conditional_variances,
+            ..Solution::new(self.values, self.log_likelihood, checks, covariance)
+        }
+    }
+}
+
+fn is_well_conditioned(factor: &Cholesky) -> bool {
+    let pivots: Vec<f64> = (0..factor.size()).map(|index| factor.get(index, index).powi(2)).collect();
+    let least = SMALLEST_INFORMATION * largest(&pivots);
+    pivots.iter().all(|&pivot| pivot > least)
+}

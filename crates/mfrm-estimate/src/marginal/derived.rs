@@ -1,0 +1,165 @@
+//! What a marginal fit can rebuild from its saved values. Each is a function of those values alone,
+//! so a reloaded fit gives the same bits as a fresh one.
+
+use super::conclude::exactness;
+use super::problem::{Expansion, Optimum, Problem, Setting, Spreads};
+use crate::fit::Solution;
+use crate::{Checks, Covariance, Fit, FitError, Method};
+use mfrm_integrate::{Exactness, Quadrature, Rule};
+use mfrm_linalg::Symmetric;
+use mfrm_table::Stat;
+
+/// The random raters of a shared fit, given its calibration and all its ratings.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RaterPosterior {
+    /// The covariance `W`. An anchored rater has zeros, as has every rater when their SD is zero.
+    pub covariance: Symmetric,
+    /// `λ`: each rater's mean less their mode, to first order.
+    pub skew: Vec<f64>,
+}
+
+/// The best fit at one value of the raters' SD.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ProfilePoint {
+    /// The raters' SD.
+    pub rater_sd: f64,
+    /// The log-likelihood.
+    pub log_likelihood: f64,
+    /// Its derivative in the raters' variance.
+    pub variance_score: f64,
+    /// The SD of ability.
+    pub person_sd: f64,
+    /// The numerical checks. The information behind them is approximate.
+    pub checks: Checks,
+    values: Vec<f64>,
+}
+
+impl Fit {
+    /// The rule that a marginal fit integrated ability with.
+    pub fn rule(&self) -> Option<Rule> {
+        self.record().rule
+    }
+
+    /// The conditional distribution of the raters of a shared fit, about their modes.
+    ///
+    /// # Errors
+    /// The fit is by another method, or its values are not those of a fit.
+    pub fn rater_posterior(&self) -> Result<RaterPosterior, FitError> {
+        self.require_shared("the raters' conditional distribution")?;
+        self.with_problem(self.held_spreads(), |problem, quadrature| {
+            let structure = problem.structure();
+            if !problem.has_random_raters() {
+                return Ok(RaterPosterior {
+                    covariance: Symmetric::diagonal_zeros(structure.raters),
+                    skew: vec![0.0; structure.raters],
+                });
+            }
+            let mut slope =
+                problem.evaluate(self.values().to_vec(), &quadrature, None).ok_or(FitError::NotFinite)?.slope;
+            slope.shrinkage.scale(self.values()[structure.rater_sd()].powi(2));
+            Ok(RaterPosterior { covariance: slope.shrinkage, skew: slope.skew })
+        })
+    }
+
+    /// The log-likelihood given the raters of a shared fit, to second order at the estimates, with
+    /// both SDs held. It exists also where the raters' variance is estimated as zero.
+    ///
+    /// # Errors
+    /// The fit is by another method.
+    pub fn expansion(&self) -> Result<Expansion, FitError> {
+        self.require_shared("the expansion in the raters")?;
+        // Any positive SD asks for the whole of the raters' block.
+        let spreads =
+            Spreads { person: Some(self.values()[self.layout().structure().person_sd()]), rater: Some(1.0) };
+        self.with_problem(spreads, |problem, quadrature| Ok(problem.expand(self.values(), &quadrature)))
+    }
+
+    /// Refits a shared fit with the raters' SD held, starting from a `nearby` point or from the fit.
+    ///
+    /// # Errors
+    /// The fit is by another method, or the likelihood is not finite there.
+    pub fn profile_point(
+        &self,
+        rater_sd: f64,
+        nearby: Option<&ProfilePoint>,
+    ) -> Result<ProfilePoint, FitError> {
+        self.require_shared("the profile of the raters' SD")?;
+        self.with_problem(Spreads { person: self.model().person_sd, rater: Some(rater_sd) }, |problem, _| {
+            let structure = problem.structure();
+            let optimum = problem.maximise(nearby.map_or(self.values(), |point| &point.values).to_vec())?;
+            let variance_score = optimum
+                .point
+                .as_ref()
+                .map_or_else(|| super::rater_scores(&optimum)[0], |point| point.slope.variance_score);
+            let person_sd = optimum.values[structure.person_sd()];
+            let mut solution = optimum.conclude(Exactness::None)?;
+            // The SD comes down by a bounded factor at each step, so it nears zero without reaching it.
+            solution.checks.estimated_person_variance_boundary = person_sd < 1e-4;
+            solution.checks.zero_variance_score =
+                if rater_sd == 0.0 { Stat::new(variance_score) } else { solution.checks.zero_variance_score };
+            let Solution { log_likelihood, checks, values, .. } = solution;
+            Ok(ProfilePoint {
+                rater_sd,
+                log_likelihood,
+                variance_score,
+                person_sd: values[structure.person_sd()],
+                checks,
+                values,
+            })
+        })
+    }
+
+    pub(crate) fn marginal_covariance(&self) -> Option<Covariance> {
+        let rebuilt = self.with_problem(self.held_spreads(), |problem, quadrature| {
+            let values = self.values().to_vec();
+            let point = problem
+                .has_random_raters()
+                .then(|| problem.evaluate(values.clone(), &quadrature, None).ok_or(FitError::NotFinite))
+                .transpose()?;
+            let (expansion, exactness) =
+                (problem.expand(&values, &quadrature), exactness(problem.likelihood, &problem.setting.basis));
+            let optimum = Optimum {
+                problem,
+                quadrature,
+                values,
+                log_likelihood: expansion.value,
+                expansion,
+                point,
+                converged: true,
+                iterations: 0,
+            };
+            let curved = optimum.curved(exactness);
+            Ok(optimum.into_solution(self.checks().clone(), curved).covariance)
+        });
+        rebuilt.ok().flatten()
+    }
+
+    /// The SDs that are known or at zero.
+    fn held_spreads(&self) -> Spreads {
+        let (given, checks) = (Spreads::given(self.model()), self.checks());
+        Spreads {
+            person: given.person.or(checks.estimated_person_variance_boundary.then_some(0.0)),
+            rater: given.rater.or(checks.estimated_variance_boundary.then_some(0.0)),
+        }
+    }
+
+    fn with_problem<T>(
+        &self,
+        spreads: Spreads,
+        work: impl FnOnce(Problem, Quadrature) -> Result<T, FitError>,
+    ) -> Result<T, FitError> {
+        let setting = Setting::new(self.ratings(), self.model(), self.layout())?;
+        let rule = self.rule().ok_or(FitError::Damaged { problem: "it has no quadrature rule" })?;
+        work(Problem::new(&setting, self.likelihood(), spreads), Quadrature::new(rule, self.likelihood()))
+    }
+
+    fn require_shared(&self, what: &'static str) -> Result<(), FitError> {
+        if self.method() == Method::Shared {
+            Ok(())
+        } else {
+            Err(FitError::WrongMethod { what, method: self.method(), methods: "shared" })
+        }
+    }
+}

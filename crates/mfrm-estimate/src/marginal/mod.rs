@@ -1,0 +1,120 @@
+//! Marginal maximum likelihood: the shared and the fixed method.
+//!
+//! [`newton`] climbs the likelihood given the raters, which is all that a fixed fit needs. With random
+//! raters it lands near the Laplace optimum, and [`search`] goes the rest of the way. [`conclude`] then
+//! finds the information and checks the quadrature. This module adds the fits with a variance at zero,
+//! and chooses among them.
+
+mod conclude;
+mod derived;
+mod newton;
+mod problem;
+mod search;
+
+pub use derived::{ProfilePoint, RaterPosterior};
+pub use problem::Expansion;
+
+use crate::checks::BOUNDARY_SCORE;
+use crate::fit::Solution;
+use crate::model::LARGEST_SD;
+use crate::start::Start;
+use crate::{FitError, Layout, Method, Model};
+use mfrm_design::Ratings;
+use mfrm_integrate::{Curvature, Detail, Likelihood, Quadrature, Request, Rule};
+use mfrm_linalg::dot;
+use mfrm_table::{Reason, Stat};
+use problem::{Optimum, Problem, Setting, Spreads};
+use std::sync::Arc;
+
+pub(crate) fn compile(layout: &Layout, ratings: &Ratings) -> Likelihood {
+    Likelihood::new(Arc::clone(layout.structure()), layout.counted_ratings(ratings))
+}
+
+pub(crate) fn estimate(
+    ratings: &Ratings,
+    model: &Model,
+    layout: &Layout,
+    likelihood: &Likelihood,
+) -> Result<Solution, FitError> {
+    let setting = Setting::new(ratings, model, layout)?;
+    let given = Spreads::given(model);
+    let start = Start::new(layout, ratings);
+    let fit = |likelihood, spreads, start: &Start| {
+        let problem = Problem::new(&setting, likelihood, spreads);
+        let values = start.values(&problem.basis, problem.has_random_raters());
+        problem.maximise(values)
+    };
+
+    let mut interior = fit(likelihood, given, &start)?;
+    let limit = model.person_variance_max.map_or(LARGEST_SD, f64::sqrt).min(LARGEST_SD);
+    let runaway = given.person.is_none() && interior.values[layout.structure().person_sd()] >= limit - 1e-5;
+    let given = if runaway { Spreads { person: Some(limit), ..given } } else { given };
+    if runaway {
+        interior = Problem::new(&setting, likelihood, given).maximise(interior.values)?;
+    }
+
+    // Each estimated variance is also fitted at zero, where its score says whether that is a maximum.
+    let estimates_raters = model.method == Method::Shared && given.rater.is_none();
+    let without_raters = estimates_raters
+        .then(|| fit(likelihood, Spreads { rater: Some(0.0), ..given }, &start))
+        .transpose()?;
+    let (pooled, flat_start) = (likelihood.pooled(), start.without_persons());
+    let without_persons = given
+        .person
+        .is_none()
+        .then(|| fit(&pooled, Spreads { person: Some(0.0), ..given }, &flat_start))
+        .transpose()?;
+    let rater_scores = without_raters.as_ref().map(rater_scores);
+    let person_score = without_persons.as_ref().map(|optimum| person_score(optimum, likelihood));
+    // The fits use different grids, so their log-likelihoods are compared with that much slack.
+    let bar = interior.log_likelihood - 1e-7 - 1e-11 * interior.log_likelihood.abs();
+    let holds = |optimum: &Optimum, score: Option<f64>| {
+        score <= Some(BOUNDARY_SCORE) && (optimum.log_likelihood >= bar)
+    };
+    let without_raters =
+        without_raters.filter(|optimum| holds(optimum, rater_scores.map(|scores| scores[0])));
+    let without_persons = without_persons.filter(|optimum| holds(optimum, person_score));
+
+    let boundaries = (without_raters.is_some(), without_persons.is_some());
+    let best = match (without_raters, without_persons) {
+        (Some(_), Some(_)) => fit(&pooled, Spreads { rater: Some(0.0), person: Some(0.0) }, &flat_start)?,
+        (raters, persons) => raters.or(persons).unwrap_or(interior),
+    };
+    let mut solution = best.conclude(conclude::exactness(likelihood, &setting.basis))?;
+    let checks = &mut solution.checks;
+    (checks.estimated_variance_boundary, checks.estimated_person_variance_boundary) = boundaries;
+    checks.person_variance_upper_boundary = runaway;
+    checks.person_zero_variance_score =
+        person_score.map_or(if runaway { Reason::NotReady } else { Reason::Known }.into(), Stat::new);
+    if model.method == Method::Shared {
+        [checks.zero_variance_score, checks.higher_order_zero_variance_score] =
+            rater_scores.map_or([Reason::Known.into(); 2], |scores| scores.map(Stat::new));
+    }
+    Ok(solution)
+}
+
+/// `(g'g - tr J)/2` at the best fit without raters, on its own rule and on the finer one.
+fn rater_scores(optimum: &Optimum) -> [f64; 2] {
+    let problem = &optimum.problem;
+    let finer = Quadrature::new(optimum.quadrature.rule().finer(), problem.likelihood);
+    let sums = problem
+        .laplace(&finer)
+        .sums(&optimum.values, Request { curvature: Curvature::Diagonal, detail: Detail::Raters });
+    let own = (&optimum.expansion.rater_score[..], &optimum.expansion.raters);
+    [own, (&sums.gradient[..sums.raters.size()], &sums.raters)]
+        .map(|(score, curvature)| 0.5 * (dot(score, score) - curvature.diagonal().iter().sum::<f64>()))
+}
+
+/// The derivative in the variance of ability at zero: half the second derivative in its SD, which a
+/// dual pass on two nodes gives exactly.
+fn person_score(optimum: &Optimum, likelihood: &Likelihood) -> f64 {
+    let spread = likelihood.structure().person_sd();
+    let mut direction = vec![0.0; optimum.values.len()];
+    direction[spread] = 1.0;
+    let detail =
+        optimum.point.as_ref().map_or(Detail::Gradient, |point| Detail::Corrected(point.slope.correction()));
+    let quadrature = Quadrature::new(Rule::GaussHermite(2), likelihood);
+    0.5 * likelihood
+        .moving_sums(&optimum.values, &direction, &quadrature, Request { curvature: Curvature::None, detail })
+        .gradient[spread]
+}

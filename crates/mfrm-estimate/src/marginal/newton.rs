@@ -1,0 +1,202 @@
+//! Damped Newton steps on the likelihood given the raters, with Louis' information.
+//!
+//! Random raters are penalised by their variance, which moves by Fisher scoring between steps. That
+//! ignores only how the log-determinant depends on the other parameters, so it stops near the optimum.
+
+use super::problem::{Expansion, Optimum, Problem};
+use crate::FitError;
+use crate::model::LARGEST_SD;
+use mfrm_integrate::{Quadrature, variance_information};
+use mfrm_linalg::{Matrix, Symmetric, add_scaled, dot, largest};
+
+const MOST_STEPS: u32 = 100;
+/// The gradient at which a search is finished, well inside the limit that the checks apply.
+pub(super) const SMALL_GRADIENT: f64 = 1e-6;
+/// An estimate that runs away has a vanishing gradient too, but keeps taking steps larger than this.
+const SMALL_STEP: f64 = 1e-4;
+/// With random raters, a step of this many standard errors is the last.
+const NEAR: f64 = 0.5;
+/// The most that one step may move an effect, in logits.
+const LONGEST_STEP: f64 = 3.0;
+
+/// A step from some values.
+struct Step {
+    raters: Vec<f64>,
+    coordinates: Vec<f64>,
+    /// The raters' SD to use once the step is accepted.
+    rater_sd: f64,
+    /// The length in standard errors.
+    distance: f64,
+}
+
+/// The last accepted point.
+struct Foothold {
+    values: Vec<f64>,
+    merit: f64,
+    step: Step,
+    share: f64,
+}
+
+impl<'a> Problem<'a> {
+    pub(super) fn climb(
+        self,
+        mut values: Vec<f64>,
+        mut quadrature: Quadrature,
+    ) -> Result<Optimum<'a>, FitError> {
+        let structure = self.structure();
+        let mut foothold: Option<Foothold> = None;
+        let mut iterations = 0;
+        let (expansion, converged) = loop {
+            iterations += 1;
+            let expansion = self.expand(&values, &quadrature);
+            if let Some(last) = foothold.as_mut() {
+                // The slack allows for a change of grid between the two points.
+                let climbed = self.merit(&expansion, &values) >= last.merit - 1e-9 * last.merit.abs() - 1e-7;
+                if !climbed && iterations < MOST_STEPS {
+                    last.share /= 3.0;
+                    values = self.moved(last);
+                    continue;
+                }
+                values[structure.rater_sd()] = last.step.rater_sd;
+            } else if !expansion.value.is_finite() {
+                return Err(FitError::NotFinite);
+            }
+            if iterations >= MOST_STEPS {
+                break (expansion, false);
+            }
+            if let Some(wider) = expansion.reaches_edge.then(|| self.widened(&quadrature)).flatten() {
+                (quadrature, foothold) = (wider, None);
+                continue;
+            }
+            let step = match self.step(&expansion, &values) {
+                Ok(step) => step,
+                Err(error) if foothold.is_none() => return Err(error),
+                Err(_) => break (expansion, false),
+            };
+            let settled = largest(&expansion.score) < SMALL_GRADIENT || step.distance < 1e-8;
+            if !self.has_random_raters() && settled && largest(&step.coordinates) < SMALL_STEP {
+                break (expansion, true);
+            }
+            let near = self.has_random_raters() && step.distance < NEAR;
+            let next = Foothold {
+                merit: self.merit(&expansion, &values),
+                share: self.longest_share(&step, &values),
+                values,
+                step,
+            };
+            let ran_away = next.values[structure.person_sd()] > LARGEST_SD;
+            values = if ran_away { next.values.clone() } else { self.moved(&next) };
+            quadrature = self.quadrature(&values, Some(quadrature));
+            if near || ran_away {
+                values[structure.rater_sd()] = next.step.rater_sd;
+                break (expansion, near);
+            }
+            foothold = Some(next);
+        };
+        Ok(Optimum {
+            problem: self,
+            quadrature,
+            values,
+            log_likelihood: expansion.value,
+            expansion,
+            point: None,
+            converged,
+            iterations,
+        })
+    }
+
+    /// The random raters' effects, with zero for the anchored.
+    fn effects(&self, values: &[f64]) -> Vec<f64> {
+        let mut effects = values[..self.structure().raters].to_vec();
+        self.setting.known.iter().for_each(|&rater| effects[rater] = 0.0);
+        effects
+    }
+
+    fn merit(&self, expansion: &Expansion, values: &[f64]) -> f64 {
+        if !self.has_random_raters() {
+            return expansion.value;
+        }
+        let effects = self.effects(values);
+        expansion.value - dot(&effects, &effects) / (2.0 * values[self.structure().rater_sd()].powi(2))
+    }
+
+    fn moved(&self, from: &Foothold) -> Vec<f64> {
+        let mut values = from.values.clone();
+        add_scaled(&mut values[..from.step.raters.len()], from.share, &from.step.raters);
+        self.basis.advance(&mut values, from.share, &from.step.coordinates);
+        values
+    }
+
+    /// The share of a step that moves no effect too far, and the SD of ability by a bounded factor.
+    fn longest_share(&self, step: &Step, values: &[f64]) -> f64 {
+        let mut change = vec![0.0; values.len()];
+        self.basis.advance(&mut change, 1.0, &step.coordinates);
+        let spread = self.structure().person_sd();
+        let ratio = if change[spread] == 0.0 { 0.0 } else { change[spread] / values[spread] };
+        let effects = largest(&change[..=self.setting.layout.origin()]).max(largest(&step.raters));
+        1.0 / (effects / LONGEST_STEP).max(ratio).max(-ratio / 0.8).max(1.0)
+    }
+
+    fn step(&self, expansion: &Expansion, values: &[f64]) -> Result<Step, FitError> {
+        let structure = self.structure();
+        let solve = |information: &Symmetric, score: &[f64]| match self.positive(information, score, values) {
+            Ok((factor, _)) => Ok(factor.solve(score)),
+            Err(singular) => {
+                Err(self.setting.layout.confounded(self.setting.ratings, &self.basis, information, singular))
+            }
+        };
+        let rater_sd = values[structure.rater_sd()];
+        if !self.has_random_raters() {
+            let coordinates = solve(&expansion.own, &expansion.score)?;
+            return Ok(Step {
+                raters: Vec::new(),
+                rater_sd,
+                distance: dot(&coordinates, &expansion.score).sqrt(),
+                coordinates,
+            });
+        }
+
+        // The raters are eliminated first. Their step is G (τ g - u - τ X step).
+        let (variance, effects) = (rater_sd * rater_sd, self.effects(values));
+        let factor =
+            expansion.raters.scaled(variance, 1.0).into_cholesky().map_err(|_| FitError::NotFinite)?;
+        let residual: Vec<f64> = expansion
+            .rater_score
+            .iter()
+            .zip(&effects)
+            .map(|(score, effect)| variance * score - effect)
+            .collect();
+        let (mut raters, shrunk_cross): (Vec<f64>, Matrix) =
+            (factor.solve(&residual), factor.solve_columns(&expansion.cross));
+        let lost = expansion.cross.transposed_times(&shrunk_cross);
+        let mut information =
+            Symmetric::from_fn(self.basis.size(), |a, b| expansion.own.get(a, b) - variance * lost[(a, b)]);
+        let mut score = expansion.score.clone();
+        add_scaled(&mut score, -1.0, &expansion.cross.apply_transposed(&raters));
+        let free_spread = self.basis.coordinate(structure.rater_sd());
+        free_spread.into_iter().for_each(|coordinate| information.add(coordinate, coordinate, 1.0));
+        let coordinates = solve(&information, &score)?;
+        // Per rater, so that a large panel does not hold the search back: the mode is found again anyway.
+        let mut squared =
+            dot(&coordinates, &score) + dot(&raters, &residual) / (variance * (raters.len() as f64).sqrt());
+        add_scaled(&mut raters, -variance, &shrunk_cross.apply(&coordinates));
+        if free_spread.is_none() {
+            return Ok(Step { raters, coordinates, rater_sd, distance: squared.sqrt() });
+        }
+
+        let mut shrinkage = factor.inverse();
+        self.setting.known.iter().for_each(|&rater| shrinkage.clear(rater));
+        let size: f64 =
+            effects.iter().zip(&raters).map(|(effect, step)| ((effect + step) / variance).powi(2)).sum();
+        let variance_score = 0.5 * (size - shrinkage.trace_with(&expansion.raters));
+        let precision = variance_information(&shrinkage, &expansion.raters, variance);
+        // Zero is a stationary point of the SD, so the search for it must come from above.
+        let floor = 0.02 * raters.len() as f64 / expansion.raters.diagonal().iter().sum::<f64>();
+        let next = (variance + variance_score / precision)
+            .clamp(variance / 20.0, variance * 10.0)
+            .max(floor)
+            .min(LARGEST_SD.powi(2));
+        squared += (next - variance).powi(2) * precision;
+        Ok(Step { raters, coordinates, rater_sd: next.sqrt(), distance: squared.sqrt() })
+    }
+}

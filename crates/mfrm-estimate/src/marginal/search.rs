@@ -1,0 +1,188 @@
+//! L-BFGS on the Laplace likelihood, in coordinates whitened by an approximate information.
+
+use super::problem::{Expansion, Optimum, Problem};
+use crate::FitError;
+use argmin::core::{CostFunction, Error, Executor, Gradient};
+use argmin::solver::linesearch::MoreThuenteLineSearch;
+use argmin::solver::quasinewton::LBFGS;
+use mfrm_integrate::{Exactness, Information, Linearisation, Mode, Quadrature, Slope};
+use mfrm_linalg::{Cholesky, Matrix, add_scaled, dot};
+use std::cell::RefCell;
+
+/// argmin's line search has no limit of its own.
+const MOST_EVALUATIONS: u32 = 80;
+const MEMORY: usize = 8;
+
+/// The Laplace likelihood at one calibration.
+pub(super) struct Point {
+    pub(super) mode: Mode,
+    pub(super) slope: Slope,
+    /// The gradient in the free coordinates.
+    pub(super) score: Vec<f64>,
+}
+
+/// How many standard errors from the optimum the information may be taken. The likelihood of a large
+/// data set is flatter on that scale, and its rounding is coarser.
+pub(super) fn tolerance(log_likelihood: f64) -> f64 {
+    (1e-6 * log_likelihood.abs().sqrt()).max(1e-4)
+}
+
+impl Problem<'_> {
+    pub(super) fn evaluate(
+        &self,
+        values: Vec<f64>,
+        quadrature: &Quadrature,
+        nearby: Option<&Point>,
+    ) -> Option<Point> {
+        let laplace = self.laplace(quadrature);
+        let mode = laplace.mode(values, nearby.map(|point| &point.mode))?;
+        let slope = laplace.slope(&mode);
+        let score = self.basis.pull(&slope.gradient);
+        score.iter().all(|slope| slope.is_finite()).then_some(Point { mode, slope, score })
+    }
+
+    /// Evaluates a step from `point`, with the raters starting where the `sensitivity` predicts.
+    pub(super) fn evaluate_step(
+        &self,
+        point: &Point,
+        step: &[f64],
+        sensitivity: &Matrix,
+        quadrature: &Quadrature,
+    ) -> Option<Point> {
+        let mut values = point.mode.values.clone();
+        self.basis.advance(&mut values, 1.0, step);
+        add_scaled(&mut values[..sensitivity.rows()], 1.0, &sensitivity.apply(step));
+        self.evaluate(values, quadrature, Some(point))
+    }
+
+    pub(super) fn information(
+        &self,
+        point: &Point,
+        expansion: &Expansion,
+        quadrature: &Quadrature,
+        exactness: Exactness,
+    ) -> Information {
+        let linear = Linearisation {
+            directions: &self.basis.directions(),
+            cross: &expansion.cross,
+            own: &expansion.own,
+        };
+        self.laplace(quadrature).information(&point.mode, &point.slope, linear, exactness)
+    }
+}
+
+impl Optimum<'_> {
+    /// Goes on from the end of the Newton climb to the maximum of the Laplace likelihood.
+    pub(super) fn search(mut self) -> Result<Self, FitError> {
+        let (problem, quadrature) = (&self.problem, &self.quadrature);
+        let start = match self.point.take() {
+            Some(point) => point,
+            None => problem.evaluate(self.values.clone(), quadrature, None).ok_or(FitError::NotFinite)?,
+        };
+        let Information { matrix, sensitivity } =
+            problem.information(&start, &self.expansion, quadrature, Exactness::None);
+        let mut point = match problem.positive(&matrix, &start.score, &start.mode.values) {
+            Ok((whitener, _)) if self.converged && problem.basis.size() > 0 => {
+                let trail =
+                    Trail { best: start, best_at: vec![0.0; matrix.size()], worse: None, evaluations: 0 };
+                let objective =
+                    Objective { problem, quadrature, whitener, sensitivity, trail: RefCell::new(trail) };
+                objective.minimise();
+                let trail = objective.trail.into_inner();
+                self.iterations += trail.evaluations;
+                trail.best
+            }
+            _ => start,
+        };
+        // The likelihood is even in both SDs, so the search takes them unsigned.
+        if problem.free_spreads().any(|(_, parameter)| point.mode.values[parameter] < 0.0) {
+            let mut values = point.mode.values.clone();
+            problem.free_spreads().for_each(|(_, parameter)| values[parameter] = values[parameter].abs());
+            point = problem.evaluate(values, quadrature, Some(&point)).ok_or(FitError::NotFinite)?;
+        }
+        self.accept(point);
+        Ok(self)
+    }
+
+    pub(super) fn accept(&mut self, point: Point) {
+        self.values.clone_from(&point.mode.values);
+        self.log_likelihood = point.mode.log_likelihood;
+        self.point = Some(point);
+    }
+}
+
+struct Objective<'a> {
+    problem: &'a Problem<'a>,
+    quadrature: &'a Quadrature,
+    whitener: Cholesky,
+    sensitivity: Matrix,
+    trail: RefCell<Trail>,
+}
+
+/// argmin asks for the cost and the gradient apart, and again at points that it has seen.
+struct Trail {
+    best: Point,
+    best_at: Vec<f64>,
+    /// The last point, if it was no better: where, its log-likelihood and its score.
+    worse: Option<(Vec<f64>, f64, Vec<f64>)>,
+    evaluations: u32,
+}
+
+impl Objective<'_> {
+    /// The trail keeps the best point whatever argmin makes of it, and the caller judges convergence.
+    fn minimise(&self) {
+        let (origin, tolerance) = {
+            let trail = self.trail.borrow();
+            (trail.best_at.clone(), tolerance(trail.best.mode.log_likelihood))
+        };
+        let solver = LBFGS::new(MoreThuenteLineSearch::new(), MEMORY)
+            .with_tolerance_grad(tolerance)
+            .and_then(|solver| solver.with_tolerance_cost(0.0));
+        let solver = solver.expect("the tolerances are not negative");
+        _ = Executor::new(self, solver)
+            .configure(|state| state.param(origin).max_iters(MOST_EVALUATIONS.into()))
+            .run();
+    }
+
+    fn at(&self, position: &[f64]) -> Result<(f64, Vec<f64>), Error> {
+        let mut trail = self.trail.borrow_mut();
+        if position != trail.best_at && trail.worse.as_ref().is_none_or(|worse| worse.0 != position) {
+            trail.evaluations += 1;
+            let mut step: Vec<f64> =
+                position.iter().zip(&trail.best_at).map(|(to, from)| to - from).collect();
+            let affordable = trail.evaluations <= MOST_EVALUATIONS && dot(&step, &step).is_finite();
+            self.whitener.solve_upper(&mut step);
+            let point = affordable
+                .then(|| self.problem.evaluate_step(&trail.best, &step, &self.sensitivity, self.quadrature));
+            let point = point.flatten().ok_or_else(|| Error::msg("no evaluation"))?;
+            if point.mode.log_likelihood >= trail.best.mode.log_likelihood {
+                (trail.best, trail.best_at) = (point, position.to_vec());
+            } else {
+                trail.worse = Some((position.to_vec(), point.mode.log_likelihood, point.score));
+            }
+        }
+        let (log_likelihood, score) = match &trail.worse {
+            Some(worse) if position != trail.best_at => (worse.1, &worse.2),
+            _ => (trail.best.mode.log_likelihood, &trail.best.score),
+        };
+        let mut gradient: Vec<f64> = score.iter().map(|slope| -slope).collect();
+        self.whitener.solve_lower(&mut gradient);
+        Ok((-log_likelihood, gradient))
+    }
+}
+
+impl CostFunction for &Objective<'_> {
+    type Param = Vec<f64>;
+    type Output = f64;
+    fn cost(&self, position: &Vec<f64>) -> Result<f64, Error> {
+        Ok(self.at(position)?.0)
+    }
+}
+
+impl Gradient for &Objective<'_> {
+    type Param = Vec<f64>;
+    type Gradient = Vec<f64>;
+    fn gradient(&self, position: &Vec<f64>) -> Result<Vec<f64>, Error> {
+        Ok(self.at(position)?.1)
+    }
+}

@@ -1,0 +1,212 @@
+//! The choice of estimator and its options.
+
+use crate::{Anchors, Fit, FitError};
+use mfrm_design::Ratings;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+const GAUSS_HERMITE_POINTS: std::ops::RangeInclusive<usize> = 7..=601;
+/// No scale of logits is wider than this. An estimate that reaches it has run away.
+pub(crate) const LARGEST_SD: f64 = 30.0;
+
+/// How persons and raters are treated.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Method {
+    /// Persons and raters are both drawn from normal populations.
+    #[default]
+    Shared,
+    /// Persons are drawn from a normal population; each rater has a fixed effect.
+    Fixed,
+    /// Persons are conditioned out, a pair of ratings at a time; each rater has a fixed effect.
+    Pairwise,
+    /// Persons and raters all have fixed effects, as in FACETS.
+    Joint,
+}
+
+/// A method with its options. Start from a method, add options, then call [`fit`](Self::fit).
+///
+/// | Option | Default | Range | Methods |
+/// |---|---|---|---|
+/// | [`partial_credit`](Self::partial_credit) | one rating scale | a facet | all |
+/// | [`interaction`](Self::interaction) | none | two facets, neither of them random | all |
+/// | [`anchors`](Self::anchors) | none | | all |
+/// | [`rater_sd`](Self::rater_sd) | estimated | 0 to 30 | shared |
+/// | [`person_sd`](Self::person_sd) | estimated | above 0, to 30 | shared, fixed |
+/// | [`person_variance_max`](Self::person_variance_max) | none | above 0 | shared, fixed |
+/// | [`gauss_hermite`](Self::gauss_hermite) | an automatic grid | 7 to 601 | shared, fixed |
+/// | [`allow_disconnected`](Self::allow_disconnected) | off | | shared, fixed |
+/// | [`uncentred`](Self::uncentred) | the persons | a facet | joint |
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Model {
+    /// The estimator.
+    pub method: Method,
+    /// The facet whose levels each have their own steps.
+    pub partial_credit: Option<String>,
+    /// The two facets that interact.
+    pub interaction: Option<[String; 2]>,
+    /// The levels and steps that are held at known values.
+    pub anchors: Anchors,
+    /// The known SD of the raters.
+    pub rater_sd: Option<f64>,
+    /// The known SD of ability.
+    pub person_sd: Option<f64>,
+    /// The limit of the search for the variance of ability.
+    pub person_variance_max: Option<f64>,
+    /// The number of points of a fixed Gauss-Hermite rule.
+    pub gauss_hermite: Option<usize>,
+    /// Whether unlinked subsets are joined by assuming one population of ability.
+    pub allow_disconnected: bool,
+    /// The one facet of a joint fit that does not sum to zero.
+    pub uncentred: Option<String>,
+}
+
+impl Method {
+    /// The name that `--method` takes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Shared => "shared",
+            Self::Fixed => "fixed",
+            Self::Pairwise => "pairwise",
+            Self::Joint => "joint",
+        }
+    }
+
+    /// Whether ability is integrated over a normal population.
+    pub fn is_marginal(self) -> bool {
+        matches!(self, Self::Shared | Self::Fixed)
+    }
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl Model {
+    /// A method with its default options.
+    pub fn new(method: Method) -> Self {
+        Self { method, ..Self::default() }
+    }
+
+    /// [`Method::Shared`].
+    pub fn shared_raters() -> Self {
+        Self::new(Method::Shared)
+    }
+
+    /// [`Method::Fixed`].
+    pub fn fixed_raters() -> Self {
+        Self::new(Method::Fixed)
+    }
+
+    /// [`Method::Pairwise`].
+    pub fn pairwise() -> Self {
+        Self::new(Method::Pairwise)
+    }
+
+    /// [`Method::Joint`].
+    pub fn joint() -> Self {
+        Self::new(Method::Joint)
+    }
+
+    /// Gives each level of `facet` its own steps, and its own number of them.
+    #[must_use]
+    pub fn partial_credit(self, facet: &str) -> Self {
+        Self { partial_credit: Some(facet.into()), ..self }
+    }
+
+    /// Adds an effect for each pair of levels of two facets, summing to zero both ways.
+    #[must_use]
+    pub fn interaction(self, first: &str, second: &str) -> Self {
+        Self { interaction: Some([first.into(), second.into()]), ..self }
+    }
+
+    /// Holds levels and steps at known values.
+    #[must_use]
+    pub fn anchors(self, anchors: Anchors) -> Self {
+        Self { anchors, ..self }
+    }
+
+    /// Takes the SD of the raters as known. Zero removes all differences between them.
+    #[must_use]
+    pub fn rater_sd(self, sd: f64) -> Self {
+        Self { rater_sd: Some(sd), ..self }
+    }
+
+    /// Takes the SD of ability as known.
+    #[must_use]
+    pub fn person_sd(self, sd: f64) -> Self {
+        Self { person_sd: Some(sd), ..self }
+    }
+
+    /// Limits the search for the variance of ability. A fit that reaches the limit is not ready.
+    #[must_use]
+    pub fn person_variance_max(self, variance: f64) -> Self {
+        Self { person_variance_max: Some(variance), ..self }
+    }
+
+    /// Integrates with a fixed Gauss-Hermite rule, checked at `2 * points + 1`, as mfrmr does.
+    #[must_use]
+    pub fn gauss_hermite(self, points: usize) -> Self {
+        Self { gauss_hermite: Some(points), ..self }
+    }
+
+    /// Links subsets that share no person by assuming that their persons are equally able.
+    #[must_use]
+    pub fn allow_disconnected(self) -> Self {
+        Self { allow_disconnected: true, ..self }
+    }
+
+    /// Leaves `facet` uncentred in a joint fit, and centres the persons instead.
+    #[must_use]
+    pub fn uncentred(self, facet: &str) -> Self {
+        Self { uncentred: Some(facet.into()), ..self }
+    }
+
+    /// Fits the model. A fit that fails a numerical check is still returned: see [`Fit::is_ready`].
+    ///
+    /// # Errors
+    /// An option is out of range or belongs to another method, a facet or anchor is unknown, or the
+    /// ratings cannot determine the model: too few persons, raters or categories, unlinked subsets,
+    /// or confounded facets.
+    pub fn fit(&self, ratings: &Ratings) -> Result<Fit, FitError> {
+        self.check()?;
+        Fit::estimate(ratings, self)
+    }
+
+    /// Checks the options, without any ratings.
+    ///
+    /// # Errors
+    /// An option is out of range or belongs to another method.
+    pub fn check(&self) -> Result<(), FitError> {
+        let (method, marginal) = (self.method, self.method.is_marginal());
+        let given = [
+            ("--rater-sd", self.rater_sd.is_some(), method == Method::Shared, "shared"),
+            ("--person-sd", self.person_sd.is_some(), marginal, "shared or fixed"),
+            ("--person-variance-max", self.person_variance_max.is_some(), marginal, "shared or fixed"),
+            ("--gauss-hermite", self.gauss_hermite.is_some(), marginal, "shared or fixed"),
+            ("--allow-disconnected", self.allow_disconnected, marginal, "shared or fixed"),
+            ("--uncentred", self.uncentred.is_some(), method == Method::Joint, "joint"),
+        ];
+        if let Some(&(option, _, _, methods)) =
+            given.iter().find(|&&(_, given, applies, _)| given && !applies)
+        {
+            return Err(FitError::OptionForOtherMethod { option, method, methods });
+        }
+        let within = |option, value: Option<f64>, range, fits: &dyn Fn(f64) -> bool| match value {
+            Some(value) if !fits(value) => Err(FitError::OptionOutOfRange { option, value, range }),
+            _ => Ok(()),
+        };
+        within("--rater-sd", self.rater_sd, "from 0 to 30", &|sd| (0.0..=LARGEST_SD).contains(&sd))?;
+        within("--person-sd", self.person_sd, "above 0 and at most 30", &|sd| sd > 0.0 && sd <= LARGEST_SD)?;
+        within("--person-variance-max", self.person_variance_max, "above 0", &|limit| {
+            limit > 0.0 && limit.is_finite()
+        })?;
+        let points = self.gauss_hermite.map(|points| points as f64);
+        within("--gauss-hermite", points, "from 7 to 601", &|points| {
+            GAUSS_HERMITE_POINTS.contains(&(points as usize))
+        })
+    }
+}

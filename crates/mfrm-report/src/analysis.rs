@@ -1,0 +1,53 @@
+//! A fit as `mfrm fit` prints and saves it.
+
+use mfrm_design::Finding;
+use mfrm_estimate::Fit;
+use mfrm_table::{Level, Tables};
+use serde::{Deserialize, Serialize};
+
+/// A fit with its default intervals.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Analysis {
+    fit: Fit,
+    level: Level,
+}
+
+impl Analysis {
+    /// Adds the method's default intervals to a fit.
+    pub fn new(fit: Fit, level: Level) -> Self {
+        Self { fit, level }
+    }
+
+    /// The fit.
+    pub fn fit(&self) -> &Fit {
+        &self.fit
+    }
+
+    /// The fit's fingerprint.
+    pub fn fit_id(&self) -> &str {
+        self.fit.id()
+    }
+
+    /// The fit's tables with the limits of its intervals, and the notes on the fit and its design.
+    pub fn tables(&self) -> Tables {
+        let mut tables = self.fit.tables();
+        self.design_notes().for_each(|note| tables.note(note));
+        tables
+    }
+
+    /// What the design deserves to have said of it, less what the fit has said or has dealt with.
+    fn design_notes(&self) -> impl Iterator<Item = String> {
+        let (ratings, layout) = (self.fit.ratings(), self.fit.layout());
+        let stands = move |finding: &Finding| match finding {
+            Finding::RangesDiffer { facet, .. } => {
+                layout.partial_credit().is_none_or(|own| ratings.facet(own).name() != facet)
+            }
+            Finding::Disconnected { .. }
+            | Finding::UnusedCategories { .. }
+            | Finding::Extreme { .. }
+            | Finding::OneLevel { .. } => false,
+            _ => true,
+        };
+        ratings.findings().into_iter().filter(stands).map(|finding| finding.to_string())
+    }
+}

@@ -1,0 +1,60 @@
+//! Everything that can be saved.
+
+use crate::{Analysis, ReportError};
+use mfrm_table::Tables;
+use serde::{Deserialize, Serialize};
+
+/// Each line gives a variant, the result that it holds, and what messages call it. Every result has
+/// the methods `tables` and `fit_id`.
+macro_rules! saved {
+    ($($variant:ident($result:ty) = $name:literal,)*) => {
+        /// A fit, or a result that names the fit it came from.
+        #[derive(Clone, Debug, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        #[non_exhaustive]
+        #[allow(clippy::large_enum_variant, reason = "a file holds one")]
+        pub enum Saved {
+            $(#[doc = concat!("Holds ", $name, ".")] $variant($result),)*
+        }
+
+        impl Saved {
+            /// The tables and notes, from the saved values alone.
+            pub fn tables(&self) -> Tables {
+                match self { $(Self::$variant(result) => result.tables(),)* }
+            }
+
+            /// The fingerprint of the fit that this is, or came from.
+            pub fn fit_id(&self) -> &str {
+                match self { $(Self::$variant(result) => result.fit_id(),)* }
+            }
+
+            /// What this holds, in words.
+            pub fn kind(&self) -> &'static str {
+                match self { $(Self::$variant(_) => $name,)* }
+            }
+        }
+
+        $(
+            impl From<$result> for Saved {
+                fn from(result: $result) -> Self {
+                    Self::$variant(result)
+                }
+            }
+
+            impl TryFrom<Saved> for $result {
+                type Error = ReportError;
+                fn try_from(saved: Saved) -> Result<Self, ReportError> {
+                    #[allow(unreachable_patterns)]
+                    match saved {
+                        Saved::$variant(result) => Ok(result),
+                        other => Err(ReportError::WrongKind { found: other.kind(), wanted: $name }),
+                    }
+                }
+            }
+        )*
+    };
+}
+
+saved! {
+    Fit(Analysis) = "a fit",
+}

@@ -1,0 +1,47 @@
+//! Our numbers beside those of other programs.
+//!
+//! The reference folder holds `data/*.csv`, `layouts/*.csv` and `values/*.json`. Those files belong to
+//! other people, so they are not in this repository.
+
+mod marginal;
+mod sheet;
+
+use sheet::Sheet;
+use std::path::PathBuf;
+
+type Case = fn(&mut Sheet) -> anyhow::Result<()>;
+
+const CASES: &[(&str, Case)] = &[
+    ("example_core_shared", marginal::example_shared),
+    ("example_core_fixed", marginal::example_fixed),
+    ("sirt_fixed", marginal::sirt_fixed),
+    ("real_data_shared", marginal::real_data),
+    ("verbagg", marginal::verbagg),
+    ("every_file", marginal::every_file),
+];
+
+/// Compare our results with those of other programs
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder of reference data and values
+    folder: PathBuf,
+    /// Run only the cases whose names contain this
+    #[arg(long)]
+    only: Option<String>,
+    /// Print only the comparisons that fail
+    #[arg(long)]
+    quiet: bool,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let mut sheet = Sheet::new(args.folder.clone(), args.quiet);
+    for (name, case) in
+        CASES.iter().filter(|(name, _)| args.only.as_ref().is_none_or(|only| name.contains(only)))
+    {
+        println!("\n== {name}");
+        if let Err(error) = case(&mut sheet) {
+            sheet.holds(&format!("the case runs to its end: {error:#}"), false);
+        }
+    }
+    sheet.finish()
+}
