@@ -4,7 +4,9 @@ use crate::levels::Levels;
 use crate::ratings::Design;
 use crate::scores::{self, Written};
 use crate::text::trim;
-use crate::{Columns, Culprits, DataError, Facet, Factor, Omitted, Origin, Ratings, limits, repeats};
+use crate::{
+    ByPerson, Columns, Culprits, DataError, Facet, Factor, Omitted, Origin, Ratings, limits, repeats,
+};
 use mfrm_table::Label;
 use std::fmt::Display;
 
@@ -25,6 +27,7 @@ pub struct RatingsBuilder {
     spellings: Levels,
     scores: Vec<u16>,
     lines: Vec<u32>,
+    /// The column of each score, up to the last change of column. In long form that is one entry.
     score_columns: Vec<u32>,
     notes: Vec<String>,
 }
@@ -131,8 +134,11 @@ impl RatingsBuilder {
         }
         let spelling = self.spellings.code(trim(score));
         self.scores.push(spelling.min(MOST_SPELLINGS as u32) as u16);
+        if self.score_columns.last() != Some(&column) {
+            self.score_columns.resize(self.lines.len(), self.score_columns.last().copied().unwrap_or(column));
+            self.score_columns.push(column);
+        }
         self.lines.push(line);
-        self.score_columns.push(column);
         for (position, facet) in self.facets.iter_mut().enumerate() {
             facet.push(trim(label(position)), line, &self.origin);
         }
@@ -187,7 +193,8 @@ impl RatingsBuilder {
         if lines.is_empty() {
             return Err(DataError::NoRatings);
         }
-        let place = |rating: usize| origin.place(lines[rating], score_columns[rating]);
+        let place =
+            |rating: usize| origin.place(lines[rating], score_columns[rating.min(score_columns.len() - 1)]);
         let mut problems: Vec<DataError> = facets.iter().filter_map(OpenFacet::blank_error).collect();
         let written = Written { spellings: &spellings.labels, codes: &scores, place: &place };
         let reading = written.read(&columns, &mut problems);
@@ -200,12 +207,16 @@ impl RatingsBuilder {
         let (persons, positions) = facets.next().expect("the persons come first");
         let facets: Vec<Facet> = facets.map(|(facet, _)| facet).collect();
         let factors = factors.into_iter().map(|factor| factor.close(&positions)).collect();
-        let repeats = repeats::settle(&persons, &facets, &categories, columns.repeats, &place)?;
+        let by_person = ByPerson::new(&persons);
+        let repeats = repeats::settle(&by_person, &facets, &categories, columns.repeats, &place)?;
 
         let mut design = Design::new(columns, persons, facets, factors, reading.scale, lines);
         design.notes = notes;
         design.repeats = repeats.count as u32;
         let categories = design.leave_out(&categories, &repeats.dropped);
+        if design.lines.len() == scores.len() {
+            design.keep_index(by_person);
+        }
         design.add_notes();
         Ok(Ratings::assemble(design, categories))
     }

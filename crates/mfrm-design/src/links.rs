@@ -1,6 +1,7 @@
 //! Links between groups of raters that rest on one person: the cut vertices of the person-rater graph.
 
 use crate::{ByPerson, Ratings};
+use petgraph::unionfind::UnionFind;
 
 /// A person without whom a linked subset would fall in two, each with raters and persons of its own.
 pub(crate) struct WeakLink {
@@ -43,6 +44,9 @@ struct Search<'a> {
 impl Ratings {
     /// The weak links, each with up to `shown` raters, in the order of their persons.
     pub(crate) fn weak_links(&self, shown: usize) -> Vec<WeakLink> {
+        if self.is_linked_twice() {
+            return Vec::new();
+        }
         let raters = self.raters().levels.len();
         let nodes = vec![Node::default(); raters + self.persons().levels.len()];
         let mut search = Search {
@@ -75,6 +79,30 @@ impl Ratings {
         links.sort_by_key(|link| link.person);
         links.dedup_by_key(|link| link.person);
         links
+    }
+
+    /// Whether two separate sets of persons each link all the raters. Most designs show it within their first
+    /// persons, and need no search.
+    fn is_linked_twice(&self) -> bool {
+        let raters = self.raters();
+        let mut forests = [(); 2].map(|()| UnionFind::<u32>::new(raters.levels.len()));
+        let mut needed = 2 * (raters.levels.len() - 1);
+        for ratings in self.by_person().iter() {
+            for forest in &mut forests {
+                let pairs = ratings
+                    .windows(2)
+                    .map(|pair| (raters.codes[pair[0] as usize], raters.codes[pair[1] as usize]));
+                let joined = pairs.filter(|&(a, b)| a != b && forest.union(a, b)).count();
+                needed -= joined;
+                if joined > 0 {
+                    break;
+                }
+            }
+            if needed == 0 {
+                return true;
+            }
+        }
+        false
     }
 }
 

@@ -84,13 +84,18 @@ fn write_plainly(label: &str, key: &mut String) {
     let label = label.trim_end_matches(['.', ',', ';']);
     if label.bytes().all(|byte| byte.is_ascii_digit()) {
         key.push_str(label.trim_start_matches('0'));
-    } else if let Ok(number) = label.parse::<f64>()
-        && label.len() <= EXACT_DIGITS
+    } else if label.len() <= EXACT_DIGITS
+        && !label.starts_with(char::is_alphabetic)
+        && let Ok(number) = label.parse::<f64>()
         && number.abs() < 1e15
     {
         write!(key, "{number}").expect("writing to a string succeeds");
     } else if label.is_ascii() {
-        key.extend(label.chars().filter(char::is_ascii_graphic).map(|c| c.to_ascii_lowercase()));
+        key.push_str(label);
+        key.make_ascii_lowercase();
+        if !label.bytes().all(|byte| byte.is_ascii_graphic()) {
+            key.retain(|c| c.is_ascii_graphic());
+        }
     } else {
         key.extend(label.nfkc().filter(|&c| !is_padding(c)).flat_map(char::to_lowercase));
     }

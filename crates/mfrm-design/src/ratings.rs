@@ -222,6 +222,11 @@ impl TryFrom<Unchecked> for Ratings {
 }
 
 impl Design {
+    /// Saves building the index again. It must be that of the present columns.
+    pub fn keep_index(&mut self, by_person: ByPerson) {
+        self.by_person = Index(by_person.into());
+    }
+
     /// A design with one rating for each of `lines`, and nothing left out.
     pub fn new(
         columns: Columns,

@@ -16,7 +16,7 @@ pub(crate) struct Settled {
 
 /// Applies `rule` to the ratings that have a category.
 pub(crate) fn settle(
-    persons: &Facet,
+    by_person: &ByPerson,
     facets: &[Facet],
     categories: &[Option<u8>],
     rule: Repeats,
@@ -26,7 +26,15 @@ pub(crate) fn settle(
     let mut settled = Settled::default();
     let mut pairs = Vec::new();
     let mut sorted = Vec::new();
-    for ratings in ByPerson::new(persons).iter() {
+    let (digests, mut own) = (digests(facets), Vec::new());
+    for ratings in by_person.iter() {
+        own.clear();
+        own.extend(ratings.iter().map(|&rating| digests[rating as usize]));
+        own.sort_unstable();
+        if own.is_sorted_by(|a, b| a < b) {
+            continue;
+        }
+
         sorted.clear();
         sorted.extend(ratings.iter().filter(|&&rating| categories[rating as usize].is_some()));
         sorted.sort_unstable_by(|&a: &u32, &b| levels(a).cmp(levels(b)).then(a.cmp(&b)));
@@ -52,4 +60,19 @@ pub(crate) fn settle(
         pairs: pairs.iter().take(PAIRS_KEPT).map(|&(again, first)| [place(first), place(again)]).collect(),
         told_apart_by: Vec::new(),
     })
+}
+
+/// One number for each rating's levels. Ratings whose numbers differ are not repeats, which clears most
+/// persons quickly.
+fn digests(facets: &[Facet]) -> Vec<u32> {
+    let mut digests = facets[0].codes.clone();
+    for facet in &facets[1..] {
+        // An odd radix loses nothing of the earlier facets when the product wraps.
+        let radix = facet.levels.len() as u32 | 1;
+        digests
+            .iter_mut()
+            .zip(&facet.codes)
+            .for_each(|(digest, &code)| *digest = digest.wrapping_mul(radix).wrapping_add(code));
+    }
+    digests
 }

@@ -14,8 +14,13 @@ pub fn trim(text: &str) -> &str {
     match text.as_bytes() {
         [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => text,
         [only] if only.is_ascii_graphic() => text,
-        _ => text.trim_matches(is_padding),
+        _ => trim_slowly(text),
     }
+}
+
+#[inline(never)]
+fn trim_slowly(text: &str) -> &str {
+    text.trim_matches(is_padding)
 }
 
 pub(crate) fn is_padding(c: char) -> bool {
@@ -69,6 +74,32 @@ pub fn natural_order(first: &str, second: &str) -> Ordering {
         }
     }
     a.len().cmp(&b.len()).then_with(|| first.cmp(second))
+}
+
+/// A key that sorts as [`natural_order`] does, except that labels which begin alike may tie.
+pub(crate) fn natural_prefix(label: &str) -> [u64; 2] {
+    let (mut rest, mut key, mut room) = (label.as_bytes(), 0u128, u128::BITS);
+    let mut push = |byte: u8| {
+        if room > 0 {
+            room -= 8;
+            key |= u128::from(byte) << room;
+        }
+    };
+    while let Some(byte) = rest.first() {
+        if byte.is_ascii_digit() {
+            let digits = take_digits(&mut rest);
+            let length = digits.len().min(u8::MAX.into()) as u8;
+            [b'0', length].into_iter().for_each(&mut push);
+            if length == u8::MAX {
+                break;
+            }
+            digits.iter().copied().for_each(&mut push);
+        } else {
+            push(byte.to_ascii_lowercase());
+            rest = &rest[1..];
+        }
+    }
+    [(key >> 64) as u64, key as u64]
 }
 
 /// Takes the leading run of digits, and returns it without its leading zeros.

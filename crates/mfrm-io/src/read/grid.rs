@@ -43,9 +43,19 @@ struct Header {
 }
 
 /// The value in a column, without padding or a formula guard. A short row is empty from its end on.
-#[inline]
+#[inline(always)]
 pub(super) fn field(record: &StringRecord, column: usize) -> &str {
     let written = record.get(column).unwrap_or_default();
+    let is_plain = |byte: Option<&u8>| byte.is_some_and(|byte| (b'('..=b'~').contains(byte));
+    if is_plain(written.as_bytes().first()) && is_plain(written.as_bytes().last()) {
+        written
+    } else {
+        clean(written)
+    }
+}
+
+#[inline(never)]
+fn clean(written: &str) -> &str {
     let mut text = trim(written);
     if text.len() < written.len() {
         // The csv crate keeps quotation marks that come after padding.
@@ -54,6 +64,7 @@ pub(super) fn field(record: &StringRecord, column: usize) -> &str {
     unguard(text)
 }
 
+#[inline]
 fn is_blank(record: &StringRecord) -> bool {
     trim(record.as_slice()).is_empty()
 }
@@ -240,7 +251,8 @@ impl Header {
     #[inline]
     fn is_repeated_by(&self, record: &StringRecord) -> bool {
         let same = |&column: &usize| field(record, column).eq_ignore_ascii_case(&self.names[column]);
-        self.found.len() > 1 && self.found.iter().all(same)
+        let [first, rest @ ..] = &self.found[..] else { return false };
+        same(first) && !rest.is_empty() && rest.iter().all(same)
     }
 
     /// Whether an unquoted delimiter has pushed a row's values to the right.

@@ -50,7 +50,7 @@ fn check_lines(input: impl Read) -> Result<(), FileError> {
         if block.is_empty() {
             return Ok(());
         }
-        lines += block.iter().map(|&byte| u32::from(byte == b'\n')).sum::<u32>() as usize;
+        lines += memchr::memchr_iter(b'\n', block).count();
         let length = block.len();
         input.consume(length);
     }

@@ -5,6 +5,7 @@ use crate::{FileError, Problem};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use csv::StringRecord;
 use encoding_rs::Encoding;
+use memchr::{memchr, memchr2};
 use std::borrow::Cow;
 use std::ops::ControlFlow;
 
@@ -16,7 +17,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, FileError> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(sample, sample.len() == bytes.len());
     let (text, encoding, malformed) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
-    if text.contains('\0') {
+    if memchr(0, text.as_bytes()).is_some() {
         return Err(Problem::NotText.into());
     }
     if malformed {
@@ -32,7 +33,7 @@ pub(super) fn records(text: &str, delimiter: u8, mut visit: impl Visit) -> Resul
     let bytes = text.as_bytes();
     let mut reader =
         csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(bytes);
-    let mut record = StringRecord::new();
+    let (mut record, has_quotes) = (StringRecord::new(), memchr(b'"', bytes).is_some());
     // The csv crate's own line numbers lag behind after blank lines and carriage returns.
     let (mut line, mut counted) = (1u32, 0);
     while reader.read_record(&mut record).map_err(std::io::Error::from)? {
@@ -41,7 +42,7 @@ pub(super) fn records(text: &str, delimiter: u8, mut visit: impl Visit) -> Resul
         let end = span.len() - span[start..].iter().rev().take_while(|byte| is_break(byte)).count();
         line = line.saturating_add(line_breaks(&span[..start]));
         let written = &text[counted + start..counted + end];
-        let is_spread = record.as_slice().bytes().fold(false, |found, byte| found | is_break(&byte));
+        let is_spread = has_quotes && memchr2(b'\n', b'\r', record.as_slice().as_bytes()).is_some();
         if is_spread && !quotes_are_closed(written, &record) {
             return Err(Problem::OpenQuote { line }.into());
         }
@@ -61,7 +62,11 @@ fn is_break(byte: &u8) -> bool {
 }
 
 /// Counts LF, CRLF and CR alike.
+#[inline]
 fn line_breaks(bytes: &[u8]) -> u32 {
+    if let b"\n" | b"\r\n" = bytes {
+        return 1;
+    }
     let ends_line =
         |&at: &usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
     (0..bytes.len()).filter(ends_line).count() as u32
