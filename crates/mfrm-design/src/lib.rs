@@ -24,6 +24,7 @@
 mod builder;
 mod columns;
 mod consistency;
+mod differences;
 mod error;
 mod facet;
 mod finding;

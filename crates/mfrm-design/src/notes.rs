@@ -1,8 +1,8 @@
 //! Remarks on the input: what was done with repeats, and labels that may not be what they seem.
 
 use crate::ratings::Design;
-use crate::text::{counted, is_padding, list, quote};
-use crate::{Facet, Repeats, is_blank_score};
+use crate::text::{counted, is_padding, list, parse_number, quote};
+use crate::{Repeats, is_blank_score};
 use mfrm_table::Label;
 use rustc_hash::FxBuildHasher;
 use std::fmt::Write;
@@ -20,38 +20,41 @@ impl Design {
             Repeats::Last => Some(format!("Left out {repeats}, keeping the last of each.")),
             Repeats::Keep | Repeats::Fail => Some(format!("Kept {repeats}, counting each as independent.")),
         });
-        self.notes.extend(self.facets.iter().chain([&self.persons]).filter_map(summary_note));
-        for facet in &self.facets {
-            self.notes.extend(look_alike_note(&facet.name, &facet.levels));
+        let facets = self.facets.iter().map(|facet| (&facet.name, &facet.levels));
+        for (column, labels) in facets.chain(self.factors.iter().map(|factor| (&factor.name, &factor.levels)))
+        {
+            self.notes.extend(label_notes(column, labels));
         }
-        for factor in &self.factors {
-            self.notes.extend(look_alike_note(&factor.name, &factor.levels));
-            self.notes.extend(factor.levels.iter().find(|level| is_blank_score(level)).map(|level| {
-                format!(
-                    "{} is read as a level of {}. If it means unknown, leave those cells empty.",
-                    quote(level),
-                    factor.name
-                )
-            }));
-        }
-        if let Some(note) = look_alike_note(&self.persons.name, &self.persons.levels) {
-            self.notes_naming_persons.push(self.notes.len());
-            self.notes.push(note);
-        }
+        let general = self.notes.len();
+        self.notes.extend(label_notes(&self.persons.name, &self.persons.levels));
+        self.notes_naming_persons = self.notes.len() - general;
     }
 }
 
-/// A note on a label that suggests a spreadsheet's row or column of totals.
-fn summary_note(facet: &Facet) -> Option<String> {
-    let level = facet
-        .levels
-        .iter()
-        .find(|level| SUMMARY_WORDS.iter().any(|word| level.eq_ignore_ascii_case(word)))?;
-    Some(format!(
-        "{} is read as a level of {}. If it sums up other scores, leave it out.",
-        quote(level),
-        facet.name
-    ))
+fn label_notes(column: &str, labels: &[Label]) -> impl Iterator<Item = String> {
+    let suspect = |is_suspect: fn(&str) -> bool, advice: &str| {
+        let label = labels.iter().find(|label| is_suspect(label))?;
+        Some(format!("{} is read as a level of {column}. {advice}", quote(label)))
+    };
+    let notes = [
+        look_alike_note(column, labels),
+        suspect(is_blank_score, "If it means unknown, it makes one level of all the unknown ones."),
+        suspect(is_summary, "If it sums up other scores, leave it out."),
+        suspect(
+            is_rounded_number,
+            "If a spreadsheet rounded long numbers, different ones may now be the same.",
+        ),
+    ];
+    notes.into_iter().flatten()
+}
+
+fn is_summary(label: &str) -> bool {
+    SUMMARY_WORDS.iter().any(|word| label.eq_ignore_ascii_case(word))
+}
+
+/// Excel saves a long identifier in a CSV file as `1.23457E+15`.
+fn is_rounded_number(label: &str) -> bool {
+    matches!(label.as_bytes(), [_, .., b'E', b'+', _, _]) && parse_number(label).is_some()
 }
 
 /// A note on labels that differ only in case, spaces, width, a final stop, or in how a number is written.

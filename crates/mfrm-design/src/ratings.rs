@@ -1,7 +1,7 @@
 //! Ratings in columns. Every column has one entry per scored rating, in the order of the input.
 
 use crate::text::fold;
-use crate::{Columns, DataError, Facet, FacetId, Factor, Missing, Scale};
+use crate::{Columns, DataError, Facet, FacetId, Factor, Missing, Scale, differences};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
 
@@ -27,12 +27,15 @@ pub(crate) struct Design {
     pub facets: Vec<Facet>,
     pub factors: Vec<Factor>,
     pub scale: Scale,
+    #[serde(with = "differences")]
     pub rows: Vec<u32>,
+    #[serde(with = "differences")]
     pub lines: Vec<u32>,
     pub omitted: Vec<Omitted>,
     pub repeats: u32,
     pub notes: Vec<String>,
-    pub notes_naming_persons: Vec<usize>,
+    /// How many of the last notes quote persons' labels.
+    pub notes_naming_persons: usize,
     #[serde(skip)]
     by_person: Index,
 }
@@ -98,8 +101,7 @@ impl Ratings {
         let persons = 1..=design.persons.levels.len();
         design.persons.levels = persons.map(|number| format!("Person {number}").into()).collect();
         let naming = std::mem::take(&mut design.notes_naming_persons);
-        let notes = design.notes.into_iter().enumerate().filter(|(position, _)| !naming.contains(position));
-        design.notes = notes.map(|(_, note)| note).collect();
+        design.notes.truncate(design.notes.len().saturating_sub(naming));
         design.columns.wide.take_if(|wide| fold(&wide.name) == fold(&design.columns.person));
         design.columns.sheet = None;
         Self { design: Arc::new(design), categories: Arc::clone(&self.categories) }

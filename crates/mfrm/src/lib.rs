@@ -36,8 +36,8 @@ pub use error::{Error, Result};
 #[cfg(feature = "io")]
 pub use files::{read, read_from, read_roster};
 pub use mfrm_design::{
-    Columns, Culprits, DataError, Facet, FacetId, Factor, Finding, Missing, Omitted, Place, Ratings,
-    RatingsBuilder, Repeats, Review, Scale, Subset, SubsetRow, Usage, Wide, WorkloadRow, limits,
+    ByPerson, Columns, Culprits, DataError, Facet, FacetId, Factor, Finding, Missing, Omitted, Origin, Place,
+    Ratings, RatingsBuilder, Repeats, Review, Scale, Subset, SubsetRow, Usage, Wide, WorkloadRow, limits,
 };
 pub use mfrm_estimate::{
     Anchors, Checks, Fit, FitError, InteractionEffect, LevelAnchor, Measure, Method, Model, Population,

@@ -27,9 +27,11 @@ fn an_accent_typed_in_two_ways_is_one_label() {
 }
 
 #[test]
-fn a_row_of_totals_is_pointed_out() {
-    let ratings = build(&scaled(), &["a r 0", "Median r 1"]).unwrap();
-    assert!(ratings.notes()[0].contains("\"Median\" is read as a level of person"));
+fn labels_that_may_not_be_persons_are_pointed_out() {
+    for label in ["Median", "NA", "1.23457E+15"] {
+        let ratings = build(&scaled(), &["a r 0", &format!("{label} r 1")]).unwrap();
+        assert!(ratings.notes()[0].starts_with(&format!("\"{label}\" is read as a level of person")));
+    }
 }
 
 #[test]

@@ -31,7 +31,7 @@ pub struct Sheet {
 
 impl Sheet {
     /// Reads a file, the first sheet of a workbook, or standard input for `-`. The header is the row that
-    /// holds the `required` names; with none, it is the first row that is not a title.
+    /// holds the `required` names, so give at least one: with none, it and the delimiter are guessed.
     ///
     /// # Errors
     /// The file cannot be read, or a required column is absent or comes twice.
