@@ -242,6 +242,33 @@ impl Basis {
         projected
     }
 
+    /// `B' M B`, without a full copy of `M`.
+    pub(crate) fn reduce(&self, matrix: Symmetric) -> Symmetric {
+        let mut reduced = Symmetric::zeros(self.size());
+        for (coordinate, &parameter) in self.free.iter().enumerate() {
+            let (source, target) = (matrix.lower(parameter), reduced.lower_mut(coordinate));
+            target
+                .iter_mut()
+                .zip(&self.free[coordinate..])
+                .for_each(|(entry, row)| *entry = source[row - parameter]);
+        }
+        for dependent in &self.dependents {
+            let column: Vec<f64> =
+                (0..matrix.size()).map(|row| matrix.get(row, dependent.parameter)).collect();
+            let pulled = self.pull(&column);
+            for &(coordinate, coefficient) in &dependent.terms {
+                add_scaled(reduced.lower_mut(coordinate), coefficient, &pulled[coordinate..]);
+            }
+            let mut later = &dependent.terms[..];
+            for (coordinate, &parameter) in self.free.iter().enumerate() {
+                later = &later[later.iter().take_while(|term| term.0 < coordinate).count()..];
+                let target = reduced.lower_mut(coordinate);
+                later.iter().for_each(|term| target[term.0 - coordinate] += term.1 * column[parameter]);
+            }
+        }
+        reduced
+    }
+
     /// `B`: how each coordinate moves the parameters, as columns.
     pub(crate) fn directions(&self) -> Matrix {
         let mut directions = Matrix::zeros(self.roles.len(), self.size());

@@ -59,6 +59,23 @@ pub enum FitError {
         if *.method == Method::Shared { "" } else { "; --method shared can also separate a facet from the raters" }
     )]
     Confounded { method: Method, facets: Vec<(Label, Vec<Label>)> },
+    #[error(
+        "no finite estimate exists for {}: the scores on one side are always as high or as low as they can be. Add ratings, merge rare categories, or use --method shared",
+        unbounded_text(.facets, .scores)
+    )]
+    Unbounded { facets: Vec<(Label, Vec<Label>)>, scores: Vec<Label> },
+    #[error(
+        "no person has two ratings to compare, and --method pairwise works from such pairs; use --method shared or fixed"
+    )]
+    NoPairs,
+    #[error(
+        "there are more than {limit} {what}, the limit of --method pairwise; use --method joint or fixed"
+    )]
+    TooManyPairs { what: &'static str, limit: u64 },
+    #[error(
+        "anchors already set the origin of `{facet}`; leave out --uncentred, or name a facet without anchors"
+    )]
+    UncentredAnchors { facet: Label },
     #[error("the anchor for {what} names nothing in these ratings; correct or remove it")]
     UnknownAnchor { what: String },
     #[error("the anchor for {what} {problem}")]
@@ -75,9 +92,18 @@ fn subsets_text(subsets: &[Vec<Label>]) -> String {
     list(subsets.iter().map(|raters| format!("({})", list(raters))))
 }
 
+fn levels_text(facets: &[(Label, Vec<Label>)]) -> Vec<String> {
+    facets.iter().map(|(facet, levels)| format!("`{facet}` ({})", list(levels))).collect()
+}
+
+fn unbounded_text(facets: &[(Label, Vec<Label>)], scores: &[Label]) -> String {
+    let mut named = levels_text(facets);
+    named.extend((!scores.is_empty()).then(|| format!("the steps into {}", list(scores))));
+    if named.is_empty() { "the interaction".into() } else { named.join(" and ") }
+}
+
 fn confounded_text(facets: &[(Label, Vec<Label>)]) -> String {
-    let named: Vec<String> =
-        facets.iter().map(|(facet, levels)| format!("`{facet}` ({})", list(levels))).collect();
+    let named = levels_text(facets);
     match named.as_slice() {
         [] => "the steps are confounded with ability,".into(),
         [only] => format!("{only} is confounded with the persons or the steps,"),

@@ -10,6 +10,7 @@
 mod anchors;
 mod basis;
 mod checks;
+mod concave;
 mod covariance;
 mod error;
 mod fit;

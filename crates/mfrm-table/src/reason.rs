@@ -32,6 +32,13 @@ pub enum Reason {
     NotReady,
     /// The value is given only on request.
     NotRequested,
+    /// There are too few persons, once those with few ratings count for less.
+    TooFewEffectivePersons {
+        /// How many they amount to.
+        found: u32,
+        /// How many the statistic needs.
+        needed: u32,
+    },
     /// There are too few persons.
     TooFewPersons {
         /// How many there are.
@@ -67,6 +74,9 @@ impl fmt::Display for Reason {
             Self::NotIdentified => f.write_str("the ratings do not determine it"),
             Self::NotReady => f.write_str("the fit failed a numerical check"),
             Self::NotRequested => f.write_str("not requested"),
+            Self::TooFewEffectivePersons { found, needed } => {
+                write!(f, "too few effective persons: {found}, needs {needed}")
+            }
             Self::TooFewPersons { found, needed } => write!(f, "too few persons: {found}, needs {needed}"),
             Self::TooFewRatings { found, needed } => write!(f, "too few ratings: {found}, needs {needed}"),
             Self::UnusedCategory => f.write_str("touches an unused category"),

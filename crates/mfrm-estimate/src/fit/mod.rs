@@ -7,6 +7,7 @@ mod tables;
 
 pub use rows::{InteractionEffect, Measure, Population, Rater, Step};
 
+use crate::concave::{self, Effort};
 use crate::{Checks, Covariance, FitError, Layout, Method, Model, Status, Target, marginal};
 use mfrm_design::Ratings;
 use mfrm_integrate::{Likelihood, Rule};
@@ -24,7 +25,7 @@ struct Inner {
     record: Record,
     layout: Layout,
     likelihood: OnceLock<Likelihood>,
-    covariance: OnceLock<Option<Covariance>>,
+    covariance: OnceLock<Result<Covariance, Reason>>,
     id: OnceLock<String>,
 }
 
@@ -49,8 +50,9 @@ pub(crate) struct Solution {
     pub(crate) values: Vec<f64>,
     pub(crate) log_likelihood: f64,
     pub(crate) checks: Checks,
-    /// Absent when the information is not positive.
-    pub(crate) covariance: Option<Covariance>,
+    pub(crate) covariance: Result<Covariance, Reason>,
+    /// Standard errors that stand in place of those from the covariance.
+    pub(crate) errors: Vec<(Target, Stat)>,
     pub(crate) rule: Option<Rule>,
     /// Of each random rater, given the calibration.
     pub(crate) conditional_variances: Vec<f64>,
@@ -61,15 +63,37 @@ impl Solution {
         values: Vec<f64>,
         log_likelihood: f64,
         checks: Checks,
-        covariance: Option<Covariance>,
+        covariance: Result<Covariance, Reason>,
     ) -> Self {
-        Self { values, log_likelihood, checks, covariance, rule: None, conditional_variances: Vec::new() }
+        Self {
+            values,
+            log_likelihood,
+            checks,
+            covariance,
+            errors: Vec::new(),
+            rule: None,
+            conditional_variances: Vec::new(),
+        }
     }
 }
 
 impl Fit {
     pub(crate) fn estimate(ratings: &Ratings, model: &Model) -> Result<Self, FitError> {
-        let layout = Layout::new(ratings, model)?;
+        Self::solve(ratings, model, Layout::new(ratings, model)?, Effort::Full)
+    }
+
+    /// The same model on other scores of the same design, as a replicate needs it: a pairwise or joint
+    /// fit starts from these estimates, and has no standard errors.
+    ///
+    /// # Errors
+    /// As for [`Model::fit`].
+    pub fn refit_estimates(&self, ratings: &Ratings) -> Result<Self, FitError> {
+        let layout = Layout::new(ratings, self.model())?;
+        let near = self.layout().has_same_parameters(&layout).then(|| self.values());
+        Self::solve(ratings, self.model(), layout, Effort::Estimates(near))
+    }
+
+    fn solve(ratings: &Ratings, model: &Model, layout: Layout, effort: Effort) -> Result<Self, FitError> {
         layout.check_identified(ratings, model)?;
         let likelihood = OnceLock::new();
         let mut solution = match model.method {
@@ -79,13 +103,7 @@ impl Fit {
                 &layout,
                 likelihood.get_or_init(|| marginal::compile(&layout, ratings)),
             )?,
-            method => {
-                return Err(FitError::WrongMethod {
-                    what: "this version",
-                    method,
-                    methods: "shared or fixed",
-                });
-            }
+            Method::Pairwise | Method::Joint => concave::estimate(ratings, model, &layout, effort)?,
         };
         if solution.values.iter().any(|value| !value.is_finite()) {
             return Err(FitError::NotFinite);
@@ -95,12 +113,20 @@ impl Fit {
         solution.checks.fixed_facet_separation = layout
             .facets()
             .any(|facet| (0..layout.levels(facet).len()).any(|level| is_extreme(facet, level)));
-        let errors = standard_errors(&layout, model, usable(&solution.checks, solution.covariance.as_ref()));
-        let Solution { values, log_likelihood, checks, covariance, rule, conditional_variances } = solution;
+        let covariance = usable(&solution.checks).and(solution.covariance.as_ref().map_err(|&reason| reason));
+        let mut errors = standard_errors(&layout, model, covariance);
+        if covariance.is_ok() {
+            solution.errors.iter().for_each(|&(target, error)| errors[layout.slot(target)] = error);
+        }
+        let Solution { values, log_likelihood, checks, covariance, rule, conditional_variances, .. } =
+            solution;
         let (version, model, ratings) = (env!("CARGO_PKG_VERSION").into(), model.clone(), ratings.clone());
-        // A shared fit's information is from just before its last step, so a rebuilt one would differ in the last bits.
-        let covariance =
-            if model.method == Method::Shared { OnceLock::new() } else { OnceLock::from(covariance) };
+        // Where a rebuilt covariance would differ in the last bits, it is always rebuilt, so saving changes nothing.
+        let covariance = if matches!(model.method, Method::Shared | Method::Joint) {
+            OnceLock::new()
+        } else {
+            OnceLock::from(covariance)
+        };
         let record = Record {
             version,
             model,
@@ -178,10 +204,14 @@ impl Fit {
     /// The covariance of the estimates, rebuilt at the first call.
     ///
     /// # Errors
-    /// The fit is not ready, or a variance is estimated as zero.
+    /// The fit is not ready, a variance is estimated as zero, or a pairwise fit has too few persons.
     pub fn covariance(&self) -> Result<&Covariance, Reason> {
-        usable(self.checks(), Some(()))?;
-        usable(self.checks(), self.0.covariance.get_or_init(|| self.marginal_covariance()).as_ref())
+        usable(self.checks())?;
+        let rebuild = || match self.method().is_marginal() {
+            true => self.marginal_covariance().ok_or(Reason::NotIdentified),
+            false => concave::covariance(self),
+        };
+        self.0.covariance.get_or_init(rebuild).as_ref().map_err(|&reason| reason)
     }
 
     /// The parameters, and the cell of each rating.
@@ -215,11 +245,13 @@ impl Fit {
     }
 }
 
-fn usable<T>(checks: &Checks, covariance: Option<T>) -> Result<T, Reason> {
-    match covariance {
-        _ if !checks.is_ready() => Err(Reason::NotReady),
-        _ if checks.at_boundary() => Err(Reason::EstimatedVarianceBoundary),
-        covariance => covariance.ok_or(Reason::NotIdentified),
+fn usable(checks: &Checks) -> Result<(), Reason> {
+    if !checks.is_ready() {
+        Err(Reason::NotReady)
+    } else if checks.at_boundary() {
+        Err(Reason::EstimatedVarianceBoundary)
+    } else {
+        Ok(())
     }
 }
 

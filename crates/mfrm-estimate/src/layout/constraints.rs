@@ -72,6 +72,25 @@ impl Layout {
         weights.iter().enumerate().filter(|(_, weight)| **weight > 0.0).flat_map(weighted).collect()
     }
 
+    /// Adds the same amount to the measure of each of a facet's active levels.
+    pub(crate) fn shift(&self, facet: FacetId, amount: f64, values: &mut [f64]) {
+        for level in self.active_levels(facet) {
+            self.direction(facet, level)
+                .into_iter()
+                .for_each(|(parameter, rate)| values[parameter] += rate * amount);
+        }
+    }
+
+    /// How the parameters move when one level's measure rises by a logit and all else stays.
+    pub(crate) fn direction(&self, facet: FacetId, level: usize) -> Combination {
+        if self.partial_credit != Some(facet) {
+            return vec![(self.levels(facet).start + level, 1.0)];
+        }
+        let scale = &self.structure.scales[level];
+        let lowest = scale.range().0;
+        scale.categories().map(|category| (scale.first + category, (category - lowest) as f64)).collect()
+    }
+
     /// The anchors, as the sums of parameters that they fix, with their values and names.
     pub(crate) fn anchor_equations(&self) -> impl Iterator<Item = (Combination, f64, &str)> {
         let levels = self.anchored.levels.iter().filter_map(|anchor| {

@@ -1,6 +1,6 @@
 //! Whether the ratings can determine the model, and if not, which labels are to blame.
 
-use super::{Layout, Status, Target};
+use super::{Combination, Layout, Status, Target};
 use crate::basis::Basis;
 use crate::{FitError, Method, Model};
 use mfrm_design::{FacetId, Ratings, Subset};
@@ -109,7 +109,29 @@ impl Layout {
     ) -> FitError {
         let mut direction = vec![0.0; self.structure.parameters];
         basis.advance(&mut direction, 1.0, &information.flat_direction(singular));
-        let tolerance = 1e-6 * largest(&direction);
+        FitError::Confounded { method: self.method, facets: self.moving_levels(ratings, &direction, 1e-6) }
+    }
+
+    /// Names the levels and steps that move in a direction in which the likelihood rises for ever.
+    pub(crate) fn unbounded(&self, ratings: &Ratings, direction: &[f64]) -> FitError {
+        const NOTABLE: f64 = 0.05;
+        let moves = |&(scale, category): &(usize, usize)| {
+            let change = |step: Combination| step.iter().map(|term| term.1 * direction[term.0]).sum::<f64>();
+            self.combination(Target::Step(scale, category))
+                .is_ok_and(|step| change(step).abs() > NOTABLE * largest(direction))
+        };
+        let label = |(scale, category)| {
+            let owner =
+                self.partial_credit.map(|facet| format!(" on {}", ratings.facet(facet).levels()[scale]));
+            format!("{}{}", ratings.scale().label(category), owner.unwrap_or_default()).into()
+        };
+        let scores = self.steps().filter(moves).map(label).collect();
+        FitError::Unbounded { facets: self.moving_levels(ratings, direction, NOTABLE), scores }
+    }
+
+    /// The levels that part from the rest of their facet by more than `share` of the largest move.
+    fn moving_levels(&self, ratings: &Ratings, direction: &[f64], share: f64) -> Vec<(Label, Vec<Label>)> {
+        let tolerance = share * largest(direction);
         let blamed = |facet: FacetId| {
             let change = |level| {
                 Some((
@@ -137,6 +159,6 @@ impl Layout {
                 levels.into_iter().map(|level| ratings.facet(facet).levels()[level].clone()).collect();
             (!labels.is_empty()).then(|| (ratings.facet(facet).name().clone(), labels))
         };
-        FitError::Confounded { method: self.method, facets: self.facets().filter_map(blamed).collect() }
+        self.facets().filter_map(blamed).collect()
     }
 }

@@ -231,6 +231,13 @@ impl Layout {
             .map(|person| self.ratings_of(ratings, person))
     }
 
+    /// Whether another layout of the same model has the same levels and categories in play.
+    pub fn has_same_parameters(&self, other: &Self) -> bool {
+        let (own, others) = (&self.structure.scales, &other.structure.scales);
+        self.status == other.status
+            && own.iter().map(|scale| &scale.used).eq(others.iter().map(|scale| &scale.used))
+    }
+
     /// The raters of a shared fit who are anchored, and so outside the population.
     pub fn anchored_raters(&self) -> Vec<usize> {
         (0..self.structure.raters).filter(|&rater| self.status[rater] == Status::Anchored).collect()

@@ -8,7 +8,7 @@ use crate::fit::Solution;
 use crate::{Checks, Covariance, FitError};
 use mfrm_integrate::{Exactness, Likelihood, Quadrature, Request, Rule};
 use mfrm_linalg::{Cholesky, Matrix, dot, largest};
-use mfrm_table::Stat;
+use mfrm_table::{Reason, Stat};
 
 const MOST_HALVINGS: u8 = 3;
 const MOST_ROUNDS: usize = 12;
@@ -177,7 +177,7 @@ impl Optimum<'_> {
         Solution {
             rule,
             conditional_variances,
-            ..Solution::new(self.values, self.log_likelihood, checks, covariance)
+            ..Solution::new(self.values, self.log_likelihood, checks, covariance.ok_or(Reason::NotIdentified))
         }
     }
 }

@@ -131,7 +131,7 @@ impl Fit {
                 iterations: 0,
             };
             let curved = optimum.curved(exactness);
-            Ok(optimum.into_solution(self.checks().clone(), curved).covariance)
+            Ok(optimum.into_solution(self.checks().clone(), curved).covariance.ok())
         });
         rebuilt.ok().flatten()
     }

@@ -1,0 +1,57 @@
+//! The pairwise and the joint method, which assume nothing about the distribution of ability.
+//!
+//! Once the persons are conditioned or maximised out, both log-likelihoods are concave in the layout's
+//! parameters, so [`newton`] climbs either.
+
+mod joint;
+mod newton;
+mod outer;
+mod pairwise;
+mod responses;
+
+use crate::fit::Solution;
+use crate::start::Start;
+use crate::{Covariance, Fit, FitError, Layout, Method, Model};
+use mfrm_design::Ratings;
+use mfrm_table::Reason;
+
+/// Whether a fit is to have standard errors.
+#[derive(Clone, Copy)]
+pub(crate) enum Effort<'a> {
+    Full,
+    /// Estimates alone, from a start near them if there is one.
+    Estimates(Option<&'a [f64]>),
+}
+
+pub(crate) fn estimate(
+    ratings: &Ratings,
+    model: &Model,
+    layout: &Layout,
+    effort: Effort,
+) -> Result<Solution, FitError> {
+    let problem = newton::Problem { ratings, layout, basis: layout.basis()? };
+    let start = match effort {
+        Effort::Estimates(Some(near)) => {
+            let mut start = near.to_vec();
+            problem.basis.conform(&mut start, 0);
+            start
+        }
+        _ => Start::new(layout, ratings).values(&problem.basis, false),
+    };
+    if model.method == Method::Pairwise {
+        pairwise::estimate(&problem, start, effort)
+    } else {
+        joint::estimate(&problem, model, start, effort)
+    }
+}
+
+/// The covariance of a fit's estimates, from its saved values.
+pub(crate) fn covariance(fit: &Fit) -> Result<Covariance, Reason> {
+    let basis = fit.layout().basis().map_err(|_| Reason::NotIdentified)?;
+    let problem = newton::Problem { ratings: fit.ratings(), layout: fit.layout(), basis };
+    if fit.method() == Method::Pairwise {
+        pairwise::covariance(&problem, fit.values())
+    } else {
+        joint::covariance(&problem, fit.values())
+    }
+}

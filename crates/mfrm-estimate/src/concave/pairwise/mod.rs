@@ -1,0 +1,40 @@
+//! Pairwise conditional maximum likelihood.
+//!
+//! Given the total of two ratings of one person, how it is split between them does not depend on the
+//! person's ability. [`pairs`] counts the totals of each two cells, [`likelihood`] sums over those
+//! counts, and [`sandwich`] allows for a rating being in many pairs.
+
+mod likelihood;
+mod pairs;
+mod sandwich;
+mod splits;
+
+use super::Effort;
+use super::newton::Problem;
+use super::responses::Responses;
+use crate::fit::Solution;
+use crate::{Covariance, FitError};
+use mfrm_table::Reason;
+use pairs::Pairs;
+
+pub(super) fn estimate(problem: &Problem, start: Vec<f64>, effort: Effort) -> Result<Solution, FitError> {
+    let responses = Responses::new(problem.layout, problem.ratings);
+    let mut pairs = Pairs::count(problem.layout.structure(), &responses)?;
+    let optimum = problem.maximise(&mut pairs, start)?;
+    let per_person = pairs.into_per_person();
+    let covariance = match effort {
+        Effort::Full => {
+            sandwich::covariance(problem, &responses, &per_person, &optimum.values, &optimum.factor)
+        }
+        Effort::Estimates(_) => Err(Reason::NotRequested),
+    };
+    Ok(Solution::new(optimum.values, optimum.log_likelihood, optimum.checks, covariance))
+}
+
+pub(super) fn covariance(problem: &Problem, values: &[f64]) -> Result<Covariance, Reason> {
+    let responses = Responses::new(problem.layout, problem.ratings);
+    let mut pairs =
+        Pairs::count(problem.layout.structure(), &responses).map_err(|_| Reason::NotIdentified)?;
+    let factor = problem.factor(&mut pairs, values)?;
+    sandwich::covariance(problem, &responses, &pairs.into_per_person(), values, &factor)
+}
