@@ -3,6 +3,7 @@
 //! The reference folder holds `data/*.csv`, `layouts/*.csv` and `values/*.json`. Those files belong to
 //! other people, so they are not in this repository.
 
+mod layouts;
 mod marginal;
 mod sheet;
 
@@ -16,6 +17,7 @@ const CASES: &[(&str, Case)] = &[
     ("example_core_fixed", marginal::example_fixed),
     ("sirt_fixed", marginal::sirt_fixed),
     ("real_data_shared", marginal::real_data),
+    ("layouts", layouts::layouts),
     ("verbagg", marginal::verbagg),
     ("every_file", marginal::every_file),
 ];
