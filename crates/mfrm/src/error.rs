@@ -17,6 +17,9 @@ pub enum Error {
     /// The model cannot be fitted.
     #[error(transparent)]
     Fit(#[from] mfrm_estimate::FitError),
+    /// Ratings cannot be simulated.
+    #[error(transparent)]
+    Simulate(#[from] mfrm_simulate::SimulateError),
     /// Results cannot be put together.
     #[error(transparent)]
     Report(#[from] mfrm_report::ReportError),

@@ -49,6 +49,10 @@ pub use mfrm_io::{
     write_ratings, write_terminal, write_workbook,
 };
 pub use mfrm_report::{Analysis, ReportError, Saved};
+pub use mfrm_simulate::{
+    Design, RaterDistribution, RaterStyle, Redraw, Redrawn, SimulateError, Simulated, Simulation, Stream,
+    Truth, example,
+};
 pub use mfrm_table::{Cell, Column, Finite, Label, Level, LevelError, Limit, Reason, Stat, Table, Tables};
 #[cfg(feature = "io")]
 pub use saved::{load, load_fit, save};

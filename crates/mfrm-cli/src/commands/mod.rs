@@ -22,11 +22,15 @@ macro_rules! commands {
 
 mod check;
 mod completions;
+mod example;
 mod fit;
+mod simulate;
 
 // In the order of the help.
 commands! {
     Check => check,
     Fit => fit,
+    Simulate => simulate,
+    Example => example,
     Completions => completions,
 }

@@ -1,0 +1,79 @@
+//! Why ratings cannot be simulated.
+
+use mfrm_estimate::Method;
+
+/// Why ratings cannot be simulated.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SimulateError {
+    /// An option is outside its range.
+    #[error("--{option} is {value}; it must be from {lowest} to {highest}")]
+    OutOfRange {
+        /// The option's name in the program.
+        option: &'static str,
+        /// What was given.
+        value: f64,
+        /// The least that is allowed.
+        lowest: f64,
+        /// The most that is allowed.
+        highest: f64,
+    },
+    /// An option asks for something that the other options leave no room for.
+    #[error("{what} needs {needs}")]
+    Needs {
+        /// What was asked for.
+        what: &'static str,
+        /// What must be changed.
+        needs: &'static str,
+    },
+    /// A list of true values has the wrong length.
+    #[error("{found} {what} are given where {needed} are needed")]
+    WrongCount {
+        /// What the list holds.
+        what: &'static str,
+        /// Its length.
+        found: usize,
+        /// The length that the design asks for.
+        needed: usize,
+    },
+    /// A true value is infinite or NaN.
+    #[error("{what} must be finite numbers")]
+    NotFinite {
+        /// What the list holds.
+        what: &'static str,
+    },
+    /// There would be more ratings than can be read back.
+    #[error(
+        "the design has {ratings} ratings, and the limit is {limit}; ask for fewer persons, raters or criteria"
+    )]
+    TooManyRatings {
+        /// The size of the design.
+        ratings: u64,
+        /// The limit.
+        limit: usize,
+    },
+    /// The design leaves a rater without a person.
+    #[error("rater {rater} of {raters} would mark nobody; ask for more persons or fewer raters")]
+    IdleRater {
+        /// The rater's number, from 1.
+        rater: usize,
+        /// The number of raters.
+        raters: usize,
+    },
+    /// New persons were asked of a fit that has no population of them.
+    #[error(
+        "a {method} fit has no population to draw persons from; give abilities, or use a shared or fixed fit"
+    )]
+    NoPopulation {
+        /// The fit's method.
+        method: Method,
+    },
+}
+
+/// Checks that a list of true values has the length of the design, and only finite numbers.
+pub(crate) fn check_values(what: &'static str, values: &[f64], needed: usize) -> Result<(), SimulateError> {
+    if values.len() != needed {
+        return Err(SimulateError::WrongCount { what, found: values.len(), needed });
+    }
+    if values.iter().all(|value| value.is_finite()) { Ok(()) } else { Err(SimulateError::NotFinite { what }) }
+}

@@ -1,0 +1,148 @@
+//! Drawing the ratings of a [`Simulation`].
+
+use crate::design::Assignment;
+use crate::error::check_values;
+use crate::truth::evenly_spaced;
+use crate::{RaterStyle, SimulateError, Simulated, Simulation, Stream, Truth};
+use mfrm_design::{Facet, Factor, Ratings, Scale};
+use mfrm_kernel::Steps;
+use mfrm_table::Label;
+
+impl Simulation {
+    /// Draws one data set. The same options and seed always give the same ratings.
+    ///
+    /// # Errors
+    /// As [`check`](Self::check), or the design leaves a rater with nobody to mark.
+    pub fn generate(&self, seed: u64) -> Result<Simulated, SimulateError> {
+        self.draw(&mut Stream::new(seed, 0))
+    }
+
+    /// Draws one data set from a replicate's stream.
+    ///
+    /// Persons, raters, assignment and scores each take their own share of it, so planting an effect
+    /// changes only the ratings that the effect touches.
+    ///
+    /// # Errors
+    /// As [`generate`](Self::generate).
+    pub fn draw(&self, stream: &mut Stream) -> Result<Simulated, SimulateError> {
+        self.check()?;
+        let [mut persons, mut raters, mut scores] = [(); 3].map(|()| stream.fork());
+        let persons: Vec<f64> = (0..self.persons).map(|_| persons.normal()).collect();
+        let raters: Vec<f64> = (0..self.raters).map(|_| self.rater_distribution.draw(&mut raters)).collect();
+        self.draw_from(&persons, &raters, &mut || scores.uniform(), stream)
+    }
+
+    /// As [`draw`](Self::draw), with the main draws made elsewhere: for repeating another program's data.
+    ///
+    /// `persons` and `raters` are standardised, and `uniform` is called once for each rating, in order.
+    /// `stream` serves random assignments and planted effects.
+    ///
+    /// # Errors
+    /// As [`generate`](Self::generate), or there is not one finite draw for each person and rater.
+    pub fn draw_from(
+        &self,
+        persons: &[f64],
+        raters: &[f64],
+        uniform: &mut dyn FnMut() -> f64,
+        stream: &mut Stream,
+    ) -> Result<Simulated, SimulateError> {
+        self.check()?;
+        check_values("persons", persons, self.persons)?;
+        check_values("raters", raters, self.raters)?;
+        let assignment = Assignment::new(self, &mut stream.fork())?;
+        let groups = self.draw_groups(&mut stream.fork());
+        let truth = Truth::new(self, &assignment, &groups, (persons, raters), &mut stream.fork());
+        let mut categories = self.draw_scores(&assignment, &groups, &truth, uniform);
+        self.disturb(&mut categories, &assignment, &truth, &mut stream.fork());
+        Ok(Simulated { ratings: self.label(&assignment, &groups, categories), truth })
+    }
+
+    /// The group of each person, or nothing if there are no groups.
+    fn draw_groups(&self, stream: &mut Stream) -> Vec<u32> {
+        let mut groups: Vec<u32> = (0..self.group_count() as u32).cycle().take(self.persons).collect();
+        stream.shuffle(&mut groups);
+        groups
+    }
+
+    fn draw_scores(
+        &self,
+        assignment: &Assignment,
+        groups: &[u32],
+        truth: &Truth,
+        uniform: &mut dyn FnMut() -> f64,
+    ) -> Vec<u8> {
+        let scales = |widening: f64| -> Vec<Steps> {
+            let widen = |steps: &Vec<f64>| -> Vec<f64> {
+                steps
+                    .iter()
+                    .zip(evenly_spaced(steps.len(), widening))
+                    .map(|(step, shift)| step + shift)
+                    .collect()
+            };
+            truth.steps.iter().map(|steps| Steps::from_steps(&widen(steps))).collect()
+        };
+        let (ordinary, central) = (scales(0.0), scales(self.central_spacing));
+        let mut scratch = vec![0.0; self.categories];
+        let mut categories = Vec::with_capacity(self.persons * self.panel() * self.criteria);
+        for (person, raters) in assignment.iter().enumerate() {
+            let ability = truth.abilities[person];
+            let in_last_group =
+                groups.get(person).is_some_and(|&group| group as usize + 1 == self.group_count());
+            let dif =
+                if in_last_group { self.dif - self.dif_slope * (ability - self.person_mean) } else { 0.0 };
+            for rater in raters.iter().map(|&rater| rater as usize) {
+                let scales = if truth.styles[rater] == RaterStyle::Central { &central } else { &ordinary };
+                let on_first = dif + if rater == 0 { self.interaction } else { 0.0 };
+                for (criterion, steps) in scales.iter().enumerate() {
+                    let planted = if criterion == 0 { on_first } else { 0.0 };
+                    let predictor =
+                        ability - truth.severities[rater] - truth.difficulties[criterion] - planted;
+                    categories.push(steps.draw(predictor, uniform(), &mut scratch) as u8);
+                }
+            }
+        }
+        categories
+    }
+
+    /// Replaces some scores of the erratic and the halo raters.
+    fn disturb(&self, categories: &mut [u8], assignment: &Assignment, truth: &Truth, stream: &mut Stream) {
+        for (scores, &rater) in categories.chunks_mut(self.criteria).zip(assignment.iter().flatten()) {
+            for criterion in 0..scores.len() {
+                match truth.styles[rater as usize] {
+                    RaterStyle::Erratic if stream.uniform() < self.erratic_share => {
+                        scores[criterion] = stream.below(self.categories) as u8;
+                    }
+                    RaterStyle::Halo if stream.uniform() < self.halo_share => scores[criterion] = scores[0],
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn label(&self, assignment: &Assignment, groups: &[u32], categories: Vec<u8>) -> Ratings {
+        let repeated = |code, times| std::iter::repeat_n(code, times);
+        let persons =
+            (0..self.persons as u32).flat_map(|person| repeated(person, self.panel() * self.criteria));
+        let raters = assignment.iter().flatten().flat_map(|&rater| repeated(rater, self.criteria));
+        let criteria = (0..self.criteria as u32).cycle().take(categories.len());
+        let facets = vec![
+            Facet::new("rater", numbered("R", self.raters), raters.collect()),
+            Facet::new("criterion", numbered("C", self.criteria), criteria.collect()),
+        ];
+        let factor = || {
+            Factor::new(
+                "group",
+                numbered("G", self.group_count()),
+                groups.iter().copied().map(Some).collect(),
+            )
+        };
+        let factors = (!groups.is_empty()).then(factor).into_iter().collect();
+        let persons = Facet::new("person", numbered("P", self.persons), persons.collect());
+        Ratings::from_codes(persons, facets, factors, Scale::counting(self.categories), categories)
+            .expect("checked options give a sound design")
+    }
+}
+
+fn numbered(prefix: &str, count: usize) -> Vec<Label> {
+    (1..=count).map(|number| format!("{prefix}{number}").into()).collect()
+}
