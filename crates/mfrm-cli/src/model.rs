@@ -2,6 +2,7 @@
 
 use crate::data::choice;
 use mfrm::{Level, Method, Model};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Model", about = None, long_about = None)]
@@ -15,6 +16,9 @@ pub struct ModelArgs {
     /// Estimate an effect for each pair of levels of two facets
     #[arg(long, value_name = "A:B", value_parser = pair)]
     interaction: Option<[String; 2]>,
+    /// Hold levels and steps at the values in a saved fit, or in a CSV shaped like the measures or steps table; may be repeated
+    #[arg(long, value_name = "FILE")]
+    anchors: Vec<PathBuf>,
     /// The known SD of the raters; 0 is allowed [default: estimated]
     #[arg(long, value_name = "X", allow_negative_numbers = true)]
     rater_sd: Option<f64>,
@@ -56,6 +60,9 @@ impl ModelArgs {
         model.allow_disconnected = self.allow_disconnected;
         model.gauss_hermite = self.gauss_hermite;
         model.check()?;
+        for path in &self.anchors {
+            model.anchors.merge(mfrm::read_anchors(path)?);
+        }
         Ok(model)
     }
 }

@@ -1,5 +1,7 @@
 //! Levels and steps that are held at known values, by label.
 
+use crate::{Fit, FitError, Method, Target};
+use mfrm_design::FacetId;
 use serde::{Deserialize, Serialize};
 
 /// Levels and steps that are held at known values.
@@ -12,6 +14,8 @@ pub struct Anchors {
     pub levels: Vec<LevelAnchor>,
     /// The anchored steps.
     pub steps: Vec<StepAnchor>,
+    /// The distance between neighbouring scores in each fit that gave anchors. The ratings must have the same.
+    pub(crate) spacings: Vec<f64>,
 }
 
 /// The known measure of one level.
@@ -23,6 +27,8 @@ pub struct LevelAnchor {
     pub level: String,
     /// The measure, in logits.
     pub value: f64,
+    /// Whether the anchor is passed over, rather than refused, when the ratings lack the level.
+    pub optional: bool,
 }
 
 /// The known value of one step.
@@ -38,6 +44,8 @@ pub struct StepAnchor {
     pub value: f64,
     /// What the value is measured from.
     pub form: StepForm,
+    /// Whether the anchor is passed over, rather than refused, when the ratings lack its partial credit level.
+    pub optional: bool,
 }
 
 /// The two ways to write a step. On a rating scale they are the same number.
@@ -51,6 +59,62 @@ pub enum StepForm {
 }
 
 impl Anchors {
+    /// Every step of a fit, and every level of its fixed facets that has a measure. Random raters and
+    /// interactions are not anchored.
+    ///
+    /// Later ratings usually share only some levels, so those that they lack are passed over, with a note.
+    ///
+    /// # Errors
+    /// The fit is not ready.
+    pub fn from_fit(fit: &Fit) -> Result<Self, FitError> {
+        if !fit.is_ready() {
+            return Err(FitError::AnchorsNotReady);
+        }
+        let (ratings, layout) = (fit.ratings(), fit.layout());
+        let mut anchors = Self { spacings: vec![ratings.scale().spacing()], ..Self::default() };
+        let fixed = layout.facets().skip(usize::from(fit.method() == Method::Shared));
+        for id in fixed.filter(|&facet| layout.partial_credit() != Some(facet)) {
+            // Later files may call the raters' column something else.
+            let facet = if id == FacetId::RATER && ratings.find_facet("rater") == Some(id) {
+                "rater"
+            } else {
+                ratings.facet(id).name()
+            };
+            for (position, level) in ratings.facet(id).levels().iter().enumerate() {
+                let anchor = |value| LevelAnchor {
+                    facet: facet.into(),
+                    level: level.to_string(),
+                    value,
+                    optional: true,
+                };
+                anchors.levels.extend(fit.estimate_of(Target::Level(id, position)).value().map(anchor));
+            }
+        }
+        for (position, scale) in layout.structure().scales.iter().enumerate() {
+            let owner =
+                layout.partial_credit().map(|facet| ratings.facet(facet).levels()[position].to_string());
+            let sums = &fit.values()[scale.first..];
+            anchors.steps.extend(scale.categories().zip(scale.categories().skip(1)).map(|(from, to)| {
+                StepAnchor {
+                    scale: owner.clone(),
+                    score: ratings.scale().label(to),
+                    from: Some(ratings.scale().label(from)),
+                    value: sums[to] - sums[from],
+                    form: StepForm::Threshold,
+                    optional: true,
+                }
+            }));
+        }
+        Ok(anchors)
+    }
+
+    /// Takes in further anchors.
+    pub fn merge(&mut self, other: Self) {
+        self.levels.extend(other.levels);
+        self.steps.extend(other.steps);
+        self.spacings.extend(other.spacings);
+    }
+
     /// Whether nothing is anchored.
     pub fn is_empty(&self) -> bool {
         self.levels.is_empty() && self.steps.is_empty()
@@ -59,7 +123,7 @@ impl Anchors {
     /// Adds the measure of one level.
     #[must_use]
     pub fn level(mut self, facet: &str, level: &str, value: f64) -> Self {
-        self.levels.push(LevelAnchor { facet: facet.into(), level: level.into(), value });
+        self.levels.push(LevelAnchor { facet: facet.into(), level: level.into(), value, optional: false });
         self
     }
 
@@ -72,6 +136,7 @@ impl Anchors {
             from: None,
             value,
             form,
+            optional: false,
         });
         self
     }

@@ -76,6 +76,14 @@ pub enum FitError {
         "anchors already set the origin of `{facet}`; leave out --uncentred, or name a facet without anchors"
     )]
     UncentredAnchors { facet: Label },
+    #[error("{source_name} has no row with a number under `estimate` or `threshold`, so it anchors nothing")]
+    NoAnchors { source_name: String },
+    #[error("the fit that is to give anchors failed a numerical check; fit it again until it is ready")]
+    AnchorsNotReady,
+    #[error(
+        "the anchors come from scores in steps of {anchors}, and these ratings are in steps of {ratings}, so their logits differ; declare the same --scale for both"
+    )]
+    AnchorSpacing { anchors: f64, ratings: f64 },
     #[error("the anchor for {what} names nothing in these ratings; correct or remove it")]
     UnknownAnchor { what: String },
     #[error("the anchor for {what} {problem}")]

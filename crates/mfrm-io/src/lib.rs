@@ -25,7 +25,7 @@ mod write;
 
 pub use atomic::{Existing, check_destination, write_file};
 pub use error::{FileError, Problem};
-pub use read::{Sheet, read, read_from, read_roster};
+pub use read::{SavedOrSheet, Sheet, read, read_from, read_roster};
 pub use saved::{FORMAT_VERSION, load, load_from, save, save_to};
 pub use write::{Length, write_csv, write_json, write_ratings, write_terminal, write_workbook};
 

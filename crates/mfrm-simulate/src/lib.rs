@@ -13,6 +13,7 @@
 //! # Ok::<(), mfrm_simulate::SimulateError>(())
 //! ```
 
+mod conditional;
 mod design;
 mod error;
 mod example;
@@ -22,6 +23,7 @@ mod redraw;
 mod stream;
 mod truth;
 
+pub use conditional::ConditionalSampler;
 pub use design::Design;
 pub use error::SimulateError;
 pub use example::example;

@@ -26,12 +26,16 @@
 //! | `io` | on | reading ratings, writing tables, saved files |
 //! | `render` | on | figures and report pages |
 
+#[cfg(feature = "io")]
+mod anchors;
 mod error;
 #[cfg(feature = "io")]
 mod files;
 #[cfg(feature = "io")]
 mod saved;
 
+#[cfg(feature = "io")]
+pub use anchors::read_anchors;
 pub use error::{Error, Result};
 #[cfg(feature = "io")]
 pub use files::{read, read_from, read_roster};

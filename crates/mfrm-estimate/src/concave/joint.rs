@@ -7,23 +7,19 @@ use super::Effort;
 use super::newton::{Concave, Expansion, Problem};
 use super::outer::OuterProducts;
 use super::responses::{CellTable, Responses, effects, spread};
-use crate::fit::Solution;
+use crate::fit::{Pull, Solution};
 use crate::layout::find_facet;
-use crate::{Covariance, FitError, Layout, Model, Status, Target};
+use crate::{CellCurves, Combination, Covariance, FitError, Layout, Model, Status, Target};
 use mfrm_design::{FacetId, Ratings, text::fold};
 use mfrm_integrate::Structure;
-use mfrm_kernel::{Moments, Steps};
 use mfrm_linalg::{Symmetric, add_scaled, dot};
 use mfrm_table::{Reason, Stat};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
-
-/// After a Newton step this short, what is left of an ability's error is corrected to first order.
-const ABILITY_STEP: f64 = 1e-3;
-const MOST_ABILITY_STEPS: usize = 100;
+use std::sync::Arc;
 
 struct Joint<'a> {
-    structure: &'a Structure,
+    structure: &'a Arc<Structure>,
     cells: Vec<u32>,
     groups: Vec<Group>,
     observed: CellTable,
@@ -37,14 +33,6 @@ struct Group {
     total: f64,
     size: f64,
     ability: f64,
-}
-
-/// The distribution of a rating in each cell, at any ability.
-struct CellCurves<'a> {
-    scale_of: &'a [u32],
-    steps: Vec<Steps>,
-    /// Each cell's offset, and the exponential of its negative.
-    offsets: Vec<(f64, f64)>,
 }
 
 pub(super) fn estimate(
@@ -76,6 +64,19 @@ pub(super) fn covariance(problem: &Problem, values: &[f64]) -> Result<Covariance
     Ok(Covariance::new(problem.basis.clone(), problem.factor(&mut Joint::new(problem), values)?.inverse()))
 }
 
+/// A level's information takes the abilities as known, as its standard error does.
+pub(super) fn pulls(problem: &Problem, values: &[f64], anchors: &[(Target, Combination)]) -> Vec<Pull> {
+    let mut joint = Joint::new(problem);
+    let mut pulls = joint.expand(values).pulls(anchors);
+    let variances = joint.level_variances(problem.layout);
+    for (pull, (target, _)) in pulls.iter_mut().zip(anchors) {
+        if matches!(target, Target::Level(..)) {
+            pull.information = variances[problem.layout.slot(*target)];
+        }
+    }
+    pulls
+}
+
 /// The facet that gives up its centring to the persons, if one does.
 fn uncentred(ratings: &Ratings, model: &Model, layout: &Layout) -> Result<Option<FacetId>, FitError> {
     let names_persons =
@@ -90,7 +91,7 @@ fn uncentred(ratings: &Ratings, model: &Model, layout: &Layout) -> Result<Option
 
 impl<'a> Joint<'a> {
     fn new(problem: &Problem<'a>) -> Self {
-        let structure = &**problem.layout.structure();
+        let structure = problem.layout.structure();
         let responses = Responses::new(problem.layout, problem.ratings);
         let mut observed = CellTable::zeros(structure);
         let mut groups: Vec<Group> = Vec::new();
@@ -117,20 +118,23 @@ impl<'a> Joint<'a> {
         sum(|group| group.size * group.ability) / sum(|group| group.size)
     }
 
-    /// `1 / sqrt(sum of variances)` for each estimated level, which takes all else as known.
-    fn model_errors(&self, layout: &Layout) -> Vec<(Target, Stat)> {
-        let mut errors = Vec::new();
-        for facet in layout.facets() {
-            let mut sums = vec![0.0; layout.levels(facet).len()];
-            for (cell, variance) in self.variances.iter().enumerate() {
-                sums[layout.cell_levels(cell)[facet.0] as usize] += variance;
+    /// The sum of the variances of each level's ratings, at the level's parameter: its information
+    /// when all else is known.
+    fn level_variances(&self, layout: &Layout) -> Vec<f64> {
+        let mut sums = vec![0.0; layout.origin()];
+        for (cell, variance) in self.variances.iter().enumerate() {
+            for (facet, &level) in layout.facets().zip(layout.cell_levels(cell)) {
+                sums[layout.levels(facet).start + level as usize] += variance;
             }
-            let estimated = (0..sums.len()).filter(|&level| layout.status(facet, level) == Status::Estimated);
-            errors.extend(
-                estimated.map(|level| (Target::Level(facet, level), Stat::new(sums[level].powf(-0.5)))),
-            );
         }
-        errors
+        sums
+    }
+
+    fn model_errors(&self, layout: &Layout) -> Vec<(Target, Stat)> {
+        let variances = self.level_variances(layout);
+        let estimated = |target: &Target| matches!(*target, Target::Level(facet, level) if layout.status(facet, level) == Status::Estimated);
+        let error = |target| (target, Stat::new(variances[layout.slot(target)].powf(-0.5)));
+        layout.targets().filter(estimated).map(error).collect()
     }
 
     /// Adds the information that the ratings would hold if the abilities were known, but for the
@@ -179,7 +183,7 @@ impl Concave for Joint<'_> {
                 (residual, variance) = (residual - moments.mean, variance + moments.variance);
                 own_value -= moments.log_normaliser;
                 let scale = structure.scale_of[cell] as usize;
-                let probabilities = &probabilities[..curves.steps[scale].categories()];
+                let probabilities = &probabilities[..structure.scales[scale].used.len()];
                 let (expected, slopes) = (expected.of_mut(cell), slopes.of_mut(cell));
                 let rows = products[scale * width * width..].chunks_exact_mut(width);
                 for ((category, &probability), row) in probabilities.iter().enumerate().zip(rows) {
@@ -192,6 +196,7 @@ impl Concave for Joint<'_> {
                 }
                 spread(structure, cell, &slope, |parameter, amount| schur.add(parameter, amount));
             }
+            // What is left of the ability's error is made good to first order.
             let rest = residual / variance;
             value += group.size * (own_value + 0.5 * rest * residual);
             schur.entries().for_each(|(parameter, cross)| gradient[parameter] += group.size * rest * cross);
@@ -208,42 +213,5 @@ impl Concave for Joint<'_> {
         add_scaled(&mut expected.entries, -1.0, &self.observed.entries);
         add_scaled(&mut gradient, 1.0, &expected.statistics(structure));
         Expansion { value: value - dot(&self.observed.statistics(structure), values), gradient, information }
-    }
-}
-
-impl<'a> CellCurves<'a> {
-    fn new(structure: &'a Structure, values: &[f64]) -> Self {
-        let offsets = (0..structure.cells()).map(|cell| structure.offset(cell, values));
-        let offsets = offsets.map(|offset| (offset, (-offset).exp())).collect();
-        Self { scale_of: &structure.scale_of, steps: structure.steps(values), offsets }
-    }
-
-    /// `power` is the exponential of the ability.
-    #[inline(always)]
-    fn at(&self, cell: usize, ability: f64, power: f64, probabilities: &mut [f64]) -> Moments<f64> {
-        let ((offset, factor), steps) = (self.offsets[cell], &self.steps[self.scale_of[cell] as usize]);
-        steps.distribution(ability - offset, power * factor, ability.abs() + offset.abs(), probabilities)
-    }
-
-    /// The ability at which the expected total is `total`, by Newton steps within a shrinking bracket.
-    fn solve(&self, cells: &[u32], total: f64, mut ability: f64, scratch: &mut [f64]) -> f64 {
-        let (mut low, mut high, mut reach) = (f64::NEG_INFINITY, f64::INFINITY, 2.0);
-        for _ in 0..MOST_ABILITY_STEPS {
-            let (power, mut residual, mut variance) = (ability.exp(), total, 0.0);
-            for &cell in cells {
-                let moments = self.at(cell as usize, ability, power, scratch);
-                (residual, variance) = (residual - moments.mean, variance + moments.variance);
-            }
-            let step = (residual / variance.max(f64::MIN_POSITIVE)).clamp(-reach, reach);
-            // On a long scale, a logit is many categories wide.
-            if step.abs() * (variance / cells.len() as f64).max(1.0) < ABILITY_STEP {
-                return ability + step;
-            }
-            *(if residual > 0.0 { &mut low } else { &mut high }) = ability;
-            ability =
-                if (low..high).contains(&(ability + step)) { ability + step } else { (low + high) / 2.0 };
-            reach = (1.5 * reach).min((high - low) / 2.0);
-        }
-        ability
     }
 }

@@ -9,11 +9,12 @@ mod outer;
 mod pairwise;
 mod responses;
 
-use crate::fit::Solution;
+use crate::fit::{Pull, Solution};
 use crate::start::Start;
-use crate::{Covariance, Fit, FitError, Layout, Method, Model};
+use crate::{Combination, Covariance, Fit, FitError, Layout, Method, Model, Target};
 use mfrm_design::Ratings;
 use mfrm_table::Reason;
+use newton::Problem;
 
 /// Whether a fit is to have standard errors.
 #[derive(Clone, Copy)]
@@ -29,7 +30,7 @@ pub(crate) fn estimate(
     layout: &Layout,
     effort: Effort,
 ) -> Result<Solution, FitError> {
-    let problem = newton::Problem { ratings, layout, basis: layout.basis()? };
+    let problem = Problem::new(ratings, layout)?;
     let start = match effort {
         Effort::Estimates(Some(near)) => {
             let mut start = near.to_vec();
@@ -47,11 +48,20 @@ pub(crate) fn estimate(
 
 /// The covariance of a fit's estimates, from its saved values.
 pub(crate) fn covariance(fit: &Fit) -> Result<Covariance, Reason> {
-    let basis = fit.layout().basis().map_err(|_| Reason::NotIdentified)?;
-    let problem = newton::Problem { ratings: fit.ratings(), layout: fit.layout(), basis };
+    let problem = Problem::new(fit.ratings(), fit.layout()).map_err(|_| Reason::NotIdentified)?;
     if fit.method() == Method::Pairwise {
         pairwise::covariance(&problem, fit.values())
     } else {
         joint::covariance(&problem, fit.values())
+    }
+}
+
+/// The pull of a fit's ratings on each anchor, which moves in the direction given.
+pub(crate) fn pulls(fit: &Fit, anchors: &[(Target, Combination)]) -> Option<Vec<Pull>> {
+    let problem = Problem::new(fit.ratings(), fit.layout()).ok()?;
+    if fit.method() == Method::Pairwise {
+        Some(pairwise::expansion(&problem, fit.values())?.pulls(anchors))
+    } else {
+        Some(joint::pulls(&problem, fit.values(), anchors))
     }
 }

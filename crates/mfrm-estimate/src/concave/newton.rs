@@ -1,7 +1,8 @@
 //! Damped Newton steps on a concave log-likelihood.
 
 use crate::basis::Basis;
-use crate::{Checks, FitError, Layout};
+use crate::fit::Pull;
+use crate::{Checks, Combination, FitError, Layout, Target};
 use mfrm_design::Ratings;
 use mfrm_linalg::{Cholesky, Symmetric, dot, largest};
 use mfrm_table::Reason;
@@ -43,7 +44,18 @@ pub(super) struct Optimum {
     pub(super) factor: Cholesky,
 }
 
-impl Problem<'_> {
+impl Expansion {
+    pub(super) fn pulls(&self, anchors: &[(Target, Combination)]) -> Vec<Pull> {
+        let information = |row, column| self.information.get(row, column);
+        anchors.iter().map(|anchor| Pull::along(&anchor.1, &self.gradient, information)).collect()
+    }
+}
+
+impl<'a> Problem<'a> {
+    pub(super) fn new(ratings: &'a Ratings, layout: &'a Layout) -> Result<Self, FitError> {
+        Ok(Self { ratings, layout, basis: layout.basis()? })
+    }
+
     /// Climbs from values that meet the constraints. The last expansion is at the values returned.
     pub(super) fn maximise(
         &self,

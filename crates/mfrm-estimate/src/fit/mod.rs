@@ -1,10 +1,12 @@
 //! A fitted model, whatever its method.
 
+mod displacement;
 mod notes;
 mod rows;
 mod saved;
 mod tables;
 
+pub(crate) use displacement::Pull;
 pub use rows::{InteractionEffect, Measure, Population, Rater, Step};
 
 use crate::concave::{self, Effort};
@@ -26,6 +28,8 @@ struct Inner {
     layout: Layout,
     likelihood: OnceLock<Likelihood>,
     covariance: OnceLock<Result<Covariance, Reason>>,
+    /// At each anchor's slot in the layout.
+    displacements: OnceLock<Vec<Option<Stat>>>,
     id: OnceLock<String>,
 }
 
@@ -138,7 +142,14 @@ impl Fit {
             errors,
             conditional_variances,
         };
-        Ok(Self(Arc::new(Inner { record, layout, likelihood, covariance, id: OnceLock::new() })))
+        Ok(Self(Arc::new(Inner {
+            record,
+            layout,
+            likelihood,
+            covariance,
+            displacements: OnceLock::new(),
+            id: OnceLock::new(),
+        })))
     }
 
     /// The ratings that were fitted.

@@ -21,6 +21,13 @@ impl Fit {
                 ));
             }
         }
+        let layout = self.layout();
+        for id in layout.facets().filter(|&facet| layout.partial_credit() != Some(facet)) {
+            if layout.is_centred(id) && layout.absent_anchors(id).next().is_some() {
+                let facet = self.ratings().facet(id).name();
+                cautions.push(format!("No {facet} of the anchoring fit is in these ratings, so the levels of {facet} are centred at zero. Comparisons with that fit assume that they are, on average, as strict or as hard as its own."));
+            }
+        }
         cautions
     }
 
@@ -41,7 +48,19 @@ impl Fit {
         }
         self.layout().facets().for_each(|facet| notes.extend(self.level_notes(facet)));
         notes.extend(self.unused_category_note());
+        notes.extend(self.layout().facets().filter_map(|facet| self.absent_anchor_note(facet)));
         notes
+    }
+
+    fn absent_anchor_note(&self, id: FacetId) -> Option<String> {
+        let absent: Vec<&str> = self.layout().absent_anchors(id).collect();
+        let facet = self.ratings().facet(id).name();
+        (!absent.is_empty()).then(|| {
+            format!(
+                "The anchors for {facet} {} are not used, because these ratings lack those labels.",
+                list(&absent)
+            )
+        })
     }
 
     fn level_notes(&self, id: FacetId) -> impl Iterator<Item = String> {

@@ -79,7 +79,14 @@ impl Fit {
             }
         };
         let (likelihood, covariance) = Default::default();
-        let fit = Self(Arc::new(Inner { record, layout, likelihood, covariance, id: OnceLock::new() }));
+        let fit = Self(Arc::new(Inner {
+            record,
+            layout,
+            likelihood,
+            covariance,
+            displacements: OnceLock::new(),
+            id: OnceLock::new(),
+        }));
         if sound && fit.id() == id { Ok(fit) } else { damaged("its contents do not match its fingerprint") }
     }
 }

@@ -3,7 +3,7 @@
 use super::Fit;
 use crate::{Method, Status, Target};
 use mfrm_design::FacetId;
-use mfrm_table::{Cell, Table, Tables};
+use mfrm_table::{Cell, Table, TableBuilder, Tables};
 
 impl Status {
     /// The word that tables use.
@@ -87,24 +87,26 @@ impl Fit {
     }
 
     fn measures_table(&self) -> Table {
-        Table::of("measures", &self.measures())
+        let rows = self.measures();
+        let table = Table::of("measures", &rows)
             .column("facet", |row| &row.facet)
             .column("level", |row| &row.level)
             .column("estimate", |row| row.estimate)
             .column("se", |row| row.se)
-            .column("status", |row| row.status.name())
-            .finish()
+            .column("status", |row| row.status.name());
+        self.with_displacements(table, |row| row.target)
     }
 
     fn steps_table(&self) -> Table {
-        Table::of("steps", &self.steps())
+        let rows = self.steps();
+        let table = Table::of("steps", &rows)
             .column("scale", |row| row.scale.as_ref())
             .column("score", |row| self.ratings().scale().cell(row.category))
             .column("estimate", |row| row.estimate)
             .column("se", |row| row.se)
             .column("threshold", |row| row.threshold)
-            .column("threshold_se", |row| row.threshold_se)
-            .finish()
+            .column("threshold_se", |row| row.threshold_se);
+        self.with_displacements(table, |row| row.target)
     }
 
     fn populations_table(&self) -> Table {
@@ -120,13 +122,22 @@ impl Fit {
     }
 
     fn raters_table(&self) -> Table {
-        Table::of("raters", &self.raters())
+        let rows = self.raters();
+        let table = Table::of("raters", &rows)
             .column("rater", |row| &row.rater)
             .column("persons", |row| row.persons)
             .column("estimate", |row| row.estimate)
             .column("conditional_sd", |row| row.conditional_sd)
-            .column("prediction_se", |row| row.prediction_se)
-            .finish()
+            .column("prediction_se", |row| row.prediction_se);
+        self.with_displacements(table, |row| row.target)
+    }
+
+    /// Finishes a table, with the column `displacement` if the model has anchors.
+    fn with_displacements<Row>(&self, table: TableBuilder<Row>, target: fn(&Row) -> Target) -> Table {
+        match self.model().anchors.is_empty() {
+            true => table.finish(),
+            false => table.column("displacement", |row| self.displacement(target(row))).finish(),
+        }
     }
 
     fn interactions_table(&self) -> Table {

@@ -125,7 +125,12 @@ impl Layout {
         }
         let structure =
             Arc::new(Structure { raters: starts[1], parameters: next + 2, width, effects, scale_of, scales });
-        let (method, status, counted) = (model.method, screened.status, screened.counted);
+        let (method, mut status, counted) = (model.method, screened.status, screened.counted);
+        if let Some(facet) = partial_credit {
+            let held = (0..structure.scales.len())
+                .filter(|&scale| anchored.spans(scale, structure.scales[scale].range()));
+            held.for_each(|scale| status[starts[facet.0] + scale] = Status::Anchored);
+        }
         Ok(Self {
             method,
             structure,
@@ -236,6 +241,16 @@ impl Layout {
         let (own, others) = (&self.structure.scales, &other.structure.scales);
         self.status == other.status
             && own.iter().map(|scale| &scale.used).eq(others.iter().map(|scale| &scale.used))
+    }
+
+    /// The anchored steps, as `(scale, category stepped into)`.
+    pub(crate) fn anchored_steps(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.anchored.steps.iter().map(|step| (step.scale, step.to))
+    }
+
+    /// The levels of a facet whose anchors were passed over, because the ratings lack them.
+    pub(crate) fn absent_anchors(&self, facet: FacetId) -> impl Iterator<Item = &str> {
+        self.anchored.absent.iter().filter(move |absent| absent.0 == facet).map(|absent| absent.1.as_str())
     }
 
     /// The raters of a shared fit who are anchored, and so outside the population.

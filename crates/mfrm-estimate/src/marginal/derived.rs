@@ -3,9 +3,9 @@
 
 use super::conclude::exactness;
 use super::problem::{Expansion, Optimum, Problem, Setting, Spreads};
-use crate::fit::Solution;
-use crate::{Checks, Covariance, Fit, FitError, Method};
-use mfrm_integrate::{Exactness, Quadrature, Rule};
+use crate::fit::{Pull, Solution};
+use crate::{Checks, Combination, Covariance, Fit, FitError, Method};
+use mfrm_integrate::{Curvature, Detail, Exactness, Quadrature, Request, Rule};
 use mfrm_linalg::Symmetric;
 use mfrm_table::Stat;
 
@@ -134,6 +134,30 @@ impl Fit {
             Ok(optimum.into_solution(self.checks().clone(), curved).covariance.ok())
         });
         rebuilt.ok().flatten()
+    }
+
+    /// The pull of the ratings along each direction. The information takes random raters as known.
+    pub(crate) fn marginal_pulls<'a>(
+        &self,
+        directions: impl Iterator<Item = &'a Combination>,
+    ) -> Option<Vec<Pull>> {
+        let pulls = self.with_problem(self.held_spreads(), |problem, quadrature| {
+            let sums = |curvature, detail| {
+                problem.likelihood.sums(self.values(), &quadrature, Request { curvature, detail })
+            };
+            let given_raters = sums(Curvature::Full, Detail::Information);
+            let information = given_raters.information_from(0);
+            let mut gradient = given_raters.gradient;
+            if problem.has_random_raters() {
+                let point =
+                    problem.evaluate(self.values().to_vec(), &quadrature, None).ok_or(FitError::NotFinite)?;
+                gradient = sums(Curvature::None, Detail::Corrected(point.slope.correction())).gradient;
+            }
+            Ok(directions
+                .map(|direction| Pull::along(direction, &gradient, |row, column| information[(row, column)]))
+                .collect())
+        });
+        pulls.ok()
     }
 
     /// The SDs that are known or at zero.

@@ -1,5 +1,6 @@
 //! From a file to ratings: bytes, then records, then a header and rows, then a layout, then the builder.
 
+mod either;
 mod grid;
 mod layout;
 mod markers;
@@ -9,6 +10,7 @@ pub(crate) mod source;
 mod text;
 mod workbook;
 
+pub use either::SavedOrSheet;
 pub use ratings::{read, read_from, read_roster};
 pub use sheet::Sheet;
 

@@ -37,8 +37,7 @@ impl Sheet {
     /// The file cannot be read, or a required column is absent or comes twice.
     pub fn read(path: impl AsRef<Path>, required: &[&str]) -> Result<Self, FileError> {
         let path = path.as_ref();
-        let sheet = about(path, || Self::parse(&source::read_table(path)?, required))?;
-        Ok(Self { path: Some(path.into()), ..sheet })
+        Ok(about(path, || Self::parse(&source::read_table(path)?, required))?.of_file(path))
     }
 
     /// As [`read`](Self::read), from a stream or from bytes in memory.
@@ -49,7 +48,11 @@ impl Sheet {
         Self::parse(&source::read_rest(input, Vec::new())?, required)
     }
 
-    fn parse(bytes: &[u8], required: &[&str]) -> Result<Self, FileError> {
+    pub(super) fn of_file(self, path: &Path) -> Self {
+        Self { path: Some(path.into()), ..self }
+    }
+
+    pub(super) fn parse(bytes: &[u8], required: &[&str]) -> Result<Self, FileError> {
         let grid = Grid::new(bytes, None, required)?;
         required.iter().try_for_each(|name| grid.column(name, "").map(drop))?;
         let (mut columns, mut lines) = (vec![Vec::new(); grid.header().len()], Vec::new());

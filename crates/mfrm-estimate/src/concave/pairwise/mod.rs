@@ -10,7 +10,7 @@ mod sandwich;
 mod splits;
 
 use super::Effort;
-use super::newton::Problem;
+use super::newton::{Concave, Expansion, Problem};
 use super::responses::Responses;
 use crate::fit::Solution;
 use crate::{Covariance, FitError};
@@ -37,4 +37,9 @@ pub(super) fn covariance(problem: &Problem, values: &[f64]) -> Result<Covariance
         Pairs::count(problem.layout.structure(), &responses).map_err(|_| Reason::NotIdentified)?;
     let factor = problem.factor(&mut pairs, values)?;
     sandwich::covariance(problem, &responses, &pairs.into_per_person(), values, &factor)
+}
+
+pub(super) fn expansion(problem: &Problem, values: &[f64]) -> Option<Expansion> {
+    let responses = Responses::new(problem.layout, problem.ratings);
+    Some(Pairs::count(problem.layout.structure(), &responses).ok()?.expand(values))
 }

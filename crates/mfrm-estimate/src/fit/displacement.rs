@@ -1,0 +1,85 @@
+//! How far the ratings pull each anchor from its value.
+
+use super::Fit;
+use crate::{Combination, Layout, Status, Target, concave};
+use mfrm_table::{Reason, Stat};
+
+/// The gradient of a log-likelihood along a direction, and its information there.
+pub(crate) struct Pull {
+    pub(crate) gradient: f64,
+    pub(crate) information: f64,
+}
+
+impl Pull {
+    pub(crate) fn along(
+        direction: &Combination,
+        gradient: &[f64],
+        information: impl Fn(usize, usize) -> f64,
+    ) -> Self {
+        let row = |a: &(usize, f64)| direction.iter().map(|b| a.1 * b.1 * information(a.0, b.0)).sum::<f64>();
+        Self {
+            gradient: direction.iter().map(|term| term.1 * gradient[term.0]).sum(),
+            information: direction.iter().map(row).sum(),
+        }
+    }
+}
+
+impl Fit {
+    /// For an anchored level or step, the logits by which these ratings would move it: one Newton step
+    /// on the method's own likelihood, with all else held. Positive means stricter or harder than the
+    /// anchor says. A step's is that of its threshold.
+    ///
+    /// The rest of the fit has already taken up part of any drift, so the drift is somewhat larger.
+    pub fn displacement(&self, target: Target) -> Option<Stat> {
+        let target = if let Target::Threshold(scale, category) = target {
+            Target::Step(scale, category)
+        } else {
+            target
+        };
+        if self.model().anchors.is_empty() {
+            return None;
+        }
+        self.0
+            .displacements
+            .get_or_init(|| self.displacements())
+            .get(self.layout().slot(target))
+            .copied()
+            .flatten()
+    }
+
+    fn displacements(&self) -> Vec<Option<Stat>> {
+        let layout = self.layout();
+        let anchors = anchor_directions(layout);
+        let pulls = match self.method().is_marginal() {
+            _ if !self.is_ready() => None,
+            true => self.marginal_pulls(anchors.iter().map(|anchor| &anchor.1)),
+            false => concave::pulls(self, &anchors),
+        };
+        let mut displacements = vec![None; layout.slots()];
+        for (position, (target, _)) in anchors.iter().enumerate() {
+            displacements[layout.slot(*target)] = Some(match pulls.as_ref().map(|pulls| &pulls[position]) {
+                None => Reason::NotReady.into(),
+                // Less than this is rounding: no rating bears on the anchor.
+                Some(pull) if pull.information < 1e-8 => Reason::NotIdentified.into(),
+                Some(pull) => Stat::new(pull.gradient / pull.information),
+            });
+        }
+        displacements
+    }
+}
+
+/// Each anchored level and step, with how the parameters move when it alone rises by a logit.
+fn anchor_directions(layout: &Layout) -> Vec<(Target, Combination)> {
+    let mut anchors = Vec::new();
+    for facet in layout.facets() {
+        let anchored =
+            layout.active_levels(facet).filter(|&level| layout.status(facet, level) == Status::Anchored);
+        anchors.extend(anchored.map(|level| (Target::Level(facet, level), layout.direction(facet, level))));
+    }
+    anchors.extend(layout.anchored_steps().map(|(scale, category)| {
+        let parameters = &layout.structure().scales[scale];
+        let above = parameters.categories().filter(|&above| above >= category);
+        (Target::Step(scale, category), above.map(|above| (parameters.first + above, 1.0)).collect())
+    }));
+    anchors
+}
