@@ -49,7 +49,7 @@ pub trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = S
 }
 
 /// [`WIDTH`] numbers in SIMD registers.
-pub trait Vector: Lanes {
+pub trait Vector: Lanes + Send + 'static {
     /// Constants, one for each lane. `self` only proves which instructions are present.
     fn load(self, values: &[f64; WIDTH]) -> Self;
     /// The values, without their derivatives.
@@ -144,7 +144,8 @@ macro_rules! scalar_lanes {
                 fn larger(self, other: Self) -> Self { self.value().max(other.value()).into() }
                 fn exponential(self) -> Self { DualNum::exp(&self) }
                 fn logarithm(self) -> Self { DualNum::ln(&self) }
-                fn reciprocal(self) -> Self { DualNum::recip(&self) }
+                // Scaled first, because the derivative's square of a tiny reciprocal would vanish.
+                fn reciprocal(self) -> Self { DualNum::recip(&(self / self.value())) / self.value() }
             }
         }
     )*};

@@ -158,11 +158,16 @@ pub fn verbagg(sheet: &mut Sheet) -> anyhow::Result<()> {
     let theirs = &values["crossed_tight"];
     sheet.compare("person SD", fit.person_sd(), &theirs["sd"]["id"], 0.02);
     sheet.compare("item SD", fit.rater_sd(), &theirs["sd"]["item"], 0.02);
-    let modes = fit
+    // lme4's modes are joint with the persons', which draws them all in by a few percent: only their pattern compares.
+    let modes: Vec<(f64, f64)> = fit
         .raters()
-        .into_iter()
-        .map(|row| (row.estimate.map(|severity| -severity), &theirs["item_modes"][&*row.rater]));
-    sheet.compare_all("item modes", modes, 0.02);
+        .iter()
+        .filter_map(|row| row.estimate.value().zip(theirs["item_modes"][&*row.rater].as_f64()))
+        .collect();
+    let sum = |term: fn(&(f64, f64)) -> f64| modes.iter().map(term).sum::<f64>();
+    let cosine =
+        sum(|pair| pair.0 * pair.1) / (sum(|pair| pair.0 * pair.0) * sum(|pair| pair.1 * pair.1)).sqrt();
+    sheet.compare("cosine of our severities and their easiness", cosine, -1.0, 1e-4);
 
     let alone = Model::shared_raters().rater_sd(0.0).fit(fit.ratings())?;
     let theirs = &values["persons_only_agq25_tight"];

@@ -1,0 +1,7 @@
+//! Fits against brute force, closed forms and invariances.
+
+mod boundaries;
+mod brute_force;
+mod invariance;
+mod marks;
+mod refusals;
