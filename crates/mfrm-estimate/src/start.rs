@@ -12,6 +12,7 @@ use mfrm_linalg::dot;
 /// No starting effect or SD is larger than this, so that an odd design cannot start far out on a flat.
 const LARGEST_START: f64 = 3.0;
 
+#[derive(Clone)]
 pub(crate) struct Start<'a> {
     layout: &'a Layout,
     /// The number of ratings in each category, at its parameter.
@@ -88,6 +89,14 @@ impl<'a> Start<'a> {
         let person_variance =
             ((between - error_variance * noise) / count).max(0.1 * error_variance * noise / count);
         Self { layout, counts, scales, effects, total_variance, person_variance, error_variance }
+    }
+
+    /// The same ratings as they look when all raters are taken to be alike. About half of their
+    /// spread then passes for error.
+    pub(crate) fn without_raters(&self) -> Self {
+        let raters = &self.effects[..self.layout.structure().raters];
+        let half = 0.5 * dot(raters, raters) / raters.len() as f64;
+        Self { error_variance: (self.error_variance + half).min(self.total_variance), ..self.clone() }
     }
 
     /// The same ratings as they look when all persons are taken to be equally able.

@@ -180,7 +180,7 @@ impl Laplace<'_> {
 }
 
 /// The expected information in the raters' variance `τ`, `tr(GJGJ)/2`, given `G` and `J`.
-pub fn variance_information(shrinkage: &Symmetric, curvature: &Symmetric, variance: f64) -> f64 {
+fn variance_information(shrinkage: &Symmetric, curvature: &Symmetric, variance: f64) -> f64 {
     if variance * largest(&curvature.diagonal()) < 1e-4 {
         return 0.5 * curvature.trace_with(curvature);
     }

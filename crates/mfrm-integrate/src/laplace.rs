@@ -129,25 +129,40 @@ impl Laplace<'_> {
 
     /// The gradient at a mode, by two reverse sweeps. Their cost does not grow with the parameters.
     pub fn slope(&self, mode: &Mode) -> Slope {
+        let mut slope = self.slope_near(mode, &vec![0.0; mode.score.len()]);
+        let spread = self.likelihood.structure().rater_sd();
+        let gradient = self.sweep(mode, slope.correction());
+        slope.gradient[..spread].copy_from_slice(&gradient[..spread]);
+        slope
+    }
+
+    /// The same by one sweep, given an `earlier` value of `λ`. All is exact but the gradient in the
+    /// effects, the steps and the SD of ability, from which the caller takes `X'(λ - earlier)`, for
+    /// their cross information `X` with the raters. Near the optimum, an old `X` does as well.
+    pub fn slope_near(&self, mode: &Mode, earlier: &[f64]) -> Slope {
         let structure = self.likelihood.structure();
         let sd = mode.values[structure.rater_sd()];
         let (variance, whitener) = (sd * sd, mode.factor.inverse_factor());
         let mut shrinkage = whitener.inverse();
         self.known.iter().for_each(|&rater| shrinkage.clear(rater));
-        let sweep = |skew: &[f64]| {
-            let detail = Detail::Corrected(Correction { variance, shrinkage: &shrinkage, skew });
-            self.sums(&mode.values, Request { curvature: Curvature::None, detail }).gradient
-        };
-        // Without λ, the sweep's gradient in the raters is g - s/2.
-        let first = sweep(&vec![0.0; structure.raters]);
-        let tilt: Vec<f64> = first.iter().zip(&mode.score).map(|(tilted, score)| tilted - score).collect();
+        let mut gradient = self.sweep(mode, Correction { variance, shrinkage: &shrinkage, skew: earlier });
+        // The sweep's gradient in the raters is g - s/2 - Jλ.
+        let by_raters = &mut gradient[..structure.raters];
+        add_scaled(by_raters, 1.0, &mode.curvature.apply(earlier));
+        let tilt: Vec<f64> =
+            by_raters.iter().zip(&mode.score).map(|(tilted, score)| tilted - score).collect();
         let shrunk_tilt = shrinkage.apply(&tilt);
         let skew: Vec<f64> = shrunk_tilt.iter().map(|tilt| variance * tilt).collect();
-        let mut gradient = sweep(&skew);
+        add_scaled(by_raters, -1.0, &mode.curvature.apply(&skew));
         let variance_score = 0.5 * (dot(&mode.score, &mode.score) - shrinkage.trace_with(&mode.curvature))
             + dot(&shrunk_tilt, &mode.score);
         gradient[structure.rater_sd()] = 2.0 * sd * variance_score;
         Slope { gradient, variance_score, shrinkage, skew, variance, shrunk_tilt, whitener }
+    }
+
+    fn sweep(&self, mode: &Mode, correction: Correction) -> Vec<f64> {
+        self.sums(&mode.values, Request { curvature: Curvature::None, detail: Detail::Corrected(correction) })
+            .gradient
     }
 
     /// A pass in which the known raters have no gradient and no curvature.

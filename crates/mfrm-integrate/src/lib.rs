@@ -29,7 +29,7 @@ mod quadrature;
 mod structure;
 
 pub use hermite::gauss_hermite;
-pub use information::{Exactness, Information, Linearisation, variance_information};
+pub use information::{Exactness, Information, Linearisation};
 pub use laplace::{Laplace, Mode, Slope};
 pub use likelihood::{Correction, Curvature, Detail, Likelihood, Request, Sums};
 pub use quadrature::{Grid, Quadrature, Rule};

@@ -7,7 +7,7 @@
 //! ```
 
 use crate::batches::{Compiled, Person, compile};
-use crate::pass::Pass;
+use crate::pass::{Pass, Workspaces};
 use crate::{Quadrature, Structure};
 use mfrm_kernel::lanes::{Real, run};
 use mfrm_linalg::{Matrix, Symmetric, add_scaled};
@@ -15,12 +15,13 @@ use rayon::prelude::*;
 use std::sync::Arc;
 
 /// Ratings reduced to what the marginal likelihood needs.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Likelihood {
     structure: Arc<Structure>,
     /// The statistic that multiplies each parameter: a level's total score, or a category's count.
     observed: Vec<f64>,
     compiled: Compiled,
+    workspaces: Arc<Workspaces>,
 }
 
 /// What one pass over the ratings should sum.
@@ -115,7 +116,12 @@ impl Likelihood {
         for (cell, total) in cell_totals.into_iter().enumerate() {
             structure.effects_of(cell).iter().for_each(|&effect| observed[effect as usize] += total as f64);
         }
-        Self { compiled: compile(&structure, &cells, &listed), structure, observed }
+        Self {
+            compiled: compile(&structure, &cells, &listed),
+            structure,
+            observed,
+            workspaces: Arc::default(),
+        }
     }
 
     /// A much smaller likelihood that equals this one where the SD of ability is zero.
@@ -125,12 +131,22 @@ impl Likelihood {
         let work = batches.iter().map(|batch| 20 * batch.blocks.len()).sum();
         let compiled =
             Compiled { shards: vec![batches], tiers: self.compiled.tiers.clone(), coupled: false, work };
-        Self { structure: Arc::clone(&self.structure), observed: self.observed.clone(), compiled }
+        Self {
+            structure: Arc::clone(&self.structure),
+            observed: self.observed.clone(),
+            compiled,
+            workspaces: Arc::clone(&self.workspaces),
+        }
     }
 
     /// The parameters behind each cell.
     pub fn structure(&self) -> &Structure {
         &self.structure
+    }
+
+    /// Frees the memory that passes keep for each other. A later pass takes it again.
+    pub fn free_workspaces(&self) {
+        self.workspaces.clear();
     }
 
     /// The cost of a pass, in units of roughly ten nanoseconds.
@@ -179,8 +195,9 @@ impl Likelihood {
             request.curvature = Curvature::Diagonal;
         }
         let (structure, steps) = (&*self.structure, &self.structure.steps(values));
-        let sum_shard =
-            |batches: &Vec<_>| run(Pass { structure, batches, quadrature, values, steps, request });
+        let sum_shard = |batches: &Vec<_>| {
+            run(Pass { structure, batches, quadrature, values, steps, request, workspaces: &self.workspaces })
+        };
         let mut sums = match self.compiled.shards.as_slice() {
             [shard] => sum_shard(shard),
             shards => {
@@ -212,8 +229,18 @@ impl<D: Real> Sums<D> {
     /// Adds to the negative Hessian in two parameters that are not both raters.
     #[inline(always)]
     pub(crate) fn add_information(&mut self, first: usize, second: usize, value: D) {
-        let raters = self.others.rows() - self.others.columns();
-        self.others[(first.min(second), first.max(second) - raters)] += value.highest();
+        self.add_informations(first as u32, &[second as u32], &[value]);
+    }
+
+    /// The same for one parameter with each of several.
+    #[inline(always)]
+    pub(crate) fn add_informations(&mut self, first: u32, others: &[u32], values: &[D]) {
+        let (rows, raters) = (self.others.rows(), self.others.rows() - self.others.columns());
+        let entries = self.others.values_mut();
+        for (&second, value) in others.iter().zip(values) {
+            entries[first.min(second) as usize + (first.max(second) as usize - raters) * rows] +=
+                value.highest();
+        }
     }
 
     fn merged(mut self, other: Self) -> Self {

@@ -2,7 +2,7 @@
 
 use super::newton::SMALL_GRADIENT;
 use super::problem::Optimum;
-use super::search::{Point, tolerance};
+use super::search::{Nearby, Point, tolerance};
 use crate::basis::Basis;
 use crate::fit::Solution;
 use crate::{Checks, Covariance, FitError};
@@ -77,7 +77,8 @@ impl Optimum<'_> {
     fn polish(&mut self, exactness: Exactness) -> Curved {
         for _ in 0..if self.converged { MOST_ROUNDS } else { 0 } {
             self.expansion = self.problem.expand(&self.values, &self.quadrature);
-            let point = self.point.as_ref().expect("random raters have a point");
+            let point = self.point.as_mut().expect("random raters have a point");
+            self.problem.rescore(point, &self.expansion);
             let information = self.problem.information(point, &self.expansion, &self.quadrature, exactness);
             let Ok((factor, positive)) =
                 self.problem.positive(&information.matrix, &point.score, &self.values)
@@ -109,7 +110,12 @@ impl Optimum<'_> {
         let mut step = factor.solve(&point.score);
         let bar = self.log_likelihood - 1e-7 - 1e-11 * self.log_likelihood.abs();
         for _ in 0..8 {
-            let found = self.problem.evaluate_step(point, &step, sensitivity, &self.quadrature);
+            let found = self.problem.evaluate_step(
+                Nearby { point, expansion: &self.expansion },
+                &step,
+                sensitivity,
+                &self.quadrature,
+            );
             let keeps_sign = |found: &Point| {
                 self.problem.free_spreads().all(|(_, spread)| found.mode.values[spread] > 0.0)
             };
@@ -128,7 +134,7 @@ impl Optimum<'_> {
         let finer = Quadrature::new(self.quadrature.rule().finer(), problem.likelihood);
         let found = match &self.point {
             Some(point) => problem
-                .evaluate(self.values.clone(), &finer, Some(point))
+                .evaluate(self.values.clone(), &finer, Some(Nearby { point, expansion: &self.expansion }))
                 .map(|found| (found.mode.log_likelihood, found.score)),
             None => Some(problem.likelihood.sums(&self.values, &finer, Request::GRADIENT))
                 .map(|sums| (sums.value, problem.basis.pull(&sums.gradient))),

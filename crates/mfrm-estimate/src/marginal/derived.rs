@@ -89,10 +89,10 @@ impl Fit {
         self.with_problem(Spreads { person: self.model().person_sd, rater: Some(rater_sd) }, |problem, _| {
             let structure = problem.structure();
             let optimum = problem.maximise(nearby.map_or(self.values(), |point| &point.values).to_vec())?;
-            let variance_score = optimum
-                .point
-                .as_ref()
-                .map_or_else(|| super::rater_scores(&optimum)[0], |point| point.slope.variance_score);
+            let variance_score = optimum.point.as_ref().map_or_else(
+                || super::rater_score(&optimum, &optimum.quadrature),
+                |point| point.slope.variance_score,
+            );
             let person_sd = optimum.values[structure.person_sd()];
             let mut solution = optimum.conclude(Exactness::None)?;
             // The SD comes down by a bounded factor at each step, so it nears zero without reaching it.
@@ -176,7 +176,12 @@ impl Fit {
     ) -> Result<T, FitError> {
         let setting = Setting::new(self.ratings(), self.model(), self.layout())?;
         let rule = self.rule().ok_or(FitError::Damaged { problem: "it has no quadrature rule" })?;
-        work(Problem::new(&setting, self.likelihood(), spreads), Quadrature::new(rule, self.likelihood()))
+        let result = work(
+            Problem::new(&setting, self.likelihood(), spreads),
+            Quadrature::new(rule, self.likelihood()),
+        );
+        self.likelihood().free_workspaces();
+        result
     }
 
     fn require_shared(&self, what: &'static str) -> Result<(), FitError> {

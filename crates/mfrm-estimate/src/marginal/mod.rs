@@ -26,6 +26,9 @@ use mfrm_table::{Reason, Stat};
 use problem::{Optimum, Problem, Setting, Spreads};
 use std::sync::Arc;
 
+/// A score at zero above this is positive beyond doubt, even from a rough fit.
+const CLEAR_SCORE: f64 = 1.0;
+
 pub(crate) fn compile(layout: &Layout, ratings: &Ratings) -> Likelihood {
     Likelihood::new(Arc::clone(layout.structure()), layout.counted_ratings(ratings))
 }
@@ -38,7 +41,7 @@ pub(crate) fn estimate(
 ) -> Result<Solution, FitError> {
     let setting = Setting::new(ratings, model, layout)?;
     let given = Spreads::given(model);
-    let start = Start::new(layout, ratings);
+    let (start, pooled) = (Start::new(layout, ratings), &likelihood.pooled());
     let fit = |likelihood, spreads, start: &Start| {
         let problem = Problem::new(&setting, likelihood, spreads);
         let values = start.values(&problem.basis, problem.has_random_raters());
@@ -53,31 +56,43 @@ pub(crate) fn estimate(
         interior = Problem::new(&setting, likelihood, given).maximise(interior.values)?;
     }
 
-    // Each estimated variance is also fitted at zero, where its score says whether that is a maximum.
-    let estimates_raters = model.method == Method::Shared && given.rater.is_none();
-    let without_raters = estimates_raters
-        .then(|| fit(likelihood, Spreads { rater: Some(0.0), ..given }, &start))
-        .transpose()?;
-    let (pooled, flat_start) = (likelihood.pooled(), start.without_persons());
-    let without_persons = given
-        .person
-        .is_none()
-        .then(|| fit(&pooled, Spreads { person: Some(0.0), ..given }, &flat_start))
-        .transpose()?;
-    let rater_scores = without_raters.as_ref().map(rater_scores);
-    let person_score = without_persons.as_ref().map(|optimum| person_score(optimum, likelihood));
     // The fits use different grids, so their log-likelihoods are compared with that much slack.
     let bar = interior.log_likelihood - 1e-7 - 1e-11 * interior.log_likelihood.abs();
-    let holds = |optimum: &Optimum, score: Option<f64>| {
-        score <= Some(BOUNDARY_SCORE) && (optimum.log_likelihood >= bar)
+    // Each estimated variance is also fitted at zero, where its score says whether that is a maximum.
+    let at_zero = |likelihood, spreads, start: &Start, scores: &dyn Fn(&Optimum) -> [f64; 2]| {
+        let problem = Problem::new(&setting, likelihood, spreads);
+        let values = start.values(&problem.basis, problem.has_random_raters());
+        let rough = Problem { rough: true, ..problem.clone() }.maximise(values)?;
+        match scores(&rough) {
+            clear if clear[0] > CLEAR_SCORE => Ok((clear, None)),
+            _ => problem.maximise(rough.values).map(|optimum| {
+                let scores = scores(&optimum);
+                (scores, (scores[0] <= BOUNDARY_SCORE && optimum.log_likelihood >= bar).then_some(optimum))
+            }),
+        }
     };
-    let without_raters =
-        without_raters.filter(|optimum| holds(optimum, rater_scores.map(|scores| scores[0])));
-    let without_persons = without_persons.filter(|optimum| holds(optimum, person_score));
+    let (mut rater_scores, mut person_score, mut without_raters, mut without_persons) =
+        (None, None, None, None);
+    if model.method == Method::Shared && given.rater.is_none() {
+        let (scores, optimum) = at_zero(
+            likelihood,
+            Spreads { rater: Some(0.0), ..given },
+            &start.without_raters(),
+            &self::rater_scores,
+        )?;
+        (rater_scores, without_raters) = (Some(scores), optimum);
+    }
+    let flat_start = start.without_persons();
+    if given.person.is_none() {
+        let scores = |optimum: &Optimum| [self::person_score(optimum, likelihood); 2];
+        let (scores, optimum) =
+            at_zero(pooled, Spreads { person: Some(0.0), ..given }, &flat_start, &scores)?;
+        (person_score, without_persons) = (Some(scores[0]), optimum);
+    }
 
     let boundaries = (without_raters.is_some(), without_persons.is_some());
     let best = match (without_raters, without_persons) {
-        (Some(_), Some(_)) => fit(&pooled, Spreads { rater: Some(0.0), person: Some(0.0) }, &flat_start)?,
+        (Some(_), Some(_)) => fit(pooled, Spreads { rater: Some(0.0), person: Some(0.0) }, &flat_start)?,
         (raters, persons) => raters.or(persons).unwrap_or(interior),
     };
     let mut solution = best.conclude(conclude::exactness(likelihood, &setting.basis))?;
@@ -90,19 +105,21 @@ pub(crate) fn estimate(
         [checks.zero_variance_score, checks.higher_order_zero_variance_score] =
             rater_scores.map_or([Reason::Known.into(); 2], |scores| scores.map(Stat::new));
     }
+    likelihood.free_workspaces();
     Ok(solution)
 }
 
 /// `(g'g - tr J)/2` at the best fit without raters, on its own rule and on the finer one.
 fn rater_scores(optimum: &Optimum) -> [f64; 2] {
-    let problem = &optimum.problem;
-    let finer = Quadrature::new(optimum.quadrature.rule().finer(), problem.likelihood);
-    let sums = problem
-        .laplace(&finer)
-        .sums(&optimum.values, Request { curvature: Curvature::Diagonal, detail: Detail::Raters });
-    let own = (&optimum.expansion.rater_score[..], &optimum.expansion.raters);
-    [own, (&sums.gradient[..sums.raters.size()], &sums.raters)]
-        .map(|(score, curvature)| 0.5 * (dot(score, score) - curvature.diagonal().iter().sum::<f64>()))
+    let finer = Quadrature::new(optimum.quadrature.rule().finer(), optimum.problem.likelihood);
+    [&optimum.quadrature, &finer].map(|quadrature| rater_score(optimum, quadrature))
+}
+
+fn rater_score(optimum: &Optimum, quadrature: &Quadrature) -> f64 {
+    let request = Request { curvature: Curvature::Diagonal, detail: Detail::Raters };
+    let sums = optimum.problem.laplace(quadrature).sums(&optimum.values, request);
+    let score = &sums.gradient[..sums.raters.size()];
+    0.5 * (dot(score, score) - sums.raters.diagonal().iter().sum::<f64>())
 }
 
 /// The derivative in the variance of ability at zero: half the second derivative in its SD, which a

@@ -6,7 +6,7 @@
 use super::problem::{Expansion, Optimum, Problem};
 use crate::FitError;
 use crate::model::LARGEST_SD;
-use mfrm_integrate::{Quadrature, variance_information};
+use mfrm_integrate::Quadrature;
 use mfrm_linalg::{Matrix, Symmetric, add_scaled, dot, largest};
 
 const MOST_STEPS: u32 = 100;
@@ -16,6 +16,8 @@ pub(super) const SMALL_GRADIENT: f64 = 1e-6;
 const SMALL_STEP: f64 = 1e-4;
 /// With random raters, a step of this many standard errors is the last.
 const NEAR: f64 = 0.5;
+/// In a rough search, a step this small is the last: it leaves an error of about its square.
+const ROUGH_STEP: f64 = 1e-3;
 /// The most that one step may move an effect, in logits.
 const LONGEST_STEP: f64 = 3.0;
 
@@ -48,7 +50,7 @@ impl<'a> Problem<'a> {
         let mut iterations = 0;
         let (expansion, converged) = loop {
             iterations += 1;
-            let expansion = self.expand(&values, &quadrature);
+            let mut expansion = self.expand(&values, &quadrature);
             if let Some(last) = foothold.as_mut() {
                 // The slack allows for a change of grid between the two points.
                 let climbed = self.merit(&expansion, &values) >= last.merit - 1e-9 * last.merit.abs() - 1e-7;
@@ -77,7 +79,11 @@ impl<'a> Problem<'a> {
             if !self.has_random_raters() && settled && largest(&step.coordinates) < SMALL_STEP {
                 break (expansion, true);
             }
-            let near = self.has_random_raters() && step.distance < NEAR;
+            let near = if self.has_random_raters() {
+                step.distance < NEAR
+            } else {
+                self.rough && largest(&step.coordinates) < ROUGH_STEP
+            };
             let next = Foothold {
                 merit: self.merit(&expansion, &values),
                 share: self.longest_share(&step, &values),
@@ -89,6 +95,7 @@ impl<'a> Problem<'a> {
             quadrature = self.quadrature(&values, Some(quadrature));
             if near || ran_away {
                 values[structure.rater_sd()] = next.step.rater_sd;
+                expansion.value += if near { next.step.distance.powi(2) / 2.0 } else { 0.0 };
                 break (expansion, near);
             }
             foothold = Some(next);
@@ -184,12 +191,13 @@ impl<'a> Problem<'a> {
             return Ok(Step { raters, coordinates, rater_sd, distance: squared.sqrt() });
         }
 
-        let mut shrinkage = factor.inverse();
-        self.setting.known.iter().for_each(|&rater| shrinkage.clear(rater));
+        // τGJ = I - G, so the diagonal of G gives the score, and near enough the information, at half the cost of G.
+        let reliabilities: Vec<f64> =
+            factor.inverse_factor().inverse_diagonal().into_iter().map(|entry| 1.0 - entry).collect();
         let size: f64 =
             effects.iter().zip(&raters).map(|(effect, step)| ((effect + step) / variance).powi(2)).sum();
-        let variance_score = 0.5 * (size - shrinkage.trace_with(&expansion.raters));
-        let precision = variance_information(&shrinkage, &expansion.raters, variance);
+        let variance_score = 0.5 * (size - reliabilities.iter().sum::<f64>() / variance);
+        let precision = dot(&reliabilities, &reliabilities) / (2.0 * variance * variance);
         // Zero is a stationary point of the SD, so the search for it must come from above.
         let floor = 0.02 * raters.len() as f64 / expansion.raters.diagonal().iter().sum::<f64>();
         let next = (variance + variance_score / precision)

@@ -32,6 +32,8 @@ pub(super) struct Problem<'a> {
     pub(super) likelihood: &'a Likelihood,
     pub(super) spreads: Spreads,
     pub(super) basis: Basis,
+    /// Whether the estimates are wanted only to about 1e-6, and no information with them.
+    pub(super) rough: bool,
 }
 
 /// Where a search ended.
@@ -40,7 +42,7 @@ pub(super) struct Optimum<'a> {
     pub(super) quadrature: Quadrature,
     pub(super) values: Vec<f64>,
     pub(super) log_likelihood: f64,
-    /// At `values`, unless the raters are random; then it is from an earlier step.
+    /// At `values`, unless the raters are random or the search was rough; then it is from an earlier step.
     pub(super) expansion: Expansion,
     /// With random raters, their mode and the gradient there.
     pub(super) point: Option<Point>,
@@ -95,7 +97,7 @@ impl<'a> Problem<'a> {
         let pins = [(structure.person_sd(), spreads.person), (structure.rater_sd(), spreads.rater)];
         let basis =
             setting.basis.pinning(pins.into_iter().filter_map(|(parameter, sd)| Some((parameter, sd?))));
-        Self { setting, likelihood, spreads, basis }
+        Self { setting, likelihood, spreads, basis, rough: false }
     }
 
     /// Searches from `values`, after making them meet the constraints.

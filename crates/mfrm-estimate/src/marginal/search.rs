@@ -19,6 +19,8 @@ pub(super) struct Point {
     pub(super) slope: Slope,
     /// The gradient in the free coordinates.
     pub(super) score: Vec<f64>,
+    /// `λ` less the value that the sweep was given.
+    skew_change: Vec<f64>,
 }
 
 /// How many standard errors from the optimum the information may be taken. The likelihood of a large
@@ -27,32 +29,51 @@ pub(super) fn tolerance(log_likelihood: f64) -> f64 {
     (1e-6 * log_likelihood.abs().sqrt()).max(1e-4)
 }
 
+/// What is known from close by, which spares the next evaluation some passes.
+#[derive(Clone, Copy)]
+pub(super) struct Nearby<'a> {
+    pub(super) point: &'a Point,
+    pub(super) expansion: &'a Expansion,
+}
+
 impl Problem<'_> {
     pub(super) fn evaluate(
         &self,
         values: Vec<f64>,
         quadrature: &Quadrature,
-        nearby: Option<&Point>,
+        nearby: Option<Nearby>,
     ) -> Option<Point> {
         let laplace = self.laplace(quadrature);
-        let mode = laplace.mode(values, nearby.map(|point| &point.mode))?;
-        let slope = laplace.slope(&mode);
-        let score = self.basis.pull(&slope.gradient);
-        score.iter().all(|slope| slope.is_finite()).then_some(Point { mode, slope, score })
+        let mode = laplace.mode(values, nearby.map(|nearby| &nearby.point.mode))?;
+        let slope = nearby.map_or_else(
+            || laplace.slope(&mode),
+            |nearby| laplace.slope_near(&mode, &nearby.point.slope.skew),
+        );
+        let earlier = nearby.map_or(&slope.skew, |nearby| &nearby.point.slope.skew);
+        let skew_change = slope.skew.iter().zip(earlier).map(|(new, old)| new - old).collect();
+        let mut point = Point { score: self.basis.pull(&slope.gradient), mode, slope, skew_change };
+        nearby.into_iter().for_each(|nearby| self.rescore(&mut point, nearby.expansion));
+        point.score.iter().all(|slope| slope.is_finite()).then_some(point)
     }
 
-    /// Evaluates a step from `point`, with the raters starting where the `sensitivity` predicts.
+    /// Allows for the change in `λ` since the sweep. The closer the expansion, the more exact the score.
+    pub(super) fn rescore(&self, point: &mut Point, expansion: &Expansion) {
+        point.score = self.basis.pull(&point.slope.gradient);
+        add_scaled(&mut point.score, -1.0, &expansion.cross.apply_transposed(&point.skew_change));
+    }
+
+    /// Evaluates a step from a point, with the raters starting where the `sensitivity` predicts.
     pub(super) fn evaluate_step(
         &self,
-        point: &Point,
+        from: Nearby,
         step: &[f64],
         sensitivity: &Matrix,
         quadrature: &Quadrature,
     ) -> Option<Point> {
-        let mut values = point.mode.values.clone();
+        let mut values = from.point.mode.values.clone();
         self.basis.advance(&mut values, 1.0, step);
         add_scaled(&mut values[..sensitivity.rows()], 1.0, &sensitivity.apply(step));
-        self.evaluate(values, quadrature, Some(point))
+        self.evaluate(values, quadrature, Some(from))
     }
 
     pub(super) fn information(
@@ -85,8 +106,14 @@ impl Optimum<'_> {
             Ok((whitener, _)) if self.converged && problem.basis.size() > 0 => {
                 let trail =
                     Trail { best: start, best_at: vec![0.0; matrix.size()], worse: None, evaluations: 0 };
-                let objective =
-                    Objective { problem, quadrature, whitener, sensitivity, trail: RefCell::new(trail) };
+                let objective = Objective {
+                    problem,
+                    quadrature,
+                    expansion: &self.expansion,
+                    whitener,
+                    sensitivity,
+                    trail: RefCell::new(trail),
+                };
                 objective.minimise();
                 let trail = objective.trail.into_inner();
                 self.iterations += trail.evaluations;
@@ -98,7 +125,7 @@ impl Optimum<'_> {
         if problem.free_spreads().any(|(_, parameter)| point.mode.values[parameter] < 0.0) {
             let mut values = point.mode.values.clone();
             problem.free_spreads().for_each(|(_, parameter)| values[parameter] = values[parameter].abs());
-            point = problem.evaluate(values, quadrature, Some(&point)).ok_or(FitError::NotFinite)?;
+            point = problem.evaluate(values, quadrature, None).ok_or(FitError::NotFinite)?;
         }
         self.accept(point);
         Ok(self)
@@ -114,6 +141,7 @@ impl Optimum<'_> {
 struct Objective<'a> {
     problem: &'a Problem<'a>,
     quadrature: &'a Quadrature,
+    expansion: &'a Expansion,
     whitener: Cholesky,
     sensitivity: Matrix,
     trail: RefCell<Trail>,
@@ -152,8 +180,14 @@ impl Objective<'_> {
                 position.iter().zip(&trail.best_at).map(|(to, from)| to - from).collect();
             let affordable = trail.evaluations <= MOST_EVALUATIONS && dot(&step, &step).is_finite();
             self.whitener.solve_upper(&mut step);
-            let point = affordable
-                .then(|| self.problem.evaluate_step(&trail.best, &step, &self.sensitivity, self.quadrature));
+            let point = affordable.then(|| {
+                self.problem.evaluate_step(
+                    Nearby { point: &trail.best, expansion: self.expansion },
+                    &step,
+                    &self.sensitivity,
+                    self.quadrature,
+                )
+            });
             let point = point.flatten().ok_or_else(|| Error::msg("no evaluation"))?;
             if point.mode.log_likelihood >= trail.best.mode.log_likelihood {
                 (trail.best, trail.best_at) = (point, position.to_vec());

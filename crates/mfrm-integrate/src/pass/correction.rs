@@ -8,6 +8,7 @@
 use super::covariance::Features;
 use super::posterior::Posterior;
 use super::tables::Tables;
+use super::workspace::zeroed;
 use crate::Correction;
 use crate::batches::Panel;
 use mfrm_kernel::lanes::{Vector, WIDTH, add_row, sum_of_products};
@@ -19,6 +20,7 @@ pub(super) struct Corrector<V> {
     shared: Vec<V>,
     own: Vec<V>,
     tilt: Vec<V>,
+    covariances: Vec<f64>,
     /// The tilt's derivative through `total * ability`, in the SD of ability, over every panel so far.
     pub(super) spread_slope: V,
 }
@@ -26,8 +28,8 @@ pub(super) struct Corrector<V> {
 impl<V: Vector> Corrector<V> {
     #[inline(always)]
     pub(super) fn new(zero: V) -> Self {
-        let (weighted, shared, own, tilt) = Default::default();
-        Self { weighted, shared, own, tilt, spread_slope: zero }
+        let (weighted, shared, own, tilt, covariances) = Default::default();
+        Self { weighted, shared, own, tilt, covariances, spread_slope: zero }
     }
 
     #[inline(always)]
@@ -42,17 +44,17 @@ impl<V: Vector> Corrector<V> {
         let (zero, blocks, span) = (tables.zero, tables.batch.blocks_of(panel), &posterior.span);
         let (width, stride) = (posterior.mass.len(), features.stride);
         self.apply_covariance(zero, correction, features);
-        set_zero(&mut self.shared, width, zero);
-        set_zero(&mut self.tilt, width, zero);
-        set_zero(&mut self.own, width, zero);
+        zeroed(&mut self.shared, width, zero);
+        zeroed(&mut self.tilt, width, zero);
+        zeroed(&mut self.own, width, zero);
         for (row, &block) in blocks.iter().enumerate() {
             let rater = features.parameters[row] as usize;
             let skew = zero.splat(correction.skew[rater].into());
             let half_variance = -0.5 * correction.variance * correction.shrinkage.lower(rater)[0];
             let (means, weighted) = (&features.row(row)[..width], &self.weighted[row * stride..][..width]);
             let (variances, tilt) = (
-                &tables.variances.part(block, span)[..width],
-                &mut tables.mean_tilt.part_mut(block, span)[..width],
+                &tables.rows.variances.part(block, span)[..width],
+                &mut tables.rows.mean_tilt.part_mut(block, span)[..width],
             );
             for (vector, shared) in self.shared[..width].iter_mut().enumerate() {
                 *shared = shared
@@ -73,7 +75,7 @@ impl<V: Vector> Corrector<V> {
                 let everyone = centre.times(window.persons);
                 let (means, tilt) = (
                     &features.row(row)[within.start..][..own.len()],
-                    &mut tables.mean_tilt.part_mut(block, &window.span)[..own.len()],
+                    &mut tables.rows.mean_tilt.part_mut(block, &window.span)[..own.len()],
                 );
                 for vector in 0..own.len() {
                     own[vector] = own[vector].plus_product(centre, means[vector]);
@@ -90,14 +92,14 @@ impl<V: Vector> Corrector<V> {
             }
         }
         for &block in blocks {
-            add_row(tables.normaliser_tilt.part_mut(block, span), &self.tilt);
+            add_row(tables.rows.normaliser_tilt.part_mut(block, span), &self.tilt[..width]);
         }
     }
 
     #[inline(always)]
     fn apply_covariance(&mut self, zero: V, correction: Correction, features: &Features<V>) {
         let (raters, stride) = (&features.parameters, features.stride);
-        set_zero(&mut self.weighted, raters.len() * stride, zero);
+        zeroed(&mut self.weighted, raters.len() * stride, zero);
         for (row, &rater) in raters.iter().enumerate() {
             let column = correction.shrinkage.lower(rater as usize);
             let (target, later_targets) = self.weighted[row * stride..].split_at_mut(stride);
@@ -108,27 +110,21 @@ impl<V: Vector> Corrector<V> {
             if correction.shrinkage.is_diagonal() {
                 continue;
             }
-            let later_sources = features.rows[(row + 1) * stride..].chunks_exact(stride);
-            for ((&other, other_target), other_source) in
-                raters[row + 1..].iter().zip(later_targets.chunks_exact_mut(stride)).zip(later_sources)
-            {
-                let covariance = correction.variance * column[(other - rater) as usize];
-                for vector in 0..stride {
-                    target[vector] = target[vector].plus_times(other_source[vector], covariance);
-                    other_target[vector] = other_target[vector].plus_times(source[vector], covariance);
+            // Fetched apart from the arithmetic, so that the cache misses in a large W overlap.
+            self.covariances.clear();
+            self.covariances.extend(
+                raters[row + 1..].iter().map(|&other| correction.variance * column[(other - rater) as usize]),
+            );
+            let later_sources = &features.rows[(row + 1) * stride..];
+            for vector in 0..stride {
+                let (own, mut sum) = (source[vector], target[vector]);
+                for (later, &covariance) in self.covariances.iter().enumerate() {
+                    let place = later * stride + vector;
+                    sum = sum.plus_times(later_sources[place], covariance);
+                    later_targets[place] = later_targets[place].plus_times(own, covariance);
                 }
+                target[vector] = sum;
             }
         }
-    }
-}
-
-#[inline(always)]
-fn set_zero<V: Copy>(vectors: &mut Vec<V>, length: usize, zero: V) {
-    vectors.truncate(length);
-    for vector in vectors.iter_mut() {
-        *vector = zero;
-    }
-    while vectors.len() < length {
-        vectors.push(zero);
     }
 }

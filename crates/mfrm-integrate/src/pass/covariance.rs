@@ -7,11 +7,12 @@
 
 use super::posterior::Posterior;
 use super::tables::Tables;
+use super::workspace::make_room;
 use crate::Sums;
 use crate::batches::Panel;
 use mfrm_kernel::lanes::{Real, Vector, WIDTH, add_row, sum_of_products};
 
-pub(super) struct Features<V> {
+pub(super) struct Features<V: Vector> {
     zero: V,
     /// The parameter of each row: the panel's raters in rising order, then any others.
     pub(super) parameters: Vec<u32>,
@@ -22,13 +23,14 @@ pub(super) struct Features<V> {
     row_of: Vec<Option<u32>>,
     weights: Vec<V>,
     scratch: Vec<V>,
+    products: Vec<V::Scalar>,
 }
 
 impl<V: Vector> Features<V> {
     #[inline(always)]
     pub(super) fn new(zero: V) -> Self {
-        let (parameters, rows, row_of, weights, scratch) = Default::default();
-        Self { zero, parameters, raters: 0, rows, stride: 0, row_of, weights, scratch }
+        let (parameters, rows, row_of, weights, scratch, products) = Default::default();
+        Self { zero, parameters, raters: 0, rows, stride: 0, row_of, weights, scratch, products }
     }
 
     #[inline(always)]
@@ -50,17 +52,24 @@ impl<V: Vector> Features<V> {
         self.parameters.clear();
         for &block in tables.batch.blocks_of(panel) {
             let row = self.start_row(tables.batch.blocks[block as usize].rater);
-            add_row(&mut self.rows[row..], tables.means.part(block, &posterior.span));
+            add_row(&mut self.rows[row..], tables.rows.means.part(block, &posterior.span));
         }
         self.raters = self.parameters.len();
         if everything {
             self.gather_others(tables, panel, posterior);
         }
+        make_room(&mut self.products, self.parameters.len(), 0.0.into());
+        let means = &mut self.products[..self.parameters.len()];
         for (group, window) in posterior.windows.iter().enumerate() {
-            let (weights, within) = (posterior.weights(window), posterior.within(window));
-            for row in self.rows.chunks_exact_mut(self.stride).take(self.parameters.len()) {
-                let mean = sum_of_products(self.zero, weights, &row[within.start..]).total();
-                row[width + group / WIDTH].set_lane(group % WIDTH, mean);
+            products_with_rows(
+                self.zero,
+                posterior.weights(window),
+                &self.rows[posterior.within(window).start..],
+                self.stride,
+                means,
+            );
+            for (row, &mean) in means.iter().enumerate() {
+                self.rows[row * self.stride + width + group / WIDTH].set_lane(group % WIDTH, mean);
             }
         }
     }
@@ -70,9 +79,7 @@ impl<V: Vector> Features<V> {
     fn start_row(&mut self, parameter: u32) -> usize {
         let start = self.parameters.len() * self.stride;
         self.parameters.push(parameter);
-        if self.rows.len() < start + self.stride {
-            self.rows.resize(2 * (start + self.stride), self.zero);
-        }
+        make_room(&mut self.rows, start + self.stride, self.zero);
         for vector in &mut self.rows[start..][..self.stride] {
             *vector = self.zero;
         }
@@ -95,7 +102,7 @@ impl<V: Vector> Features<V> {
         self.row_of.resize(tables.structure.parameters, None);
         for &block in tables.batch.blocks_of(panel) {
             for &cell in tables.batch.cells_of(&tables.batch.blocks[block as usize]) {
-                let moments = tables.cells.part(cell, &posterior.span);
+                let moments = tables.rows.cells.part(cell, &posterior.span);
                 for &effect in &tables.effects(cell)[1..] {
                     let row = self.find_row(effect);
                     for (sum, moments) in self.rows[row..].iter_mut().zip(moments) {
@@ -130,28 +137,36 @@ impl<V: Vector> Features<V> {
             }
             self.weights.push(self.zero.load(&persons));
         }
-        self.scratch.resize(self.stride, self.zero);
+        make_room(&mut self.scratch, self.stride, self.zero);
+        let (weighted, count) = (&mut self.scratch[..self.stride], self.parameters.len());
         for (row, &parameter) in self.parameters.iter().enumerate() {
             for ((product, &weight), &feature) in
-                self.scratch.iter_mut().zip(&self.weights).zip(&self.rows[row * self.stride..])
+                weighted.iter_mut().zip(&self.weights).zip(&self.rows[row * self.stride..])
             {
                 *product = weight * feature;
             }
-            if row < self.raters {
-                let end = if sums.raters.is_diagonal() { row + 1 } else { self.raters };
+            let apart = row < self.raters && sums.raters.is_diagonal();
+            let first = if apart { self.raters } else { row };
+            let covariances = &mut self.products[..count];
+            products_with_rows(
+                self.zero,
+                weighted,
+                &self.rows[first * self.stride..],
+                self.stride,
+                &mut covariances[first..],
+            );
+            if apart {
+                sums.raters.lower_mut(parameter as usize)[0] +=
+                    sum_of_products(self.zero, weighted, &self.rows[row * self.stride..]).total().highest();
+            } else if row < self.raters {
                 let column = sums.raters.lower_mut(parameter as usize);
-                for (&other, feature) in self.parameters[row..end]
-                    .iter()
-                    .zip(self.rows[row * self.stride..].chunks_exact(self.stride))
+                for (&other, covariance) in self.parameters[row..self.raters].iter().zip(&covariances[row..])
                 {
-                    column[(other - parameter) as usize] +=
-                        sum_of_products(self.zero, &self.scratch, feature).total().highest();
+                    column[(other - parameter) as usize] += covariance.highest();
                 }
             }
-            for other in row.max(self.raters)..self.parameters.len() {
-                let covariance = sum_of_products(self.zero, &self.scratch, self.row(other)).total();
-                sums.add_information(parameter as usize, self.parameters[other] as usize, covariance);
-            }
+            let others = row.max(self.raters);
+            sums.add_informations(parameter, &self.parameters[others..], &covariances[others..]);
         }
     }
 
@@ -171,7 +186,7 @@ impl<V: Vector> Features<V> {
             (*expected, *deviation) = (zero, zero);
         }
         for &block in tables.batch.blocks_of(panel) {
-            add_row(expected, tables.means.part(block, &posterior.span));
+            add_row(expected, tables.rows.means.part(block, &posterior.span));
         }
         let mut variance = zero;
         for window in &posterior.windows {
@@ -195,12 +210,37 @@ impl<V: Vector> Features<V> {
             }
         }
         sums.add_information(spread, spread, variance.total());
-        for (&parameter, feature) in self.parameters.iter().zip(self.rows.chunks_exact(self.stride)) {
-            sums.add_information(
-                parameter as usize,
-                spread,
-                sum_of_products(zero, deviations, feature).total(),
-            );
+        let covariances = &mut self.products[..self.parameters.len()];
+        products_with_rows(zero, deviations, &self.rows, self.stride, covariances);
+        sums.add_informations(spread as u32, &self.parameters, covariances);
+    }
+}
+
+/// The inner product of `first` with the start of each row. The rows are so short that taking several
+/// at a time matters: it shares the loop and overlaps their sums.
+#[inline(always)]
+fn products_with_rows<V: Vector>(
+    zero: V,
+    first: &[V],
+    rows: &[V],
+    stride: usize,
+    products: &mut [V::Scalar],
+) {
+    let (fours, rest) = products.as_chunks_mut::<4>();
+    let mut start = 0;
+    for four in fours {
+        let row = |place: usize| &rows[start + place * stride..][..first.len()];
+        let (rows, mut sums) = ([row(0), row(1), row(2), row(3)], [zero; 4]);
+        for (vector, &factor) in first.iter().enumerate() {
+            for place in 0..4 {
+                sums[place] = sums[place].plus_product(factor, rows[place][vector]);
+            }
         }
+        *four = [sums[0].total(), sums[1].total(), sums[2].total(), sums[3].total()];
+        start += 4 * stride;
+    }
+    for product in rest {
+        *product = sum_of_products(zero, first, &rows[start..]).total();
+        start += stride;
     }
 }

@@ -10,15 +10,16 @@ mod covariance;
 mod posterior;
 mod reverse;
 mod tables;
+mod workspace;
+
+pub(crate) use workspace::Workspaces;
 
 use crate::batches::Batch;
 use crate::{Curvature, Detail, Quadrature, Request, Rule, Structure, Sums};
-use correction::Corrector;
-use covariance::Features;
 use mfrm_kernel::Steps;
 use mfrm_kernel::lanes::{Real, Task, Vector, add_row};
-use posterior::Posterior;
 use tables::Tables;
+use workspace::Workspace;
 
 pub(crate) struct Pass<'a, D> {
     pub(crate) structure: &'a Structure,
@@ -27,6 +28,7 @@ pub(crate) struct Pass<'a, D> {
     pub(crate) values: &'a [D],
     pub(crate) steps: &'a [Steps<D>],
     pub(crate) request: Request<'a>,
+    pub(crate) workspaces: &'a Workspaces,
 }
 
 impl<D: Real> Task<D> for Pass<'_, D> {
@@ -37,40 +39,40 @@ impl<D: Real> Task<D> for Pass<'_, D> {
         let Request { curvature, detail } = self.request;
         let has_edges = matches!(self.quadrature.rule(), Rule::Grid(_));
         let mut sums = Sums::zeros(self.structure, self.request);
-        let mut posterior = Posterior::new(zero);
-        let mut features = Features::new(zero);
-        let mut corrector = Corrector::new(zero);
+        let mut workspace = self.workspaces.take(zero);
+        let Workspace { store, posterior, features, corrector, slopes } = &mut *workspace;
         for batch in self.batches {
-            let mut tables = Tables::new(zero, &self, batch);
+            let mut tables = Tables::new(zero, &self, batch, store);
             for panel in &batch.panels {
                 posterior.weigh(&tables, panel);
                 for &block in batch.blocks_of(panel) {
-                    add_row(tables.mass.part_mut(block, &posterior.span), &posterior.mass);
+                    add_row(tables.rows.mass.part_mut(block, &posterior.span), &posterior.mass);
                 }
                 tables.touch(&posterior.span);
                 if curvature == Curvature::None && !matches!(detail, Detail::Corrected(_)) {
                     continue;
                 }
-                features.gather(&tables, panel, &posterior, matches!(detail, Detail::Information));
+                features.gather(&tables, panel, posterior, matches!(detail, Detail::Information));
                 if curvature != Curvature::None {
-                    features.subtract_covariances(&posterior, &mut sums);
+                    features.subtract_covariances(posterior, &mut sums);
                 }
                 match detail {
                     Detail::Corrected(correction) => {
-                        corrector.add(correction, &features, &posterior, panel, &mut tables)
+                        corrector.add(correction, features, posterior, panel, &mut tables)
                     }
                     Detail::Information => {
-                        features.subtract_spread_covariances(&tables, panel, &posterior, &mut sums)
+                        features.subtract_spread_covariances(&tables, panel, posterior, &mut sums)
                     }
                     Detail::Raters | Detail::Gradient => {}
                 }
             }
-            reverse::carry_back(&tables, self.request, &mut sums);
+            reverse::carry_back(&tables, self.request, slopes, &mut sums);
         }
         sums.value = posterior.log_likelihood;
         sums.reaches_edge = has_edges && posterior.reaches_edge;
         sums.gradient[self.structure.person_sd()] +=
             (posterior.spread_slope + corrector.spread_slope).total();
+        self.workspaces.give_back(workspace);
         sums
     }
 }

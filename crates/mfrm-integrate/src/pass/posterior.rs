@@ -72,7 +72,7 @@ impl<V: Vector> Posterior<V> {
         }
         for &block in tables.batch.blocks_of(panel) {
             for (base, &log_normaliser) in
-                self.base.iter_mut().zip(tables.log_normalisers.part(block, &whole))
+                self.base.iter_mut().zip(tables.rows.log_normalisers.part(block, &whole))
             {
                 *base = *base - log_normaliser;
             }

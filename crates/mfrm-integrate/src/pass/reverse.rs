@@ -5,57 +5,75 @@
 //! `-r_k` in `C_k`, and `sum_k k r_k` in the predictor.
 
 use super::tables::{Rows, Tables};
+use super::workspace::zeroed;
 use crate::{Curvature, Detail, Request, Sums};
 use mfrm_kernel::Moments;
 use mfrm_kernel::lanes::{Real, Vector, sum_of_products};
 
+/// The objective's derivative in each cell's three moments, over the touched vectors.
+pub(super) struct Slopes<V> {
+    cells: Rows<Moments<V>>,
+    block: Vec<Moments<V>>,
+    scratch: Vec<V>,
+}
+
+impl<V> Slopes<V> {
+    pub(super) fn new() -> Self {
+        Self { cells: Rows::default(), block: Vec::new(), scratch: Vec::new() }
+    }
+}
+
 #[inline(always)]
-pub(super) fn carry_back<V: Vector>(tables: &Tables<V>, request: Request, sums: &mut Sums<V::Scalar>) {
+pub(super) fn carry_back<V: Vector>(
+    tables: &Tables<V>,
+    request: Request,
+    slopes: &mut Slopes<V>,
+    sums: &mut Sums<V::Scalar>,
+) {
     let (zero, span) = (tables.zero, &tables.touched);
     for (place, block) in tables.batch.blocks.iter().enumerate() {
-        let (mass, rater) = (tables.mass.part(place as u32, span), block.rater as usize);
+        let (mass, rater) = (tables.rows.mass.part(place as u32, span), block.rater as usize);
         if request.curvature != Curvature::None {
-            let variance = sum_of_products(zero, mass, tables.variances.part(place as u32, span));
+            let variance = sum_of_products(zero, mass, tables.rows.variances.part(place as u32, span));
             sums.raters.lower_mut(rater)[0] += variance.total().highest();
         }
         if matches!(request.detail, Detail::Raters) {
             sums.gradient[rater] +=
-                sum_of_products(zero, mass, tables.means.part(place as u32, span)).total();
+                sum_of_products(zero, mass, tables.rows.means.part(place as u32, span)).total();
         }
     }
     if matches!(request.detail, Detail::Raters) {
         return;
     }
-    let slopes = cell_slopes(tables, request.detail);
-    let mut scratch = Vec::with_capacity(span.len());
+    spread_to_cells(tables, request.detail, slopes);
+    let Slopes { cells, scratch, .. } = slopes;
     let mut spread_slope = zero;
     for cell in 0..tables.batch.cells.len() as u32 {
-        let slopes = slopes.part(cell, &(0..span.len()));
+        let slopes = cells.part(cell, &(0..span.len()));
         spread_slope = spread_slope + add_gradient(tables, cell, slopes, &mut sums.gradient);
         if matches!(request.detail, Detail::Information) {
-            add_information(tables, cell, slopes, &mut scratch, sums);
+            add_information(tables, cell, slopes, scratch, sums);
         }
     }
     sums.gradient[tables.structure.person_sd()] += spread_slope.total();
 }
 
-/// The objective's derivative in each cell's three moments, over the touched vectors.
 #[inline(always)]
-fn cell_slopes<V: Vector>(tables: &Tables<V>, detail: Detail) -> Rows<Moments<V>> {
+fn spread_to_cells<V: Vector>(tables: &Tables<V>, detail: Detail, slopes: &mut Slopes<V>) {
     let (zero, span) = (tables.zero, &tables.touched);
     let none = Moments { log_normaliser: zero, mean: zero, variance: zero };
-    let mut slopes = Rows::filled(tables.batch.cells.len(), span.len(), none);
-    let mut own = vec![none; span.len()];
+    slopes.cells.reset(tables.batch.cells.len(), span.len(), none);
+    let own = zeroed(&mut slopes.block, span.len(), none);
     for (place, block) in tables.batch.blocks.iter().enumerate() {
         let (place, rater) = (place as u32, block.rater as usize);
-        let mass = tables.mass.part(place, span);
+        let mass = tables.rows.mass.part(place, span);
         for (own, &mass) in own.iter_mut().zip(mass) {
             own.log_normaliser = zero - mass;
         }
         if let Detail::Corrected(correction) = detail {
             let half_variance = -0.5 * correction.variance * correction.shrinkage.lower(rater)[0];
             let (normaliser_tilt, mean_tilt) =
-                (tables.normaliser_tilt.part(place, span), tables.mean_tilt.part(place, span));
+                (tables.rows.normaliser_tilt.part(place, span), tables.rows.mean_tilt.part(place, span));
             for (vector, own) in own.iter_mut().enumerate() {
                 own.log_normaliser = own.log_normaliser - normaliser_tilt[vector];
                 own.mean = mean_tilt[vector].plus_times(mass[vector], correction.skew[rater]);
@@ -63,14 +81,13 @@ fn cell_slopes<V: Vector>(tables: &Tables<V>, detail: Detail) -> Rows<Moments<V>
             }
         }
         for &cell in tables.batch.cells_of(block) {
-            for (sum, own) in slopes.part_mut(cell, &(0..span.len())).iter_mut().zip(&own) {
+            for (sum, own) in slopes.cells.part_mut(cell, &(0..span.len())).iter_mut().zip(&*own) {
                 sum.log_normaliser = sum.log_normaliser + own.log_normaliser;
                 sum.mean = sum.mean + own.mean;
                 sum.variance = sum.variance + own.variance;
             }
         }
     }
-    slopes
 }
 
 /// Adds a cell's gradient in its effects and steps, and gives the lanes of that in the SD of ability.
@@ -83,7 +100,7 @@ fn add_gradient<V: Vector>(
 ) -> V {
     let (zero, span, scale) = (tables.zero, &tables.touched, tables.scale(cell));
     let (moments, probabilities) =
-        (&tables.cells.part(cell, span)[..slopes.len()], tables.probabilities(cell, span));
+        (&tables.rows.cells.part(cell, span)[..slopes.len()], tables.probabilities(cell, span));
     let at = &tables.nodes.at[span.start..][..slopes.len()];
     let mut categories = scale.categories();
     // Counting categories from the lowest drops its term, and its `C_k` is never free.
@@ -133,7 +150,7 @@ fn add_information<V: Vector>(
     let (zero, span, scale, effects) =
         (tables.zero, &tables.touched, tables.scale(cell), tables.effects(cell));
     let (moments, probabilities) =
-        (&tables.cells.part(cell, span)[..slopes.len()], tables.probabilities(cell, span));
+        (&tables.rows.cells.part(cell, span)[..slopes.len()], tables.probabilities(cell, span));
     let (at, spread, categories) =
         (&tables.nodes.at[span.start..][..slopes.len()], tables.structure.person_sd(), scale.used.len());
 

@@ -1,6 +1,7 @@
 //! The moments of every cell and block of a batch, at every node.
 
 use super::Pass;
+use super::workspace::{make_room, zeroed};
 use crate::batches::Batch;
 use crate::quadrature::Nodes;
 use crate::{Detail, ScaleParameters, Structure};
@@ -15,15 +16,24 @@ pub(super) struct Rows<V> {
     length: usize,
 }
 
+impl<V> Default for Rows<V> {
+    fn default() -> Self {
+        Self { vectors: Vec::new(), length: 0 }
+    }
+}
+
 impl<V: Copy> Rows<V> {
+    /// Makes room for the rows, whose contents are whatever was there.
     #[inline(always)]
-    pub(super) fn filled(rows: usize, length: usize, zero: V) -> Self {
-        Self { vectors: vec![zero; rows * length], length }
+    fn reshape(&mut self, rows: usize, length: usize, filler: V) {
+        make_room(&mut self.vectors, rows * length, filler);
+        self.length = length;
     }
 
     #[inline(always)]
-    fn empty(rows: usize, length: usize) -> Self {
-        Self { vectors: Vec::with_capacity(rows * length), length }
+    pub(super) fn reset(&mut self, rows: usize, length: usize, zero: V) {
+        zeroed(&mut self.vectors, rows * length, zero);
+        self.length = length;
     }
 
     #[inline(always)]
@@ -43,6 +53,15 @@ pub(super) struct Tables<'a, V: Vector> {
     pub(super) batch: &'a Batch,
     pub(super) nodes: &'a Nodes,
     pub(super) person_sd: V::Scalar,
+    pub(super) rows: &'a mut Store<V>,
+    /// The vectors in which any panel has weight.
+    pub(super) touched: Range<usize>,
+}
+
+/// The memory behind [`Tables`], which passes from batch to batch.
+pub(super) struct Store<V> {
+    /// Each vector of abilities, its exponential, and its largest size.
+    abilities: Vec<(V, V, f64)>,
     pub(super) cells: Rows<Moments<V>>,
     /// For each cell, vector after vector, the probability of every category; kept only if needed.
     probabilities: Vec<V>,
@@ -56,33 +75,48 @@ pub(super) struct Tables<'a, V: Vector> {
     /// The Laplace term's further derivatives in each block's log-normaliser and mean.
     pub(super) normaliser_tilt: Rows<V>,
     pub(super) mean_tilt: Rows<V>,
-    /// The vectors in which any panel has weight.
-    pub(super) touched: Range<usize>,
+}
+
+impl<V> Store<V> {
+    pub(super) fn new() -> Self {
+        let (abilities, cells, probabilities, probability_starts) = Default::default();
+        let (log_normalisers, means, variances, mass, normaliser_tilt, mean_tilt) = Default::default();
+        Self {
+            abilities,
+            cells,
+            probabilities,
+            probability_starts,
+            log_normalisers,
+            means,
+            variances,
+            mass,
+            normaliser_tilt,
+            mean_tilt,
+        }
+    }
 }
 
 impl<'a, V: Vector> Tables<'a, V> {
     #[inline(always)]
-    pub(super) fn new(zero: V, pass: &Pass<'a, V::Scalar>, batch: &'a Batch) -> Self {
+    pub(super) fn new(zero: V, pass: &Pass<'a, V::Scalar>, batch: &'a Batch, rows: &'a mut Store<V>) -> Self {
         let nodes = &*pass.quadrature.tiers[batch.tier];
         let (blocks, length) = (batch.blocks.len(), nodes.at.len());
-        let tilted = if matches!(pass.request.detail, Detail::Corrected(_)) { blocks } else { 0 };
-        let mut tables = Self {
-            zero,
-            structure: pass.structure,
-            batch,
-            nodes,
-            person_sd: pass.values[pass.structure.person_sd()],
-            cells: Rows::empty(batch.cells.len(), length),
-            probabilities: Vec::new(),
-            probability_starts: Vec::new(),
-            log_normalisers: Rows::empty(blocks, length),
-            means: Rows::empty(blocks, length),
-            variances: Rows::empty(blocks, length),
-            mass: Rows::filled(blocks, length, zero),
-            normaliser_tilt: Rows::filled(tilted, length, zero),
-            mean_tilt: Rows::filled(tilted, length, zero),
-            touched: length..0,
-        };
+        rows.cells.reshape(
+            batch.cells.len(),
+            length,
+            Moments { log_normaliser: zero, mean: zero, variance: zero },
+        );
+        for sums in [&mut rows.log_normalisers, &mut rows.means, &mut rows.variances] {
+            sums.reshape(blocks, length, zero);
+        }
+        rows.mass.reset(blocks, length, zero);
+        if matches!(pass.request.detail, Detail::Corrected(_)) {
+            rows.normaliser_tilt.reset(blocks, length, zero);
+            rows.mean_tilt.reset(blocks, length, zero);
+        }
+        let person_sd = pass.values[pass.structure.person_sd()];
+        let mut tables =
+            Self { zero, structure: pass.structure, batch, nodes, person_sd, rows, touched: length..0 };
         tables.tabulate_cells(pass);
         tables.sum_blocks();
         tables
@@ -90,36 +124,29 @@ impl<'a, V: Vector> Tables<'a, V> {
 
     #[inline(always)]
     fn tabulate_cells(&mut self, pass: &Pass<'a, V::Scalar>) {
-        let zero = self.zero;
-        let mut abilities = Vec::with_capacity(self.nodes.at.len());
+        let (zero, whole) = (self.zero, 0..self.nodes.at.len());
+        let Store { abilities, cells, probabilities, probability_starts, .. } = &mut *self.rows;
+        abilities.clear();
         for nodes in &self.nodes.at {
             let ability = zero.load(nodes) * zero.splat(self.person_sd);
             let farthest = nodes[0].abs().max(nodes[WIDTH - 1].abs()) * self.person_sd.value().abs();
             abilities.push((ability, ability.exponential(), farthest));
         }
         let keep = !matches!(pass.request.detail, Detail::Raters);
-        let most = pass.steps.iter().map(|steps| steps.categories()).max().unwrap_or(0);
-        let mut size = 0;
-        for cell in 0..if keep { self.batch.cells.len() as u32 } else { 0 } {
-            self.probability_starts.push(size);
-            size += self.scale(cell).used.len() * abilities.len();
-        }
-        self.probabilities = vec![zero; size.max(most)];
-
+        probability_starts.clear();
         let mut start = 0;
-        for &cell in &self.batch.cells {
+        for (place, &cell) in self.batch.cells.iter().enumerate() {
             let steps = &pass.steps[self.structure.scale_of[cell as usize] as usize];
+            probability_starts.push(start);
+            make_room(probabilities, start + steps.categories() * whole.end, zero);
             let offset = self.structure.offset(cell as usize, pass.values);
             let (shift, factor) = (zero.splat(offset), zero.splat((-offset).exp()));
-            for &(ability, power, farthest) in &abilities {
+            for (moments, &(ability, power, farthest)) in
+                cells.part_mut(place as u32, &whole).iter_mut().zip(&*abilities)
+            {
                 let bound = farthest + offset.value().abs();
-                let moments = steps.distribution(
-                    ability - shift,
-                    power * factor,
-                    bound,
-                    &mut self.probabilities[start..],
-                );
-                self.cells.vectors.push(moments);
+                *moments =
+                    steps.distribution(ability - shift, power * factor, bound, &mut probabilities[start..]);
                 start += if keep { steps.categories() } else { 0 };
             }
         }
@@ -127,20 +154,21 @@ impl<'a, V: Vector> Tables<'a, V> {
 
     #[inline(always)]
     fn sum_blocks(&mut self) {
-        let length = self.cells.length;
-        for block in &self.batch.blocks {
-            let cells = self.batch.cells_of(block);
-            for vector in 0..length {
+        let Store { cells, log_normalisers, means, variances, .. } = &mut *self.rows;
+        let (length, whole) = (cells.length, 0..cells.length);
+        for (place, block) in self.batch.blocks.iter().enumerate() {
+            let (place, own) = (place as u32, self.batch.cells_of(block));
+            let (log_normalisers, means) =
+                (log_normalisers.part_mut(place, &whole), means.part_mut(place, &whole));
+            for (vector, variances) in variances.part_mut(place, &whole).iter_mut().enumerate() {
                 let (mut log_normaliser, mut mean, mut variance) = (self.zero, self.zero, self.zero);
-                for &cell in cells {
-                    let moments = &self.cells.vectors[cell as usize * length + vector];
+                for &cell in own {
+                    let moments = &cells.vectors[cell as usize * length + vector];
                     log_normaliser = log_normaliser + moments.log_normaliser;
                     mean = mean + moments.mean;
                     variance = variance + moments.variance;
                 }
-                self.log_normalisers.vectors.push(log_normaliser);
-                self.means.vectors.push(mean);
-                self.variances.vectors.push(variance);
+                (log_normalisers[vector], means[vector], *variances) = (log_normaliser, mean, variance);
             }
         }
     }
@@ -161,7 +189,7 @@ impl<'a, V: Vector> Tables<'a, V> {
     #[inline(always)]
     pub(super) fn probabilities(&self, cell: u32, span: &Range<usize>) -> &[V] {
         let categories = self.scale(cell).used.len();
-        &self.probabilities[self.probability_starts[cell as usize] + span.start * categories..]
+        &self.rows.probabilities[self.rows.probability_starts[cell as usize] + span.start * categories..]
             [..span.len() * categories]
     }
 
