@@ -1,6 +1,7 @@
 //! Validation studies, conformance checks and peer timings: `cargo xtask --help`.
 
 mod conformance;
+mod peers;
 
 use clap::Parser;
 
@@ -9,10 +10,12 @@ use clap::Parser;
 #[command(name = "cargo xtask")]
 enum Task {
     Conformance(conformance::Args),
+    Peers(peers::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Conformance(args) => conformance::run(&args),
+        Task::Peers(args) => peers::run(&args),
     }
 }
