@@ -46,6 +46,9 @@ pub struct Checks {
     pub information_positive: bool,
     /// Whether the information is exact. A shared fit with very many levels leaves out a small term.
     pub information_exact: bool,
+    /// In a pairwise fit, the persons whose share of the standard errors comes from the model, because
+    /// some level or link rests on too few persons for their own scatter to show it.
+    pub model_based_persons: u32,
 }
 
 impl Checks {
@@ -74,6 +77,7 @@ impl Checks {
             fixed_facet_separation: false,
             information_positive,
             information_exact: true,
+            model_based_persons: 0,
         }
     }
 

@@ -65,6 +65,11 @@ pub enum FitError {
     )]
     Unbounded { facets: Vec<(Label, Vec<Label>)>, scores: Vec<Label> },
     #[error(
+        "no rating that informs the fit has the score {}, and pairs of ratings cannot place the steps across an unused category. Use another --method, which keeps it with probability zero, or close the gap by listing the other scores in --scale",
+        list(.unused)
+    )]
+    StepsAcrossGap { unused: Vec<Label> },
+    #[error(
         "no person has two ratings to compare, and --method pairwise works from such pairs; use --method shared or fixed"
     )]
     NoPairs,

@@ -25,7 +25,7 @@ pub use checks::Checks;
 pub use covariance::Covariance;
 pub use curves::CellCurves;
 pub use error::FitError;
-pub use fit::{Fit, InteractionEffect, Measure, Population, Rater, Step};
+pub use fit::{Fit, InteractionEffect, Measure, Population, Rater, SparseCategories, Step};
 pub use layout::{Combination, Layout, Status, Target};
 pub use marginal::{Expansion, ProfilePoint, RaterPosterior};
 pub use model::{Method, Model};

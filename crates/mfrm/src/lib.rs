@@ -45,7 +45,7 @@ pub use mfrm_design::{
 };
 pub use mfrm_estimate::{
     Anchors, Checks, Fit, FitError, InteractionEffect, LevelAnchor, Measure, Method, Model, Population,
-    Rater, Status, Step, StepAnchor, StepForm, Target,
+    Rater, SparseCategories, Status, Step, StepAnchor, StepForm, Target,
 };
 #[cfg(feature = "io")]
 pub use mfrm_io::{

@@ -4,7 +4,7 @@ use crate::basis::Basis;
 use crate::fit::Pull;
 use crate::{Checks, Combination, FitError, Layout, Target};
 use mfrm_design::Ratings;
-use mfrm_linalg::{Cholesky, Symmetric, dot, largest};
+use mfrm_linalg::{Cholesky, Singular, Symmetric, dot, largest};
 use mfrm_table::Reason;
 
 const MOST_STEPS: u32 = 60;
@@ -70,7 +70,7 @@ impl<'a> Problem<'a> {
         let (mut iterations, mut was_small) = (0, false);
         loop {
             let (log_likelihood, score) = (here.value, self.basis.pull(&here.gradient));
-            let factor = match self.basis.reduce(here.information).into_cholesky() {
+            let factor = match factorise(self.basis.reduce(here.information)) {
                 Ok(factor) => factor,
                 Err(_) if iterations == 0 => return Err(self.confounded(function, &values)),
                 Err(_) => return Err(self.unbounded(&start, &values)),
@@ -98,10 +98,7 @@ impl<'a> Problem<'a> {
 
     /// The factorised information at values that were found earlier.
     pub(super) fn factor(&self, function: &mut impl Concave, values: &[f64]) -> Result<Cholesky, Reason> {
-        self.basis
-            .reduce(function.expand(values).information)
-            .into_cholesky()
-            .map_err(|_| Reason::NotIdentified)
+        factorise(self.basis.reduce(function.expand(values).information)).map_err(|_| Reason::NotIdentified)
     }
 
     /// The step, halved until it does no harm.
@@ -126,12 +123,26 @@ impl<'a> Problem<'a> {
     /// The information is found again, because factorising it in place has used it up.
     fn confounded(&self, function: &mut impl Concave, values: &[f64]) -> FitError {
         let information = self.basis.reduce(function.expand(values).information);
-        let Err(singular) = information.cholesky() else { return FitError::NotFinite };
+        let Err(singular) = factorise(information.clone()) else { return FitError::NotFinite };
         self.layout.confounded(self.ratings, &self.basis, &information, singular)
     }
 
     fn unbounded(&self, from: &[f64], to: &[f64]) -> FitError {
         let direction: Vec<f64> = to.iter().zip(from).map(|(to, from)| to - from).collect();
         self.layout.unbounded(self.ratings, &direction)
+    }
+}
+
+/// Taking out the persons can cancel a whole diagonal entry, so pivots are also judged by their size.
+fn factorise(information: Symmetric) -> Result<Cholesky, Singular> {
+    let least = LEAST_INFORMATION.max(1e-12 * largest(&information.diagonal()));
+    let rounded = information.diagonal().iter().position(|&entry| entry < least);
+    let factor = match (information.into_cholesky(), rounded) {
+        (Err(singular), Some(column)) => return Err(Singular { column: column.min(singular.column) }),
+        (factor, _) => factor?,
+    };
+    match (0..factor.size()).find(|&column| factor.get(column, column).powi(2) < least) {
+        Some(column) => Err(Singular { column }),
+        None => Ok(factor),
     }
 }

@@ -35,6 +35,18 @@ impl Responses {
         responses
     }
 
+    /// The persons who pass a test of their cells, and the others.
+    pub(super) fn partition(&self, passes: impl Fn(&[u32]) -> bool) -> [Self; 2] {
+        let mut parts = [0, 1].map(|_| Self { starts: vec![0], cells: Vec::new(), categories: Vec::new() });
+        for own in self.persons() {
+            let part = &mut parts[usize::from(!passes(&self.cells[own.clone()]))];
+            part.cells.extend(&self.cells[own.clone()]);
+            part.categories.extend(&self.categories[own]);
+            part.starts.push(part.cells.len());
+        }
+        parts
+    }
+
     /// The positions of each person's ratings.
     pub(super) fn persons(&self) -> impl ExactSizeIterator<Item = Range<usize>> {
         self.starts.windows(2).map(|ends| ends[0]..ends[1])

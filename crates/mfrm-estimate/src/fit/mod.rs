@@ -4,10 +4,12 @@ mod displacement;
 mod notes;
 mod rows;
 mod saved;
+mod sparse;
 mod tables;
 
 pub(crate) use displacement::Pull;
 pub use rows::{InteractionEffect, Measure, Population, Rater, Step};
+pub use sparse::SparseCategories;
 
 use crate::concave::{self, Effort};
 use crate::{Checks, Covariance, FitError, Layout, Method, Model, Status, Target, marginal};
@@ -119,8 +121,8 @@ impl Fit {
             .any(|facet| (0..layout.levels(facet).len()).any(|level| is_extreme(facet, level)));
         let covariance = usable(&solution.checks).and(solution.covariance.as_ref().map_err(|&reason| reason));
         let mut errors = standard_errors(&layout, model, covariance);
-        if covariance.is_ok() {
-            solution.errors.iter().for_each(|&(target, error)| errors[layout.slot(target)] = error);
+        for &(target, error) in &solution.errors {
+            errors[layout.slot(target)] = errors[layout.slot(target)].zip(error, |_, own| own);
         }
         let Solution { values, log_likelihood, checks, covariance, rule, conditional_variances, .. } =
             solution;

@@ -3,8 +3,8 @@
 use super::Fit;
 use crate::{Method, Status};
 use mfrm_design::FacetId;
-use mfrm_design::text::list;
-use mfrm_table::Label;
+use mfrm_design::text::{counted, list};
+use mfrm_table::{Label, Reason};
 
 impl Fit {
     /// The cautions that every result from this fit should repeat: a failed check, and linking by assumption.
@@ -46,10 +46,24 @@ impl Fit {
         if self.method() != Method::Shared && self.ratings().raters().levels().len() == 1 {
             notes.push("There is one rater, so the fit has no rater effect.".into());
         }
+        notes.extend(self.standard_error_note());
         self.layout().facets().for_each(|facet| notes.extend(self.level_notes(facet)));
         notes.extend(self.unused_category_note());
         notes.extend(self.layout().facets().filter_map(|facet| self.absent_anchor_note(facet)));
         notes
+    }
+
+    fn standard_error_note(&self) -> Option<String> {
+        let mut reasons = self.record().errors.iter().filter_map(|error| error.reason());
+        let too_few = reasons.find(|reason| {
+            matches!(reason, Reason::TooFewPersons { .. } | Reason::TooFewEffectivePersons { .. })
+        });
+        match (self.method(), too_few, self.checks().model_based_persons) {
+            (Method::Joint, ..) => Some("The standard errors of levels are model SEs, as in FACETS: they take the abilities and all other measures as known. Joint estimates also spread too wide when persons have few ratings.".into()),
+            (_, Some(reason), _) => Some(format!("There are no standard errors ({reason}). Pairwise standard errors come from the scatter between persons, which needs more persons than parameters; --method fixed has no such need.")),
+            (_, _, 0) => None,
+            (_, _, persons) => Some(format!("Some comparisons rest on too few persons, or on too little disagreement, for the scatter between persons to show their error. For {}, the standard errors use the scatter that the model expects.", counted(persons as usize, "person"))),
+        }
     }
 
     fn absent_anchor_note(&self, id: FacetId) -> Option<String> {
@@ -65,9 +79,16 @@ impl Fit {
 
     fn level_notes(&self, id: FacetId) -> impl Iterator<Item = String> {
         let facet = self.ratings().facet(id);
+        let [low, high] = match self.method().is_marginal() {
+            true => ["only the lowest score", "only the highest score"],
+            false => [
+                "only the lowest score (but for persons whose other scores are all the highest)",
+                "only the highest score (but for persons whose other scores are all the lowest)",
+            ],
+        };
         let causes = [
-            (Status::ExtremeLow, "only the lowest score"),
-            (Status::ExtremeHigh, "only the highest score"),
+            (Status::ExtremeLow, low),
+            (Status::ExtremeHigh, high),
             (Status::Constant, "one score throughout"),
             (Status::Unrated, "no rating that informs the fit"),
         ];
@@ -84,15 +105,10 @@ impl Fit {
         let (layout, ratings) = (self.layout(), self.ratings());
         let mut unused: Vec<Label> = Vec::new();
         for (position, scale) in layout.structure().scales.iter().enumerate() {
-            let owner = match layout.partial_credit() {
-                Some(facet) if !layout.status(facet, position).is_active() => continue,
-                Some(facet) => format!(" on {}", ratings.facet(facet).levels()[position]),
-                None => String::new(),
-            };
-            let categories = (0..scale.used.len()).filter(|&category| !scale.used[category]);
-            unused.extend(
-                categories.map(|category| format!("{}{owner}", ratings.scale().label(category)).into()),
-            );
+            if layout.partial_credit().is_none_or(|facet| layout.status(facet, position).is_active()) {
+                let categories = (0..scale.used.len()).filter(|&category| !scale.used[category]);
+                unused.extend(categories.map(|category| layout.category_label(ratings, position, category)));
+            }
         }
         (!unused.is_empty()).then(|| {
             format!("Unused category in the fitted ratings: {}. It keeps its place on the scale with probability zero, and the steps that touch it are unavailable.", list(&unused))

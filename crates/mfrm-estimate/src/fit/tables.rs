@@ -1,6 +1,6 @@
 //! A fit's tables.
 
-use super::Fit;
+use super::{Fit, sparse};
 use crate::{Method, Status, Target};
 use mfrm_design::FacetId;
 use mfrm_table::{Cell, Table, TableBuilder, Tables};
@@ -20,7 +20,7 @@ impl Status {
 }
 
 impl Fit {
-    /// `summary`, `checks`, `measures` and `steps`; `populations`, `raters` and `interactions` where
+    /// `summary`, `checks`, `measures` and `steps`; `populations`, `raters`, `interactions` and `sparse_categories` where
     /// the model has them; and the notes.
     pub fn tables(&self) -> Tables {
         let mut tables = Tables::from_iter([
@@ -39,6 +39,11 @@ impl Fit {
             tables.insert(self.interactions_table());
         }
         tables.notes = self.notes();
+        if !self.method().is_marginal() {
+            let rows = self.sparse_categories();
+            tables.insert(self.sparse_table(&rows));
+            tables.notes.extend(sparse::note(&rows));
+        }
         tables
     }
 

@@ -5,6 +5,7 @@
 use super::Status;
 use super::anchored::Anchored;
 use super::cells::Cells;
+use super::one_sided::View;
 use crate::Method;
 use mfrm_design::{FacetId, Ratings};
 
@@ -108,6 +109,13 @@ pub(super) fn screen(
             };
             if status[level].is_active() {
                 (status[level], changed) = (found, true);
+            }
+        }
+        if !changed && !method.is_marginal() {
+            let view = View { ratings, cells, active: &active, counted: &counted };
+            for facet in (0..starts.len() - 1).filter(|&facet| partial_credit != Some(FacetId(facet))) {
+                let own = &mut status[starts[facet]..starts[facet + 1]];
+                changed |= view.flag_one_sided(facet, |cell| ranges[scale_of(cell)], own);
             }
         }
         if changed {

@@ -109,7 +109,31 @@ impl Layout {
     ) -> FitError {
         let mut direction = vec![0.0; self.structure.parameters];
         basis.advance(&mut direction, 1.0, &information.flat_direction(singular));
-        FitError::Confounded { method: self.method, facets: self.moving_levels(ratings, &direction, 1e-6) }
+        let facets = self.moving_levels(ratings, &direction, 1e-6);
+        let gaps = self.structure.scales.iter().enumerate().flat_map(|(position, scale)| {
+            let moves = scale
+                .categories()
+                .any(|category| direction[scale.first + category].abs() > 1e-6 * largest(&direction));
+            let within = scale.range().0..scale.range().1;
+            within
+                .filter(move |&category| moves && !scale.used[category])
+                .map(move |category| (position, category))
+        });
+        let unused: Vec<Label> =
+            gaps.map(|(scale, category)| self.category_label(ratings, scale, category)).collect();
+        let by_steps =
+            |facet: &(Label, _)| self.partial_credit.is_some_and(|own| *ratings.facet(own).name() == facet.0);
+        if self.method == Method::Pairwise && !unused.is_empty() && facets.iter().all(by_steps) {
+            FitError::StepsAcrossGap { unused }
+        } else {
+            FitError::Confounded { method: self.method, facets }
+        }
+    }
+
+    /// A category as its score, with its partial credit level.
+    pub(crate) fn category_label(&self, ratings: &Ratings, scale: usize, category: usize) -> Label {
+        let owner = self.partial_credit.map(|facet| format!(" on {}", ratings.facet(facet).levels()[scale]));
+        format!("{}{}", ratings.scale().label(category), owner.unwrap_or_default()).into()
     }
 
     /// Names the levels and steps that move in a direction in which the likelihood rises for ever.
@@ -120,11 +144,7 @@ impl Layout {
             self.combination(Target::Step(scale, category))
                 .is_ok_and(|step| change(step).abs() > NOTABLE * largest(direction))
         };
-        let label = |(scale, category)| {
-            let owner =
-                self.partial_credit.map(|facet| format!(" on {}", ratings.facet(facet).levels()[scale]));
-            format!("{}{}", ratings.scale().label(category), owner.unwrap_or_default()).into()
-        };
+        let label = |(scale, category)| self.category_label(ratings, scale, category);
         let scores = self.steps().filter(moves).map(label).collect();
         FitError::Unbounded { facets: self.moving_levels(ratings, direction, NOTABLE), scores }
     }

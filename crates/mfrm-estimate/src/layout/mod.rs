@@ -9,6 +9,7 @@ mod cells;
 mod constraints;
 mod extremes;
 mod identification;
+mod one_sided;
 mod targets;
 
 pub use targets::{Combination, Target};

@@ -70,7 +70,7 @@ impl Sums<'_> {
         products.fill(0.0);
         let mut log_normalisers = 0.0;
         for term in &class.terms {
-            let (cells, count) = (term.cells.map(|cell| cell as usize), f64::from(term.count));
+            let (cells, count) = (term.cells.map(|cell| cell as usize), term.count);
             log_normalisers += count * self.splits.split(cells, class.total, lowest, probabilities);
             let mean: f64 = (1..splits).map(|split| split as f64 * probabilities[split]).sum();
             let mut variance = 0.0;

@@ -20,7 +20,7 @@ use pairs::Pairs;
 pub(super) fn estimate(problem: &Problem, start: Vec<f64>, effort: Effort) -> Result<Solution, FitError> {
     let responses = Responses::new(problem.layout, problem.ratings);
     let mut pairs = Pairs::count(problem.layout.structure(), &responses)?;
-    let optimum = problem.maximise(&mut pairs, start)?;
+    let mut optimum = problem.maximise(&mut pairs, start)?;
     let per_person = pairs.into_per_person();
     let covariance = match effort {
         Effort::Full => {
@@ -28,6 +28,8 @@ pub(super) fn estimate(problem: &Problem, start: Vec<f64>, effort: Effort) -> Re
         }
         Effort::Estimates(_) => Err(Reason::NotRequested),
     };
+    optimum.checks.model_based_persons = covariance.as_ref().map_or(0, |found| found.1 as u32);
+    let covariance = covariance.map(|found| found.0);
     Ok(Solution::new(optimum.values, optimum.log_likelihood, optimum.checks, covariance))
 }
 
@@ -36,7 +38,7 @@ pub(super) fn covariance(problem: &Problem, values: &[f64]) -> Result<Covariance
     let mut pairs =
         Pairs::count(problem.layout.structure(), &responses).map_err(|_| Reason::NotIdentified)?;
     let factor = problem.factor(&mut pairs, values)?;
-    sandwich::covariance(problem, &responses, &pairs.into_per_person(), values, &factor)
+    sandwich::covariance(problem, &responses, &pairs.into_per_person(), values, &factor).map(|found| found.0)
 }
 
 pub(super) fn expansion(problem: &Problem, values: &[f64]) -> Option<Expansion> {

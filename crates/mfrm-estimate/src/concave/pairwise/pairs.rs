@@ -7,10 +7,10 @@ use crate::concave::responses::{CellTable, Responses};
 use mfrm_integrate::Structure;
 use std::ops::Range;
 
-/// Every count then fits in 32 bits, and counting takes seconds.
+/// Counting this many takes seconds.
 const MOST_PAIRS: u64 = 4_000_000_000;
-/// At 12 bytes each, the terms then stay within a gigabyte.
-const MOST_TERMS: u64 = 60_000_000;
+/// At 16 bytes each, the terms then stay within a gigabyte.
+const MOST_TERMS: u64 = 50_000_000;
 
 pub(super) struct Pairs<'a> {
     pub(super) structure: &'a Structure,
@@ -31,7 +31,7 @@ pub(super) struct Class {
 /// Two cells, and the number of pairs in them that have the class's total.
 pub(super) struct Term {
     pub(super) cells: [u32; 2],
-    pub(super) count: u32,
+    pub(super) count: f64,
 }
 
 /// The totals of one cell with each cell that it meets.
@@ -40,11 +40,20 @@ struct Partners {
     /// Where each cell's counts start, or zero until it is met.
     start_of: Vec<usize>,
     met: Vec<u32>,
-    counts: Vec<u32>,
+    counts: Vec<f64>,
 }
 
 impl<'a> Pairs<'a> {
     pub(super) fn count(structure: &'a Structure, responses: &Responses) -> Result<Self, FitError> {
+        Self::weighted(structure, responses, |_| 1.0)
+    }
+
+    /// The terms count each pair with a `weight` that follows its person's number of ratings.
+    pub(super) fn weighted(
+        structure: &'a Structure,
+        responses: &Responses,
+        weight: fn(usize) -> f32,
+    ) -> Result<Self, FitError> {
         let all: u64 = responses.persons().map(|own| pairs_among(own.len())).sum();
         if all > MOST_PAIRS {
             return Err(FitError::TooManyPairs { what: "pairs of ratings of one person", limit: MOST_PAIRS });
@@ -53,8 +62,8 @@ impl<'a> Pairs<'a> {
         let (observed, per_person) = informative(structure, &ranges, responses);
         let totals = 2 * observed.width() - 1;
         let mut partners =
-            Partners { totals, start_of: vec![0; structure.cells()], met: Vec::new(), counts: vec![0] };
-        let by_cell = ByCell::new(structure.cells(), responses);
+            Partners { totals, start_of: vec![0; structure.cells()], met: Vec::new(), counts: vec![0.0] };
+        let by_cell = ByCell::new(structure.cells(), responses, weight);
         let scale_of = |cell: &u32| structure.scale_of[*cell as usize] as usize;
         let mut cells: Vec<u32> = (0..structure.cells() as u32).collect();
         cells.sort_by_key(scale_of);
@@ -69,7 +78,7 @@ impl<'a> Pairs<'a> {
                 partners.drain(|partner, counts| {
                     let other = scale_of(&partner);
                     let informative = ranges[own].0 + ranges[other].0 + 1..ranges[own].1 + ranges[other].1;
-                    for total in informative.filter(|&total| counts[total] > 0) {
+                    for total in informative.filter(|&total| counts[total] > 0.0) {
                         let class = &mut class_of[other * totals + total];
                         if !(earlier..classes.len()).contains(class) {
                             *class = classes.len();
@@ -130,29 +139,32 @@ fn informative(
     (observed, per_person)
 }
 
-/// For each cell, its ratings, each as the range from itself to the end of its person's ratings.
+/// The positions from a rating to the end of its person's ratings, and the person's weight.
+type Later = (Range<u32>, f32);
+
+/// The ratings of each cell.
 struct ByCell {
     starts: Vec<usize>,
-    ranges: Vec<Range<u32>>,
+    ranges: Vec<Later>,
 }
 
 impl ByCell {
-    fn new(cells: usize, responses: &Responses) -> Self {
+    fn new(cells: usize, responses: &Responses, weight: fn(usize) -> f32) -> Self {
         let mut starts = vec![0; cells + 2];
         responses.cells.iter().for_each(|&cell| starts[cell as usize + 2] += 1);
         (2..starts.len()).for_each(|cell| starts[cell] += starts[cell - 1]);
-        let mut ranges = vec![0..0; responses.cells.len()];
+        let mut ranges = vec![(0..0, 0.0); responses.cells.len()];
         for own in responses.persons() {
             for rating in own.clone() {
                 let next = &mut starts[responses.cells[rating] as usize + 1];
-                ranges[*next] = rating as u32..own.end as u32;
+                ranges[*next] = (rating as u32..own.end as u32, weight(own.len()));
                 *next += 1;
             }
         }
         Self { starts, ranges }
     }
 
-    fn of(&self, cell: u32) -> &[Range<u32>] {
+    fn of(&self, cell: u32) -> &[Later] {
         &self.ranges[self.starts[cell as usize]..self.starts[cell as usize + 1]]
     }
 }
@@ -160,22 +172,22 @@ impl ByCell {
 impl Partners {
     /// Counts the pairs of the first of `ratings` with the rest.
     #[inline]
-    fn meet(&mut self, responses: &Responses, ratings: &Range<u32>) {
+    fn meet(&mut self, responses: &Responses, (ratings, weight): &Later) {
         let own = usize::from(responses.categories[ratings.start as usize]);
         let later = ratings.start as usize + 1..ratings.end as usize;
         for (&cell, &category) in responses.cells[later.clone()].iter().zip(&responses.categories[later]) {
             let start = &mut self.start_of[cell as usize];
             if *start == 0 {
                 *start = self.counts.len();
-                self.counts.resize(*start + self.totals, 0);
+                self.counts.resize(*start + self.totals, 0.0);
                 self.met.push(cell);
             }
-            self.counts[*start + own + usize::from(category)] += 1;
+            self.counts[*start + own + usize::from(category)] += f64::from(*weight);
         }
     }
 
     /// Hands over each cell that was met with its count of each total, and starts afresh.
-    fn drain(&mut self, mut take: impl FnMut(u32, &[u32])) {
+    fn drain(&mut self, mut take: impl FnMut(u32, &[f64])) {
         for (cell, counts) in self.met.drain(..).zip(self.counts[1..].chunks_exact(self.totals)) {
             take(cell, counts);
             self.start_of[cell as usize] = 0;
