@@ -73,6 +73,6 @@ fn pair(text: &str) -> Result<[String; 2], &'static str> {
         .ok_or("write two facets, as in item:rater")
 }
 
-fn level(text: &str) -> anyhow::Result<Level> {
+pub fn level(text: &str) -> anyhow::Result<Level> {
     Ok(Level::new(text.parse()?)?)
 }

@@ -1,1 +1,31 @@
 //! Intervals, resampling and tests for many-facet Rasch fits.
+//!
+//! [`Intervals`] gives limits for raters, facet levels, steps and their differences. [`Profile`] gives
+//! the interval for the SD of the raters, and [`Bootstrap`] compares by refitting.
+//!
+//! ```
+//! use mfrm_estimate::Model;
+//! use mfrm_inference::{IntervalOptions, Intervals};
+//! use mfrm_simulate::Simulation;
+//!
+//! let fit = Model::shared_raters().fit(&Simulation::default().generate(1)?.ratings)?;
+//! let intervals = Intervals::new(&fit, &IntervalOptions::default().contrast("R1", "R2"))?;
+//! // With six raters, the unknown mean of the panel is most of a rater's error. A difference is free of it.
+//! assert!(intervals.contrasts[0].interval.width() < intervals.raters[0].interval.width());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod bootstrap;
+mod error;
+mod integrated;
+mod intervals;
+mod profile;
+mod root;
+
+pub use bootstrap::{Bootstrap, BootstrapMethod, BootstrapRater, Trial};
+pub use error::InferenceError;
+pub use intervals::{
+    Contrast, InteractionInterval, Interval, IntervalMethod, IntervalOptions, Intervals, MeasureInterval,
+    RaterInterval, Replacement, StepInterval,
+};
+pub use profile::{Profile, ProfileEvaluation};

@@ -2,6 +2,7 @@
 
 use mfrm_design::Finding;
 use mfrm_estimate::Fit;
+use mfrm_inference::Intervals;
 use mfrm_table::{Level, Tables};
 use serde::{Deserialize, Serialize};
 
@@ -9,18 +10,23 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Analysis {
     fit: Fit,
-    level: Level,
+    intervals: Intervals,
 }
 
 impl Analysis {
-    /// Adds the method's default intervals to a fit.
+    /// Adds the default intervals to a fit: integrated for a shared fit, and otherwise normal.
     pub fn new(fit: Fit, level: Level) -> Self {
-        Self { fit, level }
+        Self { intervals: Intervals::of(&fit, level), fit }
     }
 
     /// The fit.
     pub fn fit(&self) -> &Fit {
         &self.fit
+    }
+
+    /// The default intervals.
+    pub fn intervals(&self) -> &Intervals {
+        &self.intervals
     }
 
     /// The fit's fingerprint.
@@ -31,7 +37,9 @@ impl Analysis {
     /// The fit's tables with the limits of its intervals, and the notes on the fit and its design.
     pub fn tables(&self) -> Tables {
         let mut tables = self.fit.tables();
+        tables.notes.splice(..0, self.fit.ratings().notes().iter().cloned());
         self.design_notes().for_each(|note| tables.note(note));
+        self.intervals.add_to(&mut tables);
         tables
     }
 

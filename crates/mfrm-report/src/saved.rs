@@ -1,6 +1,7 @@
 //! Everything that can be saved.
 
 use crate::{Analysis, ReportError};
+use mfrm_inference::{Bootstrap, Intervals, Profile};
 use mfrm_table::Tables;
 use serde::{Deserialize, Serialize};
 
@@ -57,4 +58,7 @@ macro_rules! saved {
 
 saved! {
     Fit(Analysis) = "a fit",
+    Intervals(Intervals) = "intervals",
+    Profile(Profile) = "a profile",
+    Bootstrap(Bootstrap) = "a bootstrap",
 }

@@ -20,6 +20,9 @@ pub enum Error {
     /// Ratings cannot be simulated.
     #[error(transparent)]
     Simulate(#[from] mfrm_simulate::SimulateError),
+    /// An interval or a test cannot be given.
+    #[error(transparent)]
+    Inference(#[from] mfrm_inference::InferenceError),
     /// Results cannot be put together.
     #[error(transparent)]
     Report(#[from] mfrm_report::ReportError),

@@ -47,6 +47,11 @@ pub use mfrm_estimate::{
     Anchors, Checks, Fit, FitError, InteractionEffect, LevelAnchor, Measure, Method, Model, Population,
     Rater, SparseCategories, Status, Step, StepAnchor, StepForm, Target,
 };
+pub use mfrm_inference::{
+    Bootstrap, BootstrapMethod, BootstrapRater, Contrast, InferenceError, InteractionInterval, Interval,
+    IntervalMethod, IntervalOptions, Intervals, MeasureInterval, Profile, ProfileEvaluation, RaterInterval,
+    Replacement, StepInterval, Trial,
+};
 #[cfg(feature = "io")]
 pub use mfrm_io::{
     Existing, FileError, Length, Problem, Sheet, check_destination, write_csv, write_file, write_json,

@@ -3,6 +3,7 @@
 //! The reference folder holds `data/*.csv`, `layouts/*.csv` and `values/*.json`. Those files belong to
 //! other people, so they are not in this repository.
 
+mod intervals;
 mod layouts;
 mod marginal;
 mod sheet;
@@ -15,6 +16,9 @@ type Case = fn(&mut Sheet) -> anyhow::Result<()>;
 const CASES: &[(&str, Case)] = &[
     ("example_core_shared", marginal::example_shared),
     ("example_core_fixed", marginal::example_fixed),
+    ("example_core_intervals", intervals::example_intervals),
+    ("example_core_profile", intervals::example_profile),
+    ("real_data_intervals", intervals::real_data),
     ("sirt_fixed", marginal::sirt_fixed),
     ("real_data_shared", marginal::real_data),
     ("layouts", layouts::layouts),

@@ -20,16 +20,22 @@ macro_rules! commands {
     };
 }
 
+mod bootstrap;
 mod check;
 mod completions;
 mod example;
 mod fit;
+mod intervals;
+mod profile;
 mod simulate;
 
 // In the order of the help.
 commands! {
     Check => check,
     Fit => fit,
+    Intervals => intervals,
+    Profile => profile,
+    Bootstrap => bootstrap,
     Simulate => simulate,
     Example => example,
     Completions => completions,

@@ -63,16 +63,15 @@ impl Fit {
         })
     }
 
-    /// The log-likelihood given the raters of a shared fit, to second order at the estimates, with
-    /// both SDs held. It exists also where the raters' variance is estimated as zero.
+    /// The log-likelihood given the raters of a shared fit, to second order at the estimates, also
+    /// where their variance is estimated as zero. A free SD of ability is the last coordinate.
     ///
     /// # Errors
     /// The fit is by another method.
     pub fn expansion(&self) -> Result<Expansion, FitError> {
         self.require_shared("the expansion in the raters")?;
         // Any positive SD asks for the whole of the raters' block.
-        let spreads =
-            Spreads { person: Some(self.values()[self.layout().structure().person_sd()]), rater: Some(1.0) };
+        let spreads = Spreads { rater: Some(1.0), ..self.held_spreads() };
         self.with_problem(spreads, |problem, quadrature| Ok(problem.expand(self.values(), &quadrature)))
     }
 

@@ -1,0 +1,75 @@
+//! Why an interval or a test cannot be given.
+
+use crate::Profile;
+use mfrm_design::Facet;
+use mfrm_design::text::{list, quote};
+use mfrm_estimate::{Fit, FitError, Method};
+use mfrm_table::Label;
+
+/// Why an interval or a test cannot be given.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its variant and fields mean")]
+pub enum InferenceError {
+    #[error(transparent)]
+    Fit(#[from] FitError),
+    #[error("{what} needs a fit that is ready, and this one is not: {failure}")]
+    NotReady { what: &'static str, failure: &'static str },
+    #[error(
+        "{what} is not available, because the variance of ability is estimated as zero; add ratings, or fit again with --person-sd"
+    )]
+    NoPersonVariance { what: &'static str },
+    #[error("the rater SD was given as known, so it has no profile; fit again without --rater-sd")]
+    KnownRaterSd,
+    #[error("the profile stopped without limits, because {cause}; `mfrm intervals` needs no refits")]
+    ProfileStopped { cause: String, profile: Box<Profile> },
+    #[error("the bootstrap needs a rater SD above zero, and this fit's is {how} zero; {remedy}")]
+    NoRaterVariance { how: &'static str, remedy: &'static str },
+    #[error("the bootstrap needs every rater's prediction SE, and {} has none; use `mfrm intervals`", quote(.rater))]
+    NoPredictionSe { rater: Label },
+    #[error(
+        "{replicates} replicates of {raters} raters make more than {limit} values to keep; ask for fewer, or use `mfrm intervals`"
+    )]
+    TooManyDraws { replicates: usize, raters: usize, limit: usize },
+    #[error("`{facet}` has no level {}; its levels are {}", quote(.label), list(.known))]
+    UnknownLevel { facet: Label, label: String, known: Vec<Label> },
+    #[error("a contrast needs two different levels, and {} is given twice", quote(.label))]
+    ContrastWithItself { label: String },
+    #[error(
+        "{} and {} are levels of more than one facet ({}); choose one with --facet",
+        quote(&.labels[0]), quote(&.labels[1]), list(.facets)
+    )]
+    AmbiguousContrast { labels: [String; 2], facets: Vec<Label> },
+}
+
+impl InferenceError {
+    pub(crate) fn unknown_level(facet: &Facet, label: &str) -> Self {
+        Self::UnknownLevel {
+            facet: facet.name().clone(),
+            label: label.into(),
+            known: facet.levels().to_vec(),
+        }
+    }
+
+    pub(crate) fn require_shared(fit: &Fit, what: &'static str) -> Result<(), Self> {
+        match fit.method() {
+            Method::Shared => Ok(()),
+            method => Err(FitError::WrongMethod { what, method, methods: "shared" }.into()),
+        }
+    }
+
+    pub(crate) fn require_ready(fit: &Fit, what: &'static str) -> Result<(), Self> {
+        fit.checks().failure().map_or(Ok(()), |failure| Err(Self::NotReady { what, failure }))
+    }
+
+    /// A shared fit that is ready, and whose persons differ.
+    pub(crate) fn require_sound(fit: &Fit, what: &'static str) -> Result<(), Self> {
+        Self::require_shared(fit, what)?;
+        Self::require_ready(fit, what)?;
+        if fit.checks().estimated_person_variance_boundary {
+            Err(Self::NoPersonVariance { what })
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Intervals that integrate over the raters' variance `τ`.
+//!
+//! Given `τ`, every rater, facet level and step is close to normal. Weighting `τ` by its restricted
+//! likelihood and Jeffreys' factor makes each a mixture of normals, whose quantiles are the limits.
+//! Limits are found as distances from the fit's own estimates.
+
+mod adjustments;
+mod mixture;
+mod quadratic;
+mod restricted;
+mod spectrum;
+mod summary;
+
+use adjustments::{Adjustments, Move};
+use mfrm_estimate::{Combination, Fit, Rater};
+use mfrm_linalg::Matrix;
+use mfrm_table::{Level, Reason};
+use mixture::Mixtures;
+use quadratic::Quadratic;
+use restricted::{Grid, Restricted};
+use spectrum::{Conditional, Spectrum};
+
+/// With more raters than this, an eigendecomposition would be a large part of the cost of a fit.
+const FEW_RATERS: usize = 80;
+/// The most that the summary's error bound may be. Real errors are about a hundredth of the bound.
+const LARGEST_BOUND: f64 = 0.06;
+
+/// The distances from an estimate to its limits, unless nothing about it is uncertain.
+pub(crate) type Margins = Option<[f64; 2]>;
+
+/// The distribution of a shared fit's parameters, with `τ` integrated out.
+pub(crate) struct Integrated {
+    quadratic: Quadratic,
+    spectrum: Spectrum,
+    grid: Grid,
+    adjustments: Adjustments,
+    level: Level,
+    fitted: f64,
+    /// The `τ` that maximises the restricted likelihood, or the known one.
+    pub(crate) restricted: f64,
+}
+
+impl Integrated {
+    /// `raters` are the fit's own rows.
+    pub(crate) fn new(fit: &Fit, raters: &[Rater], level: Level) -> Result<Self, Reason> {
+        Self::summarising_above(FEW_RATERS, fit, raters, level)
+    }
+
+    fn summarising_above(few: usize, fit: &Fit, raters: &[Rater], level: Level) -> Result<Self, Reason> {
+        if !fit.is_ready() {
+            return Err(Reason::NotReady);
+        }
+        let (quadratic, fitted) = (Quadratic::new(fit)?, fit.rater_sd().result()?.powi(2));
+        let is_known = fit.model().rater_sd.is_some();
+        let weigh = |spectrum: Spectrum| {
+            if is_known {
+                return Some((spectrum, fitted, Grid { variances: vec![fitted], weights: vec![1.0] }));
+            }
+            let mut restricted = Restricted::new(&spectrum)?;
+            if fitted > 0.0 {
+                let left = raters.iter().filter_map(|rater| rater.conditional_sd.value());
+                restricted.calibrate(fitted, left.map(|sd| (1.0 - sd * sd / fitted) / fitted).sum());
+            }
+            let maximum = restricted.maximum(fitted)?;
+            Some((spectrum, maximum, restricted.grid(maximum, level)?))
+        };
+        let summarised = || {
+            let information = &quadratic.expansion.raters;
+            let detectable = (2.0 / information.trace_with(information)).sqrt();
+            let centre = if is_known && fitted > 0.0 { fitted } else { fitted.max(detectable) };
+            let (spectrum, restricted, grid) = weigh(Spectrum::summarised(&quadratic, centre)?)?;
+            let bound = spectrum.summary.as_ref()?.error_bound(&grid.variances, &grid.weights);
+            (is_known || bound < LARGEST_BOUND).then_some((spectrum, restricted, grid))
+        };
+        let (spectrum, restricted, grid) = (quadratic.raters() > few)
+            .then(summarised)
+            .flatten()
+            .or_else(|| weigh(Spectrum::exact(&quadratic)?))
+            .ok_or(Reason::NotIdentified)?;
+        let adjustments = Adjustments::new(&quadratic, &spectrum, fitted, level);
+        Ok(Self { quadratic, spectrum, grid, adjustments, level, fitted, restricted })
+    }
+
+    /// For every rater, as if none were anchored.
+    pub(crate) fn raters(&self) -> Vec<Margins> {
+        let conditional = self.spectrum.conditional(None, &self.grid.variances, self.fitted);
+        self.margins(&conditional, |change, rater| change.raters[rater])
+    }
+
+    /// For any sums of parameters.
+    pub(crate) fn sums(&self, combinations: &[Combination]) -> Vec<Margins> {
+        let mut directions = Matrix::zeros(self.quadratic.raters(), combinations.len());
+        let terms: Vec<_> = combinations.iter().map(|sum| self.quadratic.expansion.terms(sum)).collect();
+        let own: Vec<f64> = (0..combinations.len())
+            .map(|column| {
+                self.quadratic.split(&combinations[column], &terms[column], directions.column_mut(column))
+            })
+            .collect();
+        let mut conditional = self.spectrum.conditional(Some(&directions), &self.grid.variances, self.fitted);
+        for (column, own) in own.into_iter().enumerate() {
+            conditional.variances.column_mut(column).iter_mut().for_each(|variance| *variance += own);
+        }
+        self.margins(&conditional, |change, column| change.of_sum(directions.column(column), &terms[column]))
+    }
+
+    /// For a rater not yet seen, about the population's mean of zero.
+    pub(crate) fn replacement(&self) -> Margins {
+        let means = vec![0.0; self.grid.weights.len()];
+        Mixtures::new(&self.grid.weights, self.level).limits(&means, &self.grid.variances)
+    }
+
+    fn margins(
+        &self,
+        Conditional { shifts, variances }: &Conditional,
+        changes: impl Fn(&Move, usize) -> f64,
+    ) -> Vec<Margins> {
+        let mut mixtures = Mixtures::new(&self.grid.weights, self.level);
+        let margins = |column| {
+            let margins = mixtures.limits(shifts.column(column), variances.column(column))?;
+            Some(self.adjustments.apply(margins, |change| changes(change, column)))
+        };
+        (0..shifts.columns()).map(margins).collect()
+    }
+}

@@ -1,0 +1,122 @@
+//! Which intervals to give.
+
+use crate::InferenceError;
+use mfrm_design::{FacetId, Ratings};
+use mfrm_estimate::Method;
+use mfrm_table::Level;
+use serde::{Deserialize, Serialize};
+
+/// How the limits of [`Intervals`](crate::Intervals) are found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum IntervalMethod {
+    /// Quantiles with the raters' variance integrated out. It needs a shared fit, and is its default.
+    Integrated,
+    /// The estimate plus and minus a normal quantile times the standard error.
+    Normal,
+}
+
+/// Which intervals to give.
+///
+/// | Option | Default |
+/// |---|---|
+/// | [`method`](Self::method) | integrated for a shared fit, otherwise normal |
+/// | [`level`](Self::level) | 0.95 |
+/// | [`contrast`](Self::contrast) | none |
+/// | [`contrast_facet`](Self::contrast_facet) | the raters, or else the one facet that has both labels |
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct IntervalOptions {
+    /// How the limits are found.
+    pub method: Option<IntervalMethod>,
+    /// The coverage.
+    pub level: Level,
+    /// Pairs of labels. Each contrast is the first less the second.
+    pub contrasts: Vec<[String; 2]>,
+    /// The facet that those labels belong to.
+    pub contrast_facet: Option<String>,
+}
+
+/// Two levels of a facet.
+pub(super) type Pair = (FacetId, [usize; 2]);
+
+impl IntervalMethod {
+    /// The name that `--method` takes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Integrated => "integrated",
+            Self::Normal => "normal",
+        }
+    }
+
+    pub(super) fn default_for(method: Method) -> Self {
+        if method == Method::Shared { Self::Integrated } else { Self::Normal }
+    }
+}
+
+impl IntervalOptions {
+    /// Chooses how the limits are found.
+    #[must_use]
+    pub fn method(self, method: IntervalMethod) -> Self {
+        Self { method: Some(method), ..self }
+    }
+
+    /// Sets the coverage.
+    #[must_use]
+    pub fn level(self, level: Level) -> Self {
+        Self { level, ..self }
+    }
+
+    /// Adds the difference `first - second` between two raters, or two levels of a facet.
+    #[must_use]
+    pub fn contrast(mut self, first: &str, second: &str) -> Self {
+        self.contrasts.push([first.into(), second.into()]);
+        self
+    }
+
+    /// Says which facet the labels of the contrasts belong to.
+    #[must_use]
+    pub fn contrast_facet(self, facet: &str) -> Self {
+        Self { contrast_facet: Some(facet.into()), ..self }
+    }
+
+    pub(super) fn pairs(&self, ratings: &Ratings) -> Result<Vec<Pair>, InferenceError> {
+        let facets = match &self.contrast_facet {
+            None => (0..ratings.facets().len()).map(FacetId).collect(),
+            Some(name) => {
+                vec![ratings.find_facet(name).ok_or_else(|| mfrm_estimate::FitError::UnknownFacet {
+                    name: name.clone(),
+                    known: ratings.facets().iter().map(|facet| facet.name().clone()).collect(),
+                })?]
+            }
+        };
+        self.contrasts
+            .iter()
+            .map(|labels| find_pair(ratings, &facets, labels.each_ref().map(|label| label.trim())))
+            .collect()
+    }
+}
+
+fn find_pair(ratings: &Ratings, facets: &[FacetId], labels: [&str; 2]) -> Result<Pair, InferenceError> {
+    let level = |facet: FacetId, side: usize| ratings.facet(facet).level(labels[side]);
+    let pairs: Vec<Pair> =
+        facets.iter().filter_map(|&facet| Some((facet, [level(facet, 0)?, level(facet, 1)?]))).collect();
+    match pairs[..] {
+        [(_, [first, second]), ..] if first == second => {
+            Err(InferenceError::ContrastWithItself { label: labels[0].into() })
+        }
+        [pair] | [pair @ (FacetId::RATER, _), ..] => Ok(pair),
+        [] => {
+            let (facet, lacking) = (0..2)
+                .find_map(|side| {
+                    Some((*facets.iter().find(|&&facet| level(facet, side).is_some())?, 1 - side))
+                })
+                .unwrap_or((facets[0], 0));
+            Err(InferenceError::unknown_level(ratings.facet(facet), labels[lacking]))
+        }
+        _ => Err(InferenceError::AmbiguousContrast {
+            labels: labels.map(Into::into),
+            facets: pairs.iter().map(|pair| ratings.facet(pair.0).name().clone()).collect(),
+        }),
+    }
+}

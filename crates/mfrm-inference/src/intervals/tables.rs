@@ -1,0 +1,120 @@
+//! The tables of intervals, alone or joined to a fit's own.
+
+use super::{Caption, IntervalMethod, Intervals};
+use mfrm_estimate::Method;
+use mfrm_table::{Table, TableBuilder, Tables};
+
+impl Intervals {
+    /// `raters`, `measures`, `steps` and `contrasts`; `interactions` and `replacement` where they apply; and the notes.
+    pub fn tables(&self) -> Tables {
+        let mut raters = Table::of("raters", &self.raters)
+            .column("rater", |row| &row.rater)
+            .column("persons", |row| row.persons)
+            .column("estimate", |row| row.interval.estimate);
+        if self.fit_method == Method::Shared {
+            raters = raters
+                .column("conditional_sd", |row| row.conditional_sd)
+                .column("prediction_se", |row| row.prediction_se);
+        } else {
+            raters = raters.column("se", |row| row.prediction_se);
+        }
+        let measures = Table::of("measures", &self.measures)
+            .column("facet", |row| &row.facet)
+            .column("level", |row| &row.level)
+            .column("estimate", |row| row.interval.estimate)
+            .column("se", |row| row.se);
+        let steps = Table::of("steps", &self.steps)
+            .column("scale", |row| row.scale.as_ref())
+            .column("score", |row| self.scale.cell(row.category))
+            .column("estimate", |row| row.interval.estimate)
+            .column("se", |row| row.se)
+            .column("threshold", |row| row.threshold.estimate);
+        let mut tables =
+            Tables::from_iter([raters.finish(), measures.finish(), steps.finish(), self.contrasts_table()]);
+        if !self.interactions.is_empty() {
+            let interactions = Table::of("interactions", &self.interactions)
+                .column("first", |row| &row.first)
+                .column("second", |row| &row.second)
+                .column("estimate", |row| row.interval.estimate)
+                .column("se", |row| row.se);
+            tables.insert(interactions.finish());
+        }
+        tables.notes.clone_from(&self.cautions);
+        self.add_to(&mut tables);
+        tables
+    }
+
+    /// Adds the limits to those of the same fit's `tables` that have them, with `replacement` and the notes.
+    pub fn add_to(&self, tables: &mut Tables) {
+        tables.tables =
+            std::mem::take(&mut tables.tables).into_iter().map(|table| self.with_limits(table)).collect();
+        if let Some(replacement) = &self.replacement {
+            let table = Table::of("replacement", std::slice::from_ref(replacement))
+                .column("rater_sd", |row| row.rater_sd)
+                .column("restricted_sd", |row| row.restricted_sd)
+                .column("estimate", |row| row.interval.estimate);
+            tables.insert(self.caption("replacement_severity").columns(table, |row| row.interval).finish());
+        }
+        if self.fit_method == Method::Shared {
+            tables.note(self.caution());
+        }
+    }
+
+    fn with_limits(&self, table: Table) -> Table {
+        let severity = if self.fit_method == Method::Shared { "realised_severity" } else { "measure" };
+        match (table.name(), table.len(), &self.replacement) {
+            ("raters", rows, _) if rows == self.raters.len() => {
+                self.caption(severity).columns(table.extend(&self.raters), |row| row.interval).finish()
+            }
+            ("measures", rows, _) if rows == self.measures.len() => {
+                self.caption("measure").columns(table.extend(&self.measures), |row| row.interval).finish()
+            }
+            ("interactions", rows, _) if rows == self.interactions.len() => self
+                .caption("interaction")
+                .columns(table.extend(&self.interactions), |row| row.interval)
+                .finish(),
+            ("steps", rows, _) if rows == self.steps.len() => {
+                let mut table = table.extend(&self.steps);
+                if self.steps.iter().any(|row| row.scale.is_some()) {
+                    table = table
+                        .column("threshold_lower", |row| row.threshold.lower)
+                        .column("threshold_upper", |row| row.threshold.upper);
+                }
+                self.caption("step").columns(table, |row| row.interval).finish()
+            }
+            // The persons' row comes first.
+            ("populations", 2, Some(replacement)) => table
+                .extend(&[None, Some(replacement.restricted_sd)])
+                .column("restricted_sd", |&sd| sd)
+                .finish(),
+            _ => table,
+        }
+    }
+
+    fn contrasts_table(&self) -> Table {
+        let mut table: TableBuilder<_> = Table::of("contrasts", &self.contrasts)
+            .column("facet", |row| &row.facet)
+            .column("first", |row| &row.first)
+            .column("second", |row| &row.second)
+            .column("estimate", |row| row.interval.estimate);
+        if self.method == IntervalMethod::Normal {
+            table = table.column("se", |row| row.se);
+        }
+        self.caption("difference").columns(table, |row| row.interval).finish()
+    }
+
+    fn caption(&self, target: &'static str) -> Caption {
+        Caption { method: self.method.name(), level: self.level, target }
+    }
+
+    fn caution(&self) -> &'static str {
+        match self.method {
+            IntervalMethod::Integrated => {
+                "Each interval stands alone, and takes the raters as drawn from one normal population. Raters whose intervals overlap may still differ: compare them with `mfrm intervals --contrast`. Severity does not grade a rater."
+            }
+            IntervalMethod::Normal => {
+                "Normal intervals take the rater SD as known, so with few raters they are too narrow: with six raters, 95% intervals cover about 90% of the time. The default integrated intervals allow for that."
+            }
+        }
+    }
+}
