@@ -1,1 +1,45 @@
 //! Person scores and predictions from a many-facet Rasch fit.
+//!
+//! [`score`] measures every person by the fit's own method, in logits and in the file's units.
+//! [`Scoring`] chooses persons, sets cut scores, and scores another roster or late candidates.
+//! [`predict`] gives category probabilities at given abilities, and [`predictive`] those of each rating
+//! that was made, on which residuals rest.
+//!
+//! ```
+//! use mfrm_estimate::Model;
+//! use mfrm_score::Scoring;
+//!
+//! let ratings = mfrm_simulate::Simulation::default().generate(1)?.ratings;
+//! let fit = Model::shared_raters().fit(&ratings)?;
+//! let scores = Scoring::new().persons(["P1"]).cuts([1.5]).score(&fit)?;
+//!
+//! let first = &scores.persons[0];
+//! assert!(first.lower.value() < first.estimate.value() && first.estimate.value() < first.upper.value());
+//! assert_eq!(scores.decisions().len(), 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod calibration;
+mod decisions;
+mod error;
+mod fair;
+mod groups;
+mod locate;
+mod measures;
+mod posterior;
+mod predict;
+mod predictive;
+mod roster;
+mod scores;
+mod scoring;
+mod smoothing;
+
+pub use decisions::{Decision, Sides};
+pub use error::ScoreError;
+pub use fair::FairAverages;
+pub use locate::{Estimator, Item, Location, locate};
+pub use measures::{Measures, PersonMeasure, measures};
+pub use predict::{Prediction, Predictions, Query, Raters, predict};
+pub use predictive::{PredictedRating, Predictive, predictive};
+pub use scores::{PersonScore, ScoreStatus, ScoreUsage, Scores, Source};
+pub use scoring::{Scoring, score};

@@ -16,6 +16,8 @@ pub enum Reason {
     ExtremeScore,
     /// The choice of origin alone fixes the value, as it does the only step of a two-category item.
     FixedByOrigin,
+    /// The numerical integration did not meet its tolerance.
+    IntegrationFailed,
     /// The value was given, not estimated.
     Known,
     /// The score is missing.
@@ -53,6 +55,8 @@ pub enum Reason {
         /// How many the statistic needs.
         needed: u32,
     },
+    /// The ratings are at a level that has no measure, so they say nothing.
+    UnmeasuredLevel,
     /// The step leads into or out of a category that nobody used.
     UnusedCategory,
     /// The values do not vary.
@@ -66,6 +70,7 @@ impl fmt::Display for Reason {
             Self::EstimatedVarianceBoundary => f.write_str("a variance is estimated as zero"),
             Self::ExtremeScore => f.write_str("extreme: every score is at one end of the scale"),
             Self::FixedByOrigin => f.write_str("fixed by the choice of origin"),
+            Self::IntegrationFailed => f.write_str("the integration did not meet its tolerance"),
             Self::Known => f.write_str("known, not estimated"),
             Self::MissingScore => f.write_str("the score is missing"),
             Self::NoRatings => f.write_str("no scored ratings"),
@@ -79,6 +84,7 @@ impl fmt::Display for Reason {
             }
             Self::TooFewPersons { found, needed } => write!(f, "too few persons: {found}, needs {needed}"),
             Self::TooFewRatings { found, needed } => write!(f, "too few ratings: {found}, needs {needed}"),
+            Self::UnmeasuredLevel => f.write_str("rated at a level that has no measure"),
             Self::UnusedCategory => f.write_str("touches an unused category"),
             Self::ZeroVariance => f.write_str("the values do not vary"),
         }

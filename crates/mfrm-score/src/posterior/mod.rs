@@ -1,0 +1,170 @@
+//! The posterior of one person's ability, with their raters integrated out.
+//!
+//! A person touches only their own raters, and everyone else acts on those through a normal
+//! distribution, the [`cavity`]. With `e` the raters' departure from their joint mode, `T` the total
+//! and `A` a rating's log-normaliser,
+//!
+//! ```text
+//! q(t) ∝ exp(T t - t²/2σ²) ∫ exp(a'e - e'Le/2 - sum_i A(t - o_i - e_r(i))) de
+//! ```
+//!
+//! [`conditional`] takes that integral by Laplace's method at each node of the person's own [`grid`],
+//! a vector of nodes at a time. Ability is counted from the population's mean throughout.
+
+mod blocks;
+mod cavity;
+mod conditional;
+mod grid;
+mod packed;
+mod ratings;
+mod tails;
+
+use crate::PersonMeasure;
+use crate::calibration::{Calibration, Population};
+use crate::groups::{Group, Groups};
+use crate::measures::{Measured, is_extreme};
+use blocks::Blocks;
+use cavity::Cavity;
+use conditional::Conditional;
+use grid::{Grid, Normal};
+use mfrm_kernel::lanes::{Task, Vector, run};
+use mfrm_table::Reason;
+use ratings::Forecast;
+use std::ops::Range;
+use tails::Tails;
+
+/// The most that the mean, the SD or a probability may change when every second node is left out.
+const INTEGRATION_LIMIT: f64 = 1e-7;
+/// The most that a limit may change between two degrees of interpolation.
+const INTERPOLATION_LIMIT: f64 = 1e-5;
+/// How many log units below its peak a posterior is followed, past any tail that is asked for.
+const DEPTH: f64 = 19.0;
+/// The first spacing of the nodes, in posterior SDs.
+const SPACING: f64 = 0.4;
+const MOST_HALVINGS: i32 = 7;
+/// Stands in for an SD of ability of zero, under which ratings still have probabilities.
+const LEAST_SD: f64 = 1e-6;
+
+/// What is wanted besides each mean and SD.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    /// The probability beyond each limit.
+    pub(crate) tail: Option<f64>,
+    /// Abilities, for the probability of being above each.
+    pub(crate) cuts: &'a [f64],
+    /// The predictive numbers of each slot, or zero for none.
+    pub(crate) stride: usize,
+}
+
+/// A run of groups to summarise.
+pub(crate) struct Job<'a> {
+    pub(crate) calibration: &'a Calibration,
+    pub(crate) population: &'a Population,
+    pub(crate) groups: &'a Groups,
+    pub(crate) run: Range<usize>,
+    pub(crate) request: Request<'a>,
+    /// The slots of the run.
+    pub(crate) predicted: &'a mut [f64],
+}
+
+pub(crate) fn summarise(job: Job) -> Vec<Result<Measured, Reason>> {
+    run(job)
+}
+
+/// Memory that is used again for each group.
+struct Workspace<'a, V> {
+    blocks: Blocks<'a, V>,
+    grid: Grid<V>,
+    cavity: Cavity<V>,
+    conditional: Conditional<V>,
+    forecast: Forecast<V>,
+    tails: Tails,
+}
+
+impl Task<f64> for Job<'_> {
+    type Output = Vec<Result<Measured, Reason>>;
+
+    #[inline(always)]
+    fn run<V: Vector<Scalar = f64>>(mut self, zero: V) -> Self::Output {
+        let mut workspace = Workspace {
+            blocks: Blocks::new(zero, self.calibration, self.population),
+            grid: Grid::new(zero),
+            cavity: Cavity::new(),
+            conditional: Conditional::new(),
+            forecast: Forecast::new(),
+            tails: Tails::default(),
+        };
+        let mut found = Vec::with_capacity(self.run.len());
+        for group in self.run {
+            let group = self.groups.get(group);
+            let own = self.predicted.split_off_mut(..self.request.stride * group.cells.len());
+            let summary =
+                workspace.summarise(group, self.request, own.expect("there is room for every slot"));
+            found.push(summary.ok_or(Reason::IntegrationFailed));
+        }
+        found
+    }
+}
+
+impl<V: Vector<Scalar = f64>> Workspace<'_, V> {
+    #[inline(always)]
+    fn summarise(&mut self, group: Group, request: Request, predicted: &mut [f64]) -> Option<Measured> {
+        self.blocks.load(group);
+        let guess = self.cavity.fit(&mut self.blocks, &mut self.grid)?;
+        let depth = DEPTH - request.tail.unwrap_or(0.025).min(0.025).ln();
+        for halvings in 0..=MOST_HALVINGS {
+            self.grid.start(guess, SPACING / 2f64.powi(halvings), depth);
+            self.conditional.clear();
+            while let Some(nodes) = self.grid.next_nodes() {
+                let log_density = self.conditional.integrate(&mut self.blocks, &self.cavity, nodes)?;
+                if request.stride > 0 {
+                    self.conditional.keep_raters(&self.blocks, &self.cavity);
+                }
+                self.grid.record(log_density)?;
+            }
+            if let Some(measured) = self.conclude(request, predicted) {
+                return Some(measured);
+            }
+        }
+        None
+    }
+
+    /// Sums over the nodes, unless they prove too far apart.
+    #[inline(always)]
+    fn conclude(&mut self, request: Request, predicted: &mut [f64]) -> Option<Measured> {
+        let (Normal { mean, sd }, integration_difference) = self.grid.weigh();
+        within(integration_difference, INTEGRATION_LIMIT)?;
+        let origin = self.blocks.population.mean;
+        let extreme = is_extreme(&self.blocks.items, self.blocks.total);
+        let measure = PersonMeasure { estimate: origin + mean, sd, extreme };
+        let mut measured = Measured { measure, integration_difference, ..Measured::default() };
+        if let Some(tail) = request.tail {
+            self.tails.load(&self.grid);
+            let ([lower, upper], difference) = self.tails.limits(self.grid.zero, tail);
+            measured.limits = [origin + lower, origin + upper];
+            measured.interpolation_difference = within(difference, INTERPOLATION_LIMIT)?;
+            for cut in request.cuts {
+                measured.above.push(self.tails.above(self.grid.zero, cut - origin));
+            }
+        }
+        if request.stride > 0 {
+            let raters = self.conditional.raters();
+            let difference =
+                self.forecast.fill(&mut self.blocks, &self.grid, raters, request.stride, predicted);
+            within(difference, INTEGRATION_LIMIT)?;
+        }
+        Some(measured)
+    }
+}
+
+/// A difference that meets its limit. NaN does not.
+fn within(difference: f64, limit: f64) -> Option<f64> {
+    (difference <= limit).then_some(difference)
+}
+
+/// Makes `values` hold `length` copies of `value`.
+#[inline(always)]
+fn reset<T: Copy>(values: &mut Vec<T>, length: usize, value: T) {
+    values.clear();
+    values.resize(length, value);
+}
