@@ -58,6 +58,8 @@ macro_rules! saved {
 
 saved! {
     Fit(Analysis) = "a fit",
+    Scores(mfrm_score::Scores) = "scores",
+    Predictions(mfrm_score::Predictions) = "predictions",
     Intervals(Intervals) = "intervals",
     Profile(Profile) = "a profile",
     Bootstrap(Bootstrap) = "a bootstrap",

@@ -17,6 +17,9 @@ pub enum Error {
     /// The model cannot be fitted.
     #[error(transparent)]
     Fit(#[from] mfrm_estimate::FitError),
+    /// Persons cannot be scored, or ratings predicted.
+    #[error(transparent)]
+    Score(#[from] mfrm_score::ScoreError),
     /// Ratings cannot be simulated.
     #[error(transparent)]
     Simulate(#[from] mfrm_simulate::SimulateError),

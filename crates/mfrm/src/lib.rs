@@ -32,6 +32,8 @@ mod error;
 #[cfg(feature = "io")]
 mod files;
 #[cfg(feature = "io")]
+mod queries;
+#[cfg(feature = "io")]
 mod saved;
 
 #[cfg(feature = "io")]
@@ -58,10 +60,17 @@ pub use mfrm_io::{
     write_ratings, write_terminal, write_workbook,
 };
 pub use mfrm_report::{Analysis, ReportError, Saved};
+pub use mfrm_score::{
+    Decision, FairAverages, Measures, PersonMeasure, PersonScore, PredictedRating, Prediction, Predictions,
+    Predictive, Query, Raters, ScoreError, ScoreStatus, ScoreUsage, Scores, Scoring, Sides, Source, measures,
+    predict, predictive, score,
+};
 pub use mfrm_simulate::{
     Design, RaterDistribution, RaterStyle, Redraw, Redrawn, SimulateError, Simulated, Simulation, Stream,
     Truth, example,
 };
 pub use mfrm_table::{Cell, Column, Finite, Label, Level, LevelError, Limit, Reason, Stat, Table, Tables};
+#[cfg(feature = "io")]
+pub use queries::read_queries;
 #[cfg(feature = "io")]
 pub use saved::{load, load_fit, save};

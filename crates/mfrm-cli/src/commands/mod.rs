@@ -26,7 +26,9 @@ mod completions;
 mod example;
 mod fit;
 mod intervals;
+mod predict;
 mod profile;
+mod score;
 mod simulate;
 
 // In the order of the help.
@@ -36,6 +38,8 @@ commands! {
     Intervals => intervals,
     Profile => profile,
     Bootstrap => bootstrap,
+    Score => score,
+    Predict => predict,
     Simulate => simulate,
     Example => example,
     Completions => completions,

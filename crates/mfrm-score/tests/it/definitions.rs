@@ -17,7 +17,8 @@ fn gaps(fit: &Fit, persons: &[&str]) -> [f64; 3] {
     for label in persons {
         let person = fit.ratings().persons().level(label).unwrap();
         let row = &scores.persons[person];
-        let [estimate, sd, lower, upper] = [row.estimate, row.sd, row.lower, row.upper].map(|stat| stat.value().unwrap());
+        let [estimate, sd, lower, upper] =
+            [row.estimate, row.sd, row.lower, row.upper].map(|stat| stat.value().unwrap());
         let (moments, below) = oracle.posterior(person, (estimate, sd), [lower, upper]);
         [estimate, sd].into_iter().zip(moments).for_each(|(ours, full)| note(0, ours, full));
         [0.025, 0.975].into_iter().zip(below).for_each(|(ours, full)| note(1, ours, full));
@@ -38,8 +39,12 @@ fn check(fit: &Fit, persons: &[&str], limit: f64) {
 /// Two panels that share one person; a person with top scores throughout; a rater with two persons.
 fn sparse() -> Vec<Row> {
     let panel = |prefix: &str, seed| {
-        let rows = simulated(Simulation { persons: 12, raters: 3, ..Simulation::default() }, seed).into_iter();
-        rows.map(|(person, rater, criterion, score)| (format!("{prefix}{person}"), format!("{prefix}{rater}"), criterion, score)).collect()
+        let rows =
+            simulated(Simulation { persons: 12, raters: 3, ..Simulation::default() }, seed).into_iter();
+        rows.map(|(person, rater, criterion, score)| {
+            (format!("{prefix}{person}"), format!("{prefix}{rater}"), criterion, score)
+        })
+        .collect()
     };
     let mut rows: Vec<Row> = [panel("A", 1), panel("B", 2)].map(|rows: Vec<Row>| rows).concat();
     let further = [
@@ -51,7 +56,12 @@ fn sparse() -> Vec<Row> {
         ("AP2", "rare", [1, 0, 0]),
     ];
     for (person, rater, scores) in further {
-        rows.extend(["C1", "C2", "C3"].into_iter().zip(scores).map(|(criterion, score)| row(person, rater, criterion, score)));
+        rows.extend(
+            ["C1", "C2", "C3"]
+                .into_iter()
+                .zip(scores)
+                .map(|(criterion, score)| row(person, rater, criterion, score)),
+        );
     }
     rows
 }
@@ -82,7 +92,8 @@ fn a_fixed_fit_meets_them_to_the_accuracy_of_the_quadrature() {
 #[test]
 fn the_shortcut_for_many_raters_is_as_close() {
     let raters = 17;
-    let crossed = Simulation { design: Design::Crossed, persons: 8, raters, criteria: 2, ..Simulation::default() };
+    let crossed =
+        Simulation { design: Design::Crossed, persons: 8, raters, criteria: 2, ..Simulation::default() };
     let mut rows = simulated(crossed, 3);
     rows.extend((1..=raters).map(|rater| row("top", &format!("R{rater}"), "C1", 2)));
     let fit = Model::shared_raters().rater_sd(0.7).fit(&build(&rows)).unwrap();

@@ -45,18 +45,26 @@ impl Oracle {
                 fit.method() == Method::Shared && layout.status(FacetId::RATER, rater) != Status::Anchored
             });
             let offset = offsets[cell as usize] - rater.map_or(0.0, |rater| modes[rater]);
-            Rating { rater, scale: layout.structure().scale_of[cell as usize] as usize, offset, category: category.into() }
+            Rating {
+                rater,
+                scale: layout.structure().scale_of[cell as usize] as usize,
+                offset,
+                category: category.into(),
+            }
         };
         let persons = 0..fit.ratings().persons().levels().len();
-        let persons = persons.map(|person| layout.ratings_of(fit.ratings(), person).map(rating).collect()).collect();
-        let [mean, sd, rater_sd] = [fit.person_mean(), fit.person_sd(), fit.rater_sd()].map(|stat| stat.value().unwrap_or(1.0));
+        let persons =
+            persons.map(|person| layout.ratings_of(fit.ratings(), person).map(rating).collect()).collect();
+        let [mean, sd, rater_sd] =
+            [fit.person_mean(), fit.person_sd(), fit.rater_sd()].map(|stat| stat.value().unwrap_or(1.0));
         Self { persons, scales: fit.scales(), modes, mean, sd, variance: rater_sd * rater_sd }
     }
 
     /// The mean and SD of a person's posterior, and its probability below each of `abilities`.
     pub fn posterior(&self, person: usize, around: (f64, f64), abilities: [f64; 2]) -> ([f64; 2], [f64; 2]) {
         let log_density = |ability: f64| {
-            self.laplace(&self.persons, Some((person, ability))) - 0.5 * ((ability - self.mean) / self.sd).powi(2)
+            self.laplace(&self.persons, Some((person, ability)))
+                - 0.5 * ((ability - self.mean) / self.sd).powi(2)
         };
         let top = log_density(around.0);
         // Boole's rule on each of three stretches.
@@ -72,7 +80,8 @@ impl Oracle {
         };
         let ends = [around.0 - 8.0 * around.1, abilities[0], abilities[1], around.0 + 8.0 * around.1];
         let parts = [0, 1, 2].map(|part| stretch(ends[part], ends[part + 1]));
-        let [total, first, second] = [0, 1, 2].map(|moment| parts.iter().map(|sums| sums[moment]).sum::<f64>());
+        let [total, first, second] =
+            [0, 1, 2].map(|moment| parts.iter().map(|sums| sums[moment]).sum::<f64>());
         let mean = first / total;
         ([mean, (second / total - mean * mean).sqrt()], [parts[0][0] / total, 1.0 - parts[2][0] / total])
     }
@@ -91,7 +100,8 @@ impl Oracle {
 
     /// The log-likelihood up to a constant, perhaps with one person's ability `held`.
     fn laplace(&self, persons: &[Vec<Rating>], held: Option<(usize, f64)>) -> f64 {
-        let grid: Vec<f64> = (-NODES..=NODES).map(|node| self.mean + self.sd * NODE_SPACING * f64::from(node)).collect();
+        let grid: Vec<f64> =
+            (-NODES..=NODES).map(|node| self.mean + self.sd * NODE_SPACING * f64::from(node)).collect();
         let mut severities = self.modes.clone();
         loop {
             let mut terms = Terms {
@@ -114,7 +124,8 @@ impl Oracle {
 
     fn add_person(&self, terms: &mut Terms, ratings: &[Rating], severities: &[f64], abilities: &[f64]) {
         let at = |&ability: &f64| {
-            let mut log = if abilities.len() > 1 { -0.5 * ((ability - self.mean) / self.sd).powi(2) } else { 0.0 };
+            let mut log =
+                if abilities.len() > 1 { -0.5 * ((ability - self.mean) / self.sd).powi(2) } else { 0.0 };
             let (mut slopes, mut variances) = (vec![0.0; severities.len()], vec![0.0; severities.len()]);
             for rating in ratings {
                 let mut probabilities = [0.0; 8];
