@@ -1,0 +1,4 @@
+//! Tests of the whole library, through the facade.
+#![cfg(feature = "io")]
+
+mod awkward;
