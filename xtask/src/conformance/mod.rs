@@ -6,6 +6,7 @@
 mod intervals;
 mod layouts;
 mod marginal;
+mod scoring;
 mod sheet;
 
 use sheet::Sheet;
@@ -22,6 +23,11 @@ const CASES: &[(&str, Case)] = &[
     ("sirt_fixed", marginal::sirt_fixed),
     ("real_data_shared", marginal::real_data),
     ("layouts", layouts::layouts),
+    ("scoring_example_core", scoring::example_scores),
+    ("scoring_predictions", scoring::example_predictions),
+    ("scoring_warm", scoring::warm),
+    ("scoring_joint", scoring::joint),
+    ("scoring_real_data", scoring::real_data),
     ("verbagg", marginal::verbagg),
     ("every_file", marginal::every_file),
 ];
