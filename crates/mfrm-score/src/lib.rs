@@ -37,7 +37,7 @@ mod smoothing;
 pub use decisions::{Decision, Sides};
 pub use error::ScoreError;
 pub use fair::FairAverages;
-pub use locate::{Estimator, Item, Location, locate};
+pub use locate::{Estimator, Item, Location, falling_root, locate};
 pub use measures::{Measures, PersonMeasure, measures};
 pub use predict::{Prediction, Predictions, Query, Raters, predict};
 pub use predictive::{PredictedRating, Predictive, predictive};

@@ -86,12 +86,8 @@ pub(crate) fn total_range(items: &[Item]) -> (f64, f64) {
 }
 
 /// The root of a function that is positive to its left, by Newton steps within a bracket.
-/// `function` gives the value and minus the slope.
-pub(crate) fn falling_root(
-    start: f64,
-    tolerance: f64,
-    mut function: impl FnMut(f64) -> (f64, f64),
-) -> Option<f64> {
+/// `function` gives the value and minus the slope. The search ends at a step shorter than `tolerance`.
+pub fn falling_root(start: f64, tolerance: f64, mut function: impl FnMut(f64) -> (f64, f64)) -> Option<f64> {
     let (mut at, mut below, mut above, mut longest) = (start, f64::NEG_INFINITY, f64::INFINITY, 2.0);
     for _ in 0..MOST_STEPS {
         let (value, fall) = function(at);
