@@ -115,12 +115,12 @@ impl Checks {
             Some(
                 "the variance of ability reached the limit of the search; raise --person-variance-max, or give --person-sd if the scores agree perfectly",
             )
-        } else if !self.person_quadrature_stable() {
-            Some("a finer quadrature changes the result; leave out --gauss-hermite, or give it more points")
         } else if !self.converged || !below(self.max_gradient, GRADIENT_LIMIT) {
             Some(
-                "the search did not converge, as when some scores separate perfectly; simplify the model or add ratings",
+                "the search did not converge, as when scores separate perfectly or a variance runs away; simplify the model or add ratings",
             )
+        } else if !self.person_quadrature_stable() {
+            Some("a finer quadrature changes the result; leave out --gauss-hermite, or give it more points")
         } else if self.estimated_variance_boundary
             && !below(self.higher_order_zero_variance_score, BOUNDARY_SCORE)
         {

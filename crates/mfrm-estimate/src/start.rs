@@ -117,8 +117,10 @@ impl<'a> Start<'a> {
         let stretch = (self.total_variance / self.error_variance - 1.0) / 2.0;
         for (scale, &(mean, variance)) in structure.scales.iter().zip(&self.scales) {
             let sum = |category: usize| {
-                stretch * (category as f64 - mean).powi(2) / variance
-                    - (self.counts[scale.first + category] + 0.5).ln()
+                // A far category of a skewed scale is not as rare as a normal curve would have it.
+                let distance = (category as f64 - mean).abs() / variance.sqrt();
+                let near = distance.min(2.0);
+                stretch * near * (2.0 * distance - near) - (self.counts[scale.first + category] + 0.5).ln()
             };
             scale
                 .categories()

@@ -45,12 +45,12 @@ impl Optimum<'_> {
             let Some(better) = self.better_quadrature(&checks) else {
                 return Ok(self.into_solution(checks, curved));
             };
-            let earlier = self.iterations;
-            self = self.problem.climb(self.values, better)?;
-            self.iterations += earlier;
-            if self.problem.has_random_raters() {
-                self = self.search()?;
-            }
+            self = if self.point.is_some() {
+                Self { quadrature: better, ..self }.search()?
+            } else {
+                let again = self.problem.climb(self.values, better)?;
+                Self { iterations: self.iterations + again.iterations, ..again }
+            };
         }
     }
 

@@ -7,7 +7,7 @@ use super::problem::{Expansion, Optimum, Problem};
 use crate::FitError;
 use crate::model::LARGEST_SD;
 use mfrm_integrate::Quadrature;
-use mfrm_linalg::{Matrix, Symmetric, add_scaled, dot, largest};
+use mfrm_linalg::{Cholesky, Matrix, Symmetric, add_scaled, dot, largest};
 
 const MOST_STEPS: u32 = 100;
 /// The gradient at which a search is finished, well inside the limit that the checks apply.
@@ -20,6 +20,8 @@ const NEAR: f64 = 0.5;
 const ROUGH_STEP: f64 = 1e-3;
 /// The most that one step may move an effect, in logits.
 const LONGEST_STEP: f64 = 3.0;
+/// The same for a running sum of steps.
+const LONGEST_RISE: f64 = 60.0;
 
 /// A step from some values.
 struct Step {
@@ -141,13 +143,31 @@ impl<'a> Problem<'a> {
         let spread = self.structure().person_sd();
         let ratio = if change[spread] == 0.0 { 0.0 } else { change[spread] / values[spread] };
         let effects = largest(&change[..=self.setting.layout.origin()]).max(largest(&step.raters));
-        1.0 / (effects / LONGEST_STEP).max(ratio).max(-ratio / 0.8).max(1.0)
+        1.0 / (effects / LONGEST_STEP)
+            .max(largest(&change) / LONGEST_RISE)
+            .max(ratio)
+            .max(-ratio / 0.8)
+            .max(1.0)
+    }
+
+    /// Where a category is seen far more often than expected, Newton's step is the ratio of the two
+    /// counts although its logarithm is right. Gives the information with the curvature that mends this.
+    fn tempered(&self, information: &Symmetric, score: &[f64], values: &[f64]) -> Option<Cholesky> {
+        let mut tempered = None;
+        for coordinate in 0..score.len() - self.free_spreads().count() {
+            let (slope, curvature) = (score[coordinate].abs(), information.get(coordinate, coordinate));
+            if slope > LONGEST_STEP * curvature {
+                let extra = slope / (slope / curvature).ln_1p() - curvature;
+                tempered.get_or_insert_with(|| information.clone()).add(coordinate, coordinate, extra);
+            }
+        }
+        Some(self.positive(&tempered?, score, values).ok()?.0)
     }
 
     fn step(&self, expansion: &Expansion, values: &[f64]) -> Result<Step, FitError> {
         let structure = self.structure();
         let solve = |information: &Symmetric, score: &[f64]| match self.positive(information, score, values) {
-            Ok((factor, _)) => Ok(factor.solve(score)),
+            Ok((factor, _)) => Ok(self.tempered(information, score, values).unwrap_or(factor).solve(score)),
             Err(singular) => {
                 Err(self.setting.layout.confounded(self.setting.ratings, &self.basis, information, singular))
             }

@@ -101,11 +101,30 @@ impl<'a> Problem<'a> {
     }
 
     /// Searches from `values`, after making them meet the constraints.
-    pub(super) fn maximise(self, mut values: Vec<f64>) -> Result<Optimum<'a>, FitError> {
-        self.basis.conform(&mut values, if self.has_random_raters() { self.structure().raters } else { 0 });
-        let quadrature = self.quadrature(&values, None);
-        let optimum = self.climb(values, quadrature)?;
-        if optimum.problem.has_random_raters() { optimum.search() } else { Ok(optimum) }
+    pub(super) fn maximise(self, values: Vec<f64>) -> Result<Optimum<'a>, FitError> {
+        let climb = |mut values: Vec<f64>| {
+            self.basis
+                .conform(&mut values, if self.has_random_raters() { self.structure().raters } else { 0 });
+            let quadrature = self.quadrature(&values, None);
+            self.clone().climb(values, quadrature)
+        };
+        // Information also vanishes where probabilities saturate, so only a neutral start proves confounding.
+        let optimum = climb(values).or_else(|_| climb(self.neutral_values()))?;
+        if self.has_random_raters() { optimum.lifted().search() } else { Ok(optimum) }
+    }
+
+    /// Every category equally likely, and SDs that move the expected score by about half an SD of its own.
+    fn neutral_values(&self) -> Vec<f64> {
+        let structure = self.structure();
+        let mut values = vec![0.0; structure.parameters];
+        let sd = 0.5 / Grid::new(&structure.steps(&values), 0.0).rating_variance.sqrt();
+        values[structure.person_sd()..].fill(sd);
+        self.setting
+            .layout
+            .anchor_equations()
+            .filter(|anchor| anchor.0.len() == 1)
+            .for_each(|anchor| values[anchor.0[0].0] = anchor.1);
+        values
     }
 
     pub(super) fn structure(&self) -> &'a Structure {

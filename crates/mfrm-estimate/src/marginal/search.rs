@@ -2,15 +2,17 @@
 
 use super::problem::{Expansion, Optimum, Problem};
 use crate::FitError;
+use crate::model::LARGEST_SD;
 use argmin::core::{CostFunction, Error, Executor, Gradient};
 use argmin::solver::linesearch::MoreThuenteLineSearch;
 use argmin::solver::quasinewton::LBFGS;
-use mfrm_integrate::{Exactness, Information, Linearisation, Mode, Quadrature, Slope};
+use mfrm_integrate::{Exactness, Grid, Information, Linearisation, Mode, Quadrature, Slope};
 use mfrm_linalg::{Cholesky, Matrix, add_scaled, dot};
 use std::cell::RefCell;
 
 /// argmin's line search has no limit of its own.
 const MOST_EVALUATIONS: u32 = 80;
+const MOST_GRIDS: usize = 6;
 const MEMORY: usize = 8;
 
 /// The Laplace likelihood at one calibration.
@@ -93,17 +95,49 @@ impl Problem<'_> {
 }
 
 impl Optimum<'_> {
-    /// Goes on from the end of the Newton climb to the maximum of the Laplace likelihood.
+    /// Zero is a stationary point of an SD. The climb may have taken that of ability there although the
+    /// Laplace term would keep it away, so the search starts from a value that it can come down from.
+    pub(super) fn lifted(mut self) -> Self {
+        let (structure, likelihood) = (self.problem.structure(), self.problem.likelihood);
+        if self.problem.spreads.person.is_none() {
+            let information =
+                likelihood.tiers()[0] as f64 * Grid::new(&structure.steps(&self.values), 0.0).rating_variance;
+            let floor = 0.3 / information.sqrt();
+            if self.values[structure.person_sd()] < floor {
+                self.values[structure.person_sd()] = floor;
+                self.expansion = self.problem.expand(&self.values, &self.quadrature);
+            }
+        }
+        self
+    }
+
+    /// Goes on to the maximum of the Laplace likelihood, and again whenever that needs another grid.
     pub(super) fn search(mut self) -> Result<Self, FitError> {
+        for _ in 0..MOST_GRIDS {
+            self.search_on_grid()?;
+            let suited = self.problem.quadrature(&self.values, Some(self.quadrature.clone()));
+            if suited.points() <= self.quadrature.points() * 9 / 8 + 8 || self.has_run_away() {
+                break;
+            }
+            self.quadrature = suited;
+            self.expansion = self.problem.expand(&self.values, &self.quadrature);
+        }
+        // The last Newton steps settle this.
+        self.converged = !self.has_run_away();
+        Ok(self)
+    }
+
+    fn has_run_away(&self) -> bool {
+        self.problem.free_spreads().any(|(_, parameter)| self.values[parameter] > LARGEST_SD)
+    }
+
+    fn search_on_grid(&mut self) -> Result<(), FitError> {
         let (problem, quadrature) = (&self.problem, &self.quadrature);
-        let start = match self.point.take() {
-            Some(point) => point,
-            None => problem.evaluate(self.values.clone(), quadrature, None).ok_or(FitError::NotFinite)?,
-        };
+        let start = problem.evaluate(self.values.clone(), quadrature, None).ok_or(FitError::NotFinite)?;
         let Information { matrix, sensitivity } =
             problem.information(&start, &self.expansion, quadrature, Exactness::None);
         let mut point = match problem.positive(&matrix, &start.score, &start.mode.values) {
-            Ok((whitener, _)) if self.converged && problem.basis.size() > 0 => {
+            Ok((whitener, _)) if !self.has_run_away() && problem.basis.size() > 0 => {
                 let trail =
                     Trail { best: start, best_at: vec![0.0; matrix.size()], worse: None, evaluations: 0 };
                 let objective = Objective {
@@ -128,7 +162,7 @@ impl Optimum<'_> {
             point = problem.evaluate(values, quadrature, None).ok_or(FitError::NotFinite)?;
         }
         self.accept(point);
-        Ok(self)
+        Ok(())
     }
 
     pub(super) fn accept(&mut self, point: Point) {

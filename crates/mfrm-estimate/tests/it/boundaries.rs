@@ -145,3 +145,13 @@ fn an_unused_category_keeps_the_spacing_of_the_scores() {
             && gapped.steps().iter().all(|step| step.estimate.reason() == Some(Reason::UnusedCategory))
     );
 }
+
+#[test]
+fn many_thinly_used_raters_do_not_trap_the_sd_of_ability_at_zero() {
+    // Given the raters' modes the persons look alike; only the Laplace term says that they differ.
+    let severities: Vec<f64> = (0..80).map(|rater| f64::from(rater * 37 % 80) / 12.0 - 3.3).collect();
+    for seed in 0..40 {
+        let fit = Model::shared_raters().fit(&ratings(&draw(seed, 80, &severities, 0.4, [4; 3]))).unwrap();
+        assert!(fit.is_ready(), "seed {seed}: {:?}", fit.checks());
+    }
+}
