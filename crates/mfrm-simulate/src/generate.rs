@@ -1,9 +1,9 @@
 //! Drawing the ratings of a [`Simulation`].
 
 use crate::design::Assignment;
-use crate::error::check_values;
 use crate::truth::evenly_spaced;
-use crate::{RaterStyle, SimulateError, Simulated, Simulation, Stream, Truth};
+use crate::twister::Twister;
+use crate::{RaterDistribution, RaterStyle, SimulateError, Simulated, Simulation, Stream, Truth};
 use mfrm_design::{Facet, Factor, Ratings, Scale};
 use mfrm_kernel::Steps;
 use mfrm_table::Label;
@@ -32,23 +32,34 @@ impl Simulation {
         self.draw_from(&persons, &raters, &mut || scores.uniform(), stream)
     }
 
-    /// As [`draw`](Self::draw), with the main draws made elsewhere: for repeating another program's data.
+    /// Draws the data set that an R script gets from `set.seed(seed)`, if it draws the abilities, then
+    /// `rater_draws` severities, then one uniform for each rating. That is how mfrmr's studies do it.
     ///
-    /// `persons` and `raters` are standardised, and `uniform` is called once for each rating, in order.
-    /// `stream` serves random assignments and planted effects.
+    /// Spare severities are not used. With too few, the remaining raters have severity zero.
+    /// Random assignments and planted effects do not come from R's generator.
     ///
     /// # Errors
-    /// As [`generate`](Self::generate), or there is not one finite draw for each person and rater.
-    pub fn draw_from(
+    /// As [`generate`](Self::generate), or the raters' distribution is not normal.
+    pub fn generate_as_r(&self, seed: u32, rater_draws: u16) -> Result<Simulated, SimulateError> {
+        self.check()?;
+        if self.rater_distribution != RaterDistribution::Normal {
+            return Err(SimulateError::Needs { what: "R's generator", needs: "normal raters" });
+        }
+        let mut twister = Twister::new(seed);
+        let persons: Vec<f64> = (0..self.persons).map(|_| twister.normal()).collect();
+        let mut raters: Vec<f64> = (0..rater_draws).map(|_| twister.normal()).collect();
+        raters.resize(self.raters, 0.0);
+        self.draw_from(&persons, &raters, &mut || twister.uniform(), &mut Stream::new(seed.into(), 0))
+    }
+
+    /// `persons` and `raters` are standardised draws, and `uniform` is called once for each rating.
+    fn draw_from(
         &self,
         persons: &[f64],
         raters: &[f64],
         uniform: &mut dyn FnMut() -> f64,
         stream: &mut Stream,
     ) -> Result<Simulated, SimulateError> {
-        self.check()?;
-        check_values("persons", persons, self.persons)?;
-        check_values("raters", raters, self.raters)?;
         let assignment = Assignment::new(self, &mut stream.fork())?;
         let groups = self.draw_groups(&mut stream.fork());
         let truth = Truth::new(self, &assignment, &groups, (persons, raters), &mut stream.fork());

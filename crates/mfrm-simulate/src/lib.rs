@@ -22,6 +22,7 @@ mod options;
 mod redraw;
 mod stream;
 mod truth;
+mod twister;
 
 pub use conditional::ConditionalSampler;
 pub use design::Design;

@@ -1,6 +1,7 @@
 //! Tests that run the program.
 
 mod check;
+mod simulate;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -1,0 +1,5 @@
+//! Tests of designs, generating models and draws from a fit.
+
+mod designs;
+mod effects;
+mod redraw;
