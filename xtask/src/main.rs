@@ -2,6 +2,7 @@
 
 mod conformance;
 mod peers;
+mod validate;
 
 use clap::Parser;
 
@@ -10,12 +11,14 @@ use clap::Parser;
 #[command(name = "cargo xtask")]
 enum Task {
     Conformance(conformance::Args),
+    Validate(validate::Args),
     Peers(peers::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Conformance(args) => conformance::run(&args),
+        Task::Validate(args) => validate::run(&args, &mut std::io::stdout().lock()),
         Task::Peers(args) => peers::run(&args),
     }
 }

@@ -1,0 +1,51 @@
+//! The kind `estimates`: how often intervals cover the truth, and how close estimates come to it.
+
+use super::coverage::{self, IntervalKind, Quantity};
+use super::truth::Aligned;
+use super::{Dataset, Study, recovery};
+use crate::validate::record::Record;
+use mfrm::{Bootstrap, Level, Method};
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Estimates {
+    pub level: Level,
+    pub intervals: Vec<IntervalKind>,
+    /// What the integrated and the normal intervals are judged on.
+    pub quantities: Vec<Quantity>,
+    /// The number of refits of a bootstrap.
+    pub replicates: usize,
+    /// Whether to record errors of estimation, and their size against the standard errors.
+    recovery: bool,
+    /// A second method, whose error on the same data sets is compared.
+    compare: Option<Method>,
+}
+
+impl Default for Estimates {
+    fn default() -> Self {
+        Self {
+            level: Level::default(),
+            intervals: Vec::new(),
+            quantities: vec![Quantity::Raters],
+            replicates: Bootstrap::DEFAULT_REPLICATES,
+            recovery: false,
+            compare: None,
+        }
+    }
+}
+
+impl Study for Estimates {
+    fn run(&self, dataset: &Dataset, record: &mut Record) -> anyhow::Result<()> {
+        let fit = dataset.fit(record)?;
+        let truth = Aligned::new(dataset, &fit);
+        if fit.method() == Method::Shared {
+            record.event("zero rater variance", fit.checks().estimated_variance_boundary);
+        }
+        coverage::record(self, &fit, &truth, dataset.seed, record);
+        if self.recovery {
+            recovery::record(&fit, &truth, record);
+        }
+        self.compare.map_or(Ok(()), |method| recovery::compare(dataset, &fit, method, record))
+    }
+}
