@@ -13,6 +13,10 @@ use mfrm_table::Label;
 pub enum InferenceError {
     #[error(transparent)]
     Fit(#[from] FitError),
+    #[error(transparent)]
+    Diagnose(#[from] mfrm_diagnose::DiagnoseError),
+    #[error("the number of replicates must be from {least} to {most}, not {replicates}")]
+    ReplicatesOutOfRange { replicates: usize, least: usize, most: usize },
     #[error("{what} needs a fit that is ready, and this one is not: {failure}")]
     NotReady { what: &'static str, failure: &'static str },
     #[error(

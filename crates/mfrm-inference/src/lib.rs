@@ -16,16 +16,24 @@
 //! ```
 
 mod bootstrap;
+mod diagnostics;
 mod error;
+mod flags;
 mod integrated;
 mod intervals;
 mod profile;
+mod resampling;
+mod residual_tests;
 mod root;
 
 pub use bootstrap::{Bootstrap, BootstrapMethod, BootstrapRater, Trial};
+pub use diagnostics::Diagnostics;
 pub use error::InferenceError;
+pub use flags::{RaterFlag, RaterFlags, Reference};
 pub use intervals::{
     Contrast, InteractionInterval, Interval, IntervalMethod, IntervalOptions, Intervals, MeasureInterval,
     RaterInterval, Replacement, StepInterval,
 };
 pub use profile::{Profile, ProfileEvaluation};
+pub use resampling::Resampling;
+pub use residual_tests::SimulatedTest;

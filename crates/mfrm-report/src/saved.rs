@@ -63,4 +63,6 @@ saved! {
     Intervals(Intervals) = "intervals",
     Profile(Profile) = "a profile",
     Bootstrap(Bootstrap) = "a bootstrap",
+    Diagnostics(mfrm_inference::Diagnostics) = "diagnostics",
+    Bias(mfrm_diagnose::Bias) = "a bias analysis",
 }

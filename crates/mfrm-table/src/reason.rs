@@ -18,14 +18,22 @@ pub enum Reason {
     FixedByOrigin,
     /// The numerical integration did not meet its tolerance.
     IntegrationFailed,
+    /// Some pair of residuals has no correlation.
+    IncompleteCorrelations,
     /// The value was given, not estimated.
     Known,
     /// The score is missing.
     MissingScore,
+    /// There are no more ratings than parameters.
+    NoDegreesOfFreedom,
     /// Nothing was scored.
     NoRatings,
+    /// No other rater scored the same person under the same other facets.
+    NoSharedWork,
     /// The quantity has no meaning for this method or row.
     NotApplicable,
+    /// No reference distribution is known to hold its error rate.
+    NotCalibrated,
     /// The calculation gave no finite number.
     NotFinite,
     /// The ratings do not determine the value.
@@ -34,9 +42,18 @@ pub enum Reason {
     NotReady,
     /// The value is given only on request.
     NotRequested,
+    /// The cells have too few ratings each.
+    SparseCells,
     /// There are too few persons, once those with few ratings count for less.
     TooFewEffectivePersons {
         /// How many they amount to.
+        found: u32,
+        /// How many the statistic needs.
+        needed: u32,
+    },
+    /// There are too few levels.
+    TooFewLevels {
+        /// How many there are.
         found: u32,
         /// How many the statistic needs.
         needed: u32,
@@ -57,6 +74,13 @@ pub enum Reason {
     },
     /// The ratings are at a level that has no measure, so they say nothing.
     UnmeasuredLevel,
+    /// Too few replicates gave a result.
+    TooFewReplicates {
+        /// How many did.
+        found: u32,
+        /// How many the statistic needs.
+        needed: u32,
+    },
     /// The step leads into or out of a category that nobody used.
     UnusedCategory,
     /// The values do not vary.
@@ -71,20 +95,31 @@ impl fmt::Display for Reason {
             Self::ExtremeScore => f.write_str("extreme: every score is at one end of the scale"),
             Self::FixedByOrigin => f.write_str("fixed by the choice of origin"),
             Self::IntegrationFailed => f.write_str("the integration did not meet its tolerance"),
+            Self::IncompleteCorrelations => {
+                f.write_str("some pairs share too few persons to correlate; try --pool item")
+            }
             Self::Known => f.write_str("known, not estimated"),
             Self::MissingScore => f.write_str("the score is missing"),
+            Self::NoDegreesOfFreedom => f.write_str("no degrees of freedom are left"),
             Self::NoRatings => f.write_str("no scored ratings"),
+            Self::NoSharedWork => f.write_str("no second rater scored the same work"),
             Self::NotApplicable => f.write_str("does not apply"),
+            Self::NotCalibrated => f.write_str("no calibrated test for this method"),
             Self::NotFinite => f.write_str("no finite value"),
             Self::NotIdentified => f.write_str("the ratings do not determine it"),
             Self::NotReady => f.write_str("the fit failed a numerical check"),
             Self::NotRequested => f.write_str("not requested"),
+            Self::SparseCells => f.write_str("too few ratings in each cell"),
             Self::TooFewEffectivePersons { found, needed } => {
                 write!(f, "too few effective persons: {found}, needs {needed}")
             }
+            Self::TooFewLevels { found, needed } => write!(f, "too few to compare: {found}, needs {needed}"),
             Self::TooFewPersons { found, needed } => write!(f, "too few persons: {found}, needs {needed}"),
             Self::TooFewRatings { found, needed } => write!(f, "too few ratings: {found}, needs {needed}"),
             Self::UnmeasuredLevel => f.write_str("rated at a level that has no measure"),
+            Self::TooFewReplicates { found, needed } => {
+                write!(f, "too few usable replicates: {found}, needs {needed}")
+            }
             Self::UnusedCategory => f.write_str("touches an unused category"),
             Self::ZeroVariance => f.write_str("the values do not vary"),
         }

@@ -26,6 +26,9 @@ pub enum Error {
     /// An interval or a test cannot be given.
     #[error(transparent)]
     Inference(#[from] mfrm_inference::InferenceError),
+    /// A diagnosis cannot be made.
+    #[error(transparent)]
+    Diagnose(#[from] mfrm_diagnose::DiagnoseError),
     /// Results cannot be put together.
     #[error(transparent)]
     Report(#[from] mfrm_report::ReportError),

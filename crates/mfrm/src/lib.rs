@@ -45,6 +45,12 @@ pub use mfrm_design::{
     ByPerson, Columns, Culprits, DataError, Facet, FacetId, Factor, Finding, Missing, Omitted, Origin, Place,
     Ratings, RatingsBuilder, Repeats, Review, Scale, Subset, SubsetRow, Usage, Wide, WorkloadRow, limits,
 };
+pub use mfrm_diagnose::{
+    Agreement, Basis, Bias, BiasContrast, BiasTerm, Category, CategoryUse, CellFit, ClassInterval,
+    Components, DiagnoseError, DiagnoseOptions, Diagnosis, Dimensionality, Extra, FitResidual,
+    InformationCurve, ItemTrait, LevelFit, MeanSquares, Overview, Pool, Probabilities, Q3, RatingStatus,
+    Residual, Residuals, Separation, Targeting,
+};
 pub use mfrm_estimate::{
     Anchors, Checks, Fit, FitError, InteractionEffect, LevelAnchor, Measure, Method, Model, Population,
     Rater, SparseCategories, Status, Step, StepAnchor, StepForm, Target,
@@ -54,6 +60,7 @@ pub use mfrm_inference::{
     IntervalMethod, IntervalOptions, Intervals, MeasureInterval, Profile, ProfileEvaluation, RaterInterval,
     Replacement, StepInterval, Trial,
 };
+pub use mfrm_inference::{Diagnostics, RaterFlag, RaterFlags, Reference, Resampling, SimulatedTest};
 #[cfg(feature = "io")]
 pub use mfrm_io::{
     Existing, FileError, Length, Problem, Sheet, check_destination, write_csv, write_file, write_json,

@@ -3,6 +3,7 @@
 //! The reference folder holds `data/*.csv`, `layouts/*.csv` and `values/*.json`. Those files belong to
 //! other people, so they are not in this repository.
 
+mod diagnostics;
 mod intervals;
 mod layouts;
 mod marginal;
@@ -22,6 +23,10 @@ const CASES: &[(&str, Case)] = &[
     ("real_data_intervals", intervals::real_data),
     ("sirt_fixed", marginal::sirt_fixed),
     ("real_data_shared", marginal::real_data),
+    ("example_core_diagnostics", diagnostics::example),
+    ("pairwise_vignette_diagnostics", diagnostics::pairwise_vignette),
+    ("pairwise_sparse_diagnostics", diagnostics::pairwise_sparse),
+    ("guilford_diagnostics", diagnostics::guilford),
     ("layouts", layouts::layouts),
     ("scoring_example_core", scoring::example_scores),
     ("scoring_predictions", scoring::example_predictions),

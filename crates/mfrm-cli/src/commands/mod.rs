@@ -20,9 +20,11 @@ macro_rules! commands {
     };
 }
 
+mod bias;
 mod bootstrap;
 mod check;
 mod completions;
+mod diagnose;
 mod example;
 mod fit;
 mod intervals;
@@ -40,6 +42,8 @@ commands! {
     Bootstrap => bootstrap,
     Score => score,
     Predict => predict,
+    Diagnose => diagnose,
+    Bias => bias,
     Simulate => simulate,
     Example => example,
     Completions => completions,

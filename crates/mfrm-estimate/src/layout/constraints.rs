@@ -40,6 +40,14 @@ impl Layout {
         Ok(constraints.finish())
     }
 
+    /// The number of parameters that the constraints and anchors leave free.
+    ///
+    /// # Errors
+    /// The anchors contradict each other, which no fit's do.
+    pub fn free_parameters(&self) -> Result<usize, FitError> {
+        Ok(self.basis()?.size())
+    }
+
     /// Whether a facet's estimated levels sum to zero.
     pub(crate) fn is_centred(&self, facet: FacetId) -> bool {
         let random = self.method == Method::Shared && facet == FacetId::RATER;

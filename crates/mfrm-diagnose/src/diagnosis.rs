@@ -1,0 +1,224 @@
+//! All the tables of residuals, made together.
+
+use crate::dependence::Correlations;
+use crate::grouping::Grouping;
+use crate::selection::Selection;
+use crate::{
+    Agreement, Basis, Category, CategoryUse, CellFit, ClassInterval, Components, DiagnoseError,
+    DiagnoseOptions, Dimensionality, Extra, InformationCurve, ItemTrait, LevelFit, Overview, Probabilities,
+    Q3, Residual, Residuals, Separation, Targeting, agreement, categories, cells, class_intervals,
+    dependence, levels, listing, separation, targeting,
+};
+use mfrm_design::Scale;
+use mfrm_estimate::Fit;
+use mfrm_table::{Label, Reason, Tables};
+use serde::{Deserialize, Serialize};
+
+/// A side of a split with fewer score points than this measures persons coarsely.
+const FEW_SCORE_POINTS: f64 = 15.0;
+
+/// What the residuals of a fit say. A part that was not asked for is `None`.
+///
+/// Separation, targeting, the item-trait total, Q3, the components and dimensionality are of the whole fit. The rest is of the chosen ratings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Diagnosis {
+    fit_id: String,
+    /// The name of the persons' column.
+    pub person_column: Label,
+    /// The names of the facets, the raters first.
+    pub facets: Vec<Label>,
+    /// The scale that categories are counted on.
+    pub scale: Scale,
+    cautions: Vec<String>,
+    /// The basis, and how many ratings were diagnosed.
+    pub overview: Overview,
+    /// The measurement report.
+    pub fit: Vec<LevelFit>,
+    /// The reliability of each facet, and last that of the persons.
+    pub separation: Vec<Separation>,
+    /// The categories of each scale.
+    pub categories: Vec<Category>,
+    /// The categories that each rater gave.
+    pub category_use: Vec<CategoryUse>,
+    /// The agreement of the panel, then of each rater.
+    pub agreement: Vec<Agreement>,
+    /// The unexpected ratings, the most surprising first.
+    pub unexpected: Vec<Residual>,
+    /// The persons beside the thresholds.
+    pub targeting: Targeting,
+    /// See [`Extra::Residuals`].
+    pub residuals: Option<Vec<Residual>>,
+    /// See [`Extra::Probabilities`].
+    pub probabilities: Option<Probabilities>,
+    /// See [`Extra::Cells`].
+    pub cells: Option<Vec<CellFit>>,
+    /// See [`Extra::ItemTrait`].
+    pub item_trait: Option<ItemTrait>,
+    /// See [`Extra::ClassIntervals`].
+    pub class_intervals: Option<Vec<ClassInterval>>,
+    /// See [`Extra::RaterUnexpected`].
+    pub rater_unexpected: Option<Vec<Residual>>,
+    /// See [`Extra::Information`].
+    pub information: Option<Vec<InformationCurve>>,
+    /// See [`Extra::Q3`].
+    pub q3: Option<Vec<Q3>>,
+    /// See [`Extra::Components`]. They need a correlation for every pair.
+    pub components: Option<Result<Components, Reason>>,
+    /// See [`Extra::Dimensionality`].
+    pub dimensionality: Option<Dimensionality>,
+}
+
+impl Diagnosis {
+    /// Diagnoses a fit by any method.
+    ///
+    /// # Errors
+    /// An option names something that the fit lacks, or asks for a table past its limit.
+    pub fn new(fit: &Fit, options: &DiagnoseOptions) -> Result<Self, DiagnoseError> {
+        if !(options.unexpected > 0.0 && options.unexpected.is_finite()) {
+            return Err(DiagnoseError::Threshold(options.unexpected));
+        }
+        let ratings = fit.ratings();
+        let (selection, groupings) = (&Selection::new(ratings, options)?, groupings(fit, options)?);
+        let residuals = &Residuals::new(fit)?;
+        let wants = |extra| options.wants(extra);
+        let correlations = (wants(Extra::Q3) || wants(Extra::Components))
+            .then(|| Correlations::new(residuals, options))
+            .transpose()?;
+        let correlations = |extra| correlations.as_ref().filter(|_| wants(extra));
+        let sums = levels::cell_sums(residuals, selection);
+        let whole = (!selection.is_whole()).then(|| levels::cell_sums(residuals, &Selection::default()));
+        let (categories, category_use) = categories::categories(residuals, selection);
+        let targeting = Targeting::new(residuals);
+        Ok(Self {
+            fit_id: fit.id().into(),
+            person_column: ratings.persons().name().clone(),
+            facets: ratings.facets().iter().map(|facet| facet.name().clone()).collect(),
+            scale: ratings.scale().clone(),
+            cautions: fit.cautions(),
+            dimensionality: wants(Extra::Dimensionality)
+                .then(|| Dimensionality::new(residuals, options))
+                .transpose()?,
+            overview: Overview::new(residuals, selection),
+            fit: groupings
+                .into_iter()
+                .flat_map(|by| levels::level_fits(residuals, selection, &sums, by))
+                .collect(),
+            separation: separation::separations(residuals, whole.as_ref().unwrap_or(&sums)),
+            categories,
+            category_use,
+            agreement: agreement::agreement(residuals, selection),
+            unexpected: listing::unexpected(residuals, selection, options.unexpected),
+            residuals: wants(Extra::Residuals).then(|| listing::all(residuals, selection)),
+            probabilities: wants(Extra::Probabilities).then(|| Probabilities::new(residuals, selection)),
+            cells: wants(Extra::Cells).then(|| cells::cell_fits(residuals, selection, &sums)),
+            item_trait: wants(Extra::ItemTrait).then(|| ItemTrait::total(residuals)),
+            class_intervals: wants(Extra::ClassIntervals)
+                .then(|| class_intervals::curves(residuals, selection)),
+            rater_unexpected: wants(Extra::RaterUnexpected).then(|| listing::by_rater(residuals, selection)),
+            information: wants(Extra::Information)
+                .then(|| targeting::information(residuals, selection, &targeting)),
+            q3: correlations(Extra::Q3).map(Correlations::q3),
+            components: correlations(Extra::Components).map(Correlations::components),
+            targeting,
+        })
+    }
+
+    /// The fingerprint of the fit.
+    pub fn fit_id(&self) -> &str {
+        &self.fit_id
+    }
+
+    /// The `fit` row of a level.
+    pub fn level(&self, facet: &str, level: &str) -> Option<&LevelFit> {
+        self.fit.iter().find(|row| &*row.facet == facet && &*row.level == level)
+    }
+
+    /// Replaces every person's label.
+    pub fn rename_persons(&mut self, rename: &mut dyn FnMut(&Label) -> Label) {
+        let rows =
+            self.fit.iter_mut().filter(|row| row.facet == self.person_column).map(|row| &mut row.level);
+        let lists = self.residuals.iter_mut().chain(&mut self.rater_unexpected).chain([&mut self.unexpected]);
+        rows.chain(lists.flatten().map(|row| &mut row.person)).for_each(|label| *label = rename(label));
+    }
+
+    /// `overview`, `fit`, `separation`, `categories`, `category_use`, `agreement`, `unexpected` and
+    /// `targeting`; those that were asked for; and the notes.
+    pub fn tables(&self) -> Tables {
+        let (basis, facets, scale) = (self.overview.basis, &self.facets, &self.scale);
+        let usual = [
+            self.overview.table(),
+            levels::table(&self.fit, basis),
+            separation::table(&self.separation, basis),
+            categories::table(&self.categories, scale),
+            categories::use_table(&self.category_use, scale),
+            agreement::table(&self.agreement),
+            listing::table("unexpected", &self.unexpected, facets, scale),
+            self.targeting.table(),
+        ];
+        let extras = [
+            self.residuals.as_ref().map(|rows| listing::table("residuals", rows, facets, scale)),
+            self.probabilities.as_ref().map(|found| found.table(scale)),
+            self.cells.as_ref().map(|rows| cells::table(rows, facets, basis)),
+            self.item_trait.map(|total| total.table()),
+            self.class_intervals.as_deref().map(class_intervals::table),
+            self.rater_unexpected
+                .as_ref()
+                .map(|rows| listing::table("rater_unexpected", rows, facets, scale)),
+            self.information.as_deref().map(targeting::information_table),
+            self.q3.as_deref().map(dependence::q3_table),
+            self.dimensionality.as_ref().map(Dimensionality::table),
+        ];
+        let components = self.components.iter().flat_map(dependence::component_tables);
+        let tables = usual.into_iter().chain(extras.into_iter().flatten()).chain(components).collect();
+        Tables { tables, notes: self.notes() }
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let basis = match self.overview.basis {
+            Basis::Predictive => {
+                "Infit and outfit are on the predictive basis. They tend to lie below 1, and the usual bands of 0.5 to 1.5 do not apply."
+            }
+            Basis::Pairwise => {
+                "Infit and outfit are on the pairwise basis, which allows for measuring each person, so they are larger than those of a joint fit. A level's fit_resid is a mean over cells and no z-score; prefer fit_resid_pooled."
+            }
+            Basis::PlugIn => {
+                "Infit and outfit are on the plug-in basis. They lie below 1 when persons have few ratings."
+            }
+        };
+        let raters_differ =
+            self.separation.first().and_then(|raters| raters.reliability.value()) >= Some(0.5);
+        let few_points = |found: &Dimensionality| {
+            found
+                .score_points
+                .iter()
+                .any(|points| points.value().is_some_and(|points| points < FEW_SCORE_POINTS))
+        };
+        let remarks = [
+            (true, basis),
+            (
+                raters_differ,
+                "High reliability of the raters means that they differ in severity, not that they agree.",
+            ),
+            (
+                matches!(&self.components, Some(Ok(found)) if found.repaired),
+                "The residual correlations rest on different persons and had negative eigenvalues, which were removed.",
+            ),
+            (
+                self.dimensionality.as_ref().is_some_and(few_points),
+                "A side of the split has under 15 score points, so its measures are coarse and the t-tests weak.",
+            ),
+        ];
+        let remarks = remarks.into_iter().filter(|remark| remark.0).map(|remark| remark.1.into());
+        self.cautions.iter().cloned().chain(remarks).collect()
+    }
+}
+
+fn groupings(fit: &Fit, options: &DiagnoseOptions) -> Result<Vec<Grouping>, DiagnoseError> {
+    let mut groupings = Vec::new();
+    for name in &options.by {
+        let grouping = Grouping::find(fit.ratings(), name)?;
+        groupings.extend((!groupings.contains(&grouping)).then_some(grouping));
+    }
+    Ok(if groupings.is_empty() { Grouping::measured(fit.ratings()).collect() } else { groupings })
+}

@@ -1,0 +1,206 @@
+//! What is expected of some raters when each has their own severity and all use the scale alike.
+//!
+//! The fit's values are only a start. They are moved to match the bundles' totals by rater, level and
+//! category, so that neither shrinkage, an anchor, the outward bias of joint estimates nor a rater who has
+//! been set aside can pass for misfit.
+
+use super::bundles::{Bundle, Bundles};
+use mfrm_estimate::{CellCurves, Fit};
+
+/// Values are close enough once no total is further than this from its expectation, in SDs.
+const CLOSE_ENOUGH: f64 = 0.5;
+const MOST_PASSES: usize = 30;
+/// The information, in squared categories, that holds a scarcely rated level near its start.
+const RIDGE: f64 = 0.25;
+const LEAST_VARIANCE: f64 = 1e-9;
+
+/// One number for each statistic: inconsistency, then use of the middle.
+pub(super) type Both = [f64; 2];
+
+pub(super) struct Panel<'a> {
+    pub(super) fit: &'a Fit,
+    pub(super) bundles: Bundles,
+    pub(super) curves: CellCurves,
+    pub(super) raters: Vec<RaterSums>,
+    /// For each scale, how central each category is.
+    middles: Vec<Vec<f64>>,
+}
+
+/// Sums over a rater's ratings that could have been otherwise.
+#[derive(Clone, Copy, Default)]
+pub(super) struct RaterSums {
+    pub(super) count: usize,
+    pub(super) variance: f64,
+    pub(super) observed: Both,
+    /// The covariance of each statistic with the score.
+    with_score: Both,
+}
+
+/// For an effect, the total score of its ratings; for a category, its count.
+#[derive(Clone, Copy, Default)]
+struct Total {
+    observed: f64,
+    expected: f64,
+    /// At least the rate at which the expectation follows the parameter, so that moving all at once is stable.
+    stiffness: f64,
+}
+
+/// One rating, given its bundle's total.
+struct Marginal<'a> {
+    probabilities: &'a [f64],
+    middles: &'a [f64],
+    mean: f64,
+}
+
+impl<'a> Panel<'a> {
+    /// Starts from `values`, and leaves its own there.
+    pub(super) fn new(fit: &'a Fit, included: &[bool], values: &mut [f64]) -> Self {
+        let structure = fit.layout().structure();
+        let curves = CellCurves::new(structure, values);
+        let middles = structure.scales.iter().map(|scale| middles(scale.range(), scale.used.len())).collect();
+        let mut panel =
+            Self { fit, bundles: Bundles::new(fit, &curves, included), curves, raters: Vec::new(), middles };
+        let first_step = fit.layout().origin() + 1;
+        let (mut pace, mut last) = (1.0, f64::INFINITY);
+        for pass in 1..=MOST_PASSES {
+            let totals = panel.tally();
+            let gap = |parameter: usize| {
+                let pull = if parameter < first_step {
+                    RIDGE * (values[parameter] - fit.values()[parameter])
+                } else {
+                    0.0
+                };
+                totals[parameter].expected - totals[parameter].observed - pull
+            };
+            let gaps: Vec<f64> = (0..totals.len()).map(gap).collect();
+            let misses = || gaps.iter().zip(&totals).map(|(gap, total)| gap * gap / (total.stiffness + 1.0));
+            if pass == MOST_PASSES || misses().all(|miss| miss < CLOSE_ENOUGH.powi(2)) {
+                break;
+            }
+            // Parameters that share their ratings, as an interaction and its levels do, can overshoot together.
+            let miss: f64 = misses().sum();
+            (pace, last) = (if miss > 0.9 * last { f64::max(0.5 * pace, 0.25) } else { pace }, miss);
+            for ((value, gap), total) in values.iter_mut().zip(&gaps).zip(&totals) {
+                *value += pace * (gap / (total.stiffness + RIDGE)).clamp(-1.0, 1.0);
+            }
+            panel.curves = CellCurves::new(structure, values);
+        }
+        panel
+    }
+
+    /// For each rating of a bundle and each category, what it adds to its rater's statistics: their value
+    /// less their expectation, and less the part that goes with the score and so with severity.
+    pub(super) fn contributions(&self, bundle: &Bundle, probabilities: &mut [f64], found: &mut Vec<Both>) {
+        found.clear();
+        for rating in 0..bundle.cells.len() {
+            let marginal = self.marginal(bundle, rating, probabilities);
+            let rater = &self.raters[self.rater_of(bundle.cells[rating])];
+            let slopes = rater.with_score.map(|covariance| covariance / rater.variance.max(LEAST_VARIANCE));
+            let expected = marginal.expectation(|_| 1.0);
+            found.extend((0..marginal.middles.len()).map(|category| {
+                let (own, deviation) = (marginal.statistics(category), category as f64 - marginal.mean);
+                [0, 1].map(|side| own[side] - expected[side] - slopes[side] * deviation)
+            }));
+            found.resize((rating + 1) * bundle.width, [0.0; 2]);
+        }
+    }
+
+    #[inline]
+    pub(super) fn rater_of(&self, cell: u32) -> usize {
+        self.fit.layout().structure().rater_of(cell as usize) as usize
+    }
+
+    /// Renews the raters' sums, and gives the totals of each parameter.
+    fn tally(&mut self) -> Vec<Total> {
+        let structure = self.fit.layout().structure();
+        let (mut raters, mut totals) =
+            (vec![RaterSums::default(); structure.raters], vec![Total::default(); structure.parameters]);
+        let mut probabilities = vec![0.0; self.fit.ratings().scale().categories()];
+        self.bundles.for_each(&self.curves, |bundle| {
+            // Holding the total takes one part in `size` out of each variance.
+            let size = bundle.cells.len() as f64;
+            let freed = size / (size - 1.0);
+            for (rating, (&cell, &category)) in bundle.cells.iter().zip(bundle.categories).enumerate() {
+                let marginal = self.marginal(bundle, rating, &mut probabilities);
+                let variance = marginal.expectation(|_| 1.0)[0];
+                if variance < LEAST_VARIANCE {
+                    continue;
+                }
+                raters[self.rater_of(cell)].add(&marginal, category.into(), variance);
+                // The last effect is the origin, which totals do not depend on.
+                for &effect in &structure.effects_of(cell as usize)[..structure.width - 1] {
+                    totals[effect as usize].add(category.into(), marginal.mean, freed * variance);
+                }
+                let counts =
+                    &mut totals[structure.scales[structure.scale_of[cell as usize] as usize].first..];
+                for (other, (count, &probability)) in
+                    counts.iter_mut().zip(marginal.probabilities).enumerate()
+                {
+                    count.add(f64::from(other == usize::from(category)), probability, freed * probability);
+                }
+            }
+        });
+        self.raters = raters;
+        totals
+    }
+
+    #[inline]
+    fn marginal<'b>(&'b self, bundle: &Bundle, rating: usize, probabilities: &'b mut [f64]) -> Marginal<'b> {
+        bundle.marginal(rating, probabilities);
+        let middles =
+            &self.middles[self.fit.layout().structure().scale_of[bundle.cells[rating] as usize] as usize];
+        let mean = probabilities
+            .iter()
+            .enumerate()
+            .map(|(category, probability)| category as f64 * probability)
+            .sum();
+        Marginal { probabilities: &probabilities[..middles.len()], middles, mean }
+    }
+}
+
+/// A parabola that is 1 in the middle category or two, and 0 at both ends. A scale of two categories has no middle.
+fn middles((lowest, highest): (usize, usize), categories: usize) -> Vec<f64> {
+    let height = |category: usize| category.saturating_sub(lowest) * highest.saturating_sub(category);
+    let peak = height(lowest.midpoint(highest)).max(1);
+    (0..categories).map(|category| height(category) as f64 / peak as f64).collect()
+}
+
+impl Marginal<'_> {
+    #[inline]
+    fn statistics(&self, category: usize) -> Both {
+        [(category as f64 - self.mean).powi(2), self.middles[category]]
+    }
+
+    /// The expectation of each statistic times a function of the residual.
+    #[inline]
+    fn expectation(&self, factor: impl Fn(f64) -> f64) -> Both {
+        self.probabilities.iter().enumerate().fold([0.0; 2], |sums, (category, probability)| {
+            let (own, weight) =
+                (self.statistics(category), probability * factor(category as f64 - self.mean));
+            [sums[0] + weight * own[0], sums[1] + weight * own[1]]
+        })
+    }
+}
+
+impl RaterSums {
+    #[inline]
+    fn add(&mut self, marginal: &Marginal, category: usize, variance: f64) {
+        let (observed, with_score) =
+            (marginal.statistics(category), marginal.expectation(|residual| residual));
+        self.count += 1;
+        self.variance += variance;
+        for side in 0..2 {
+            self.observed[side] += observed[side];
+            self.with_score[side] += with_score[side];
+        }
+    }
+}
+
+impl Total {
+    #[inline]
+    fn add(&mut self, observed: f64, expected: f64, stiffness: f64) {
+        self.observed += observed;
+        self.expected += expected;
+        self.stiffness += stiffness;
+    }
+}

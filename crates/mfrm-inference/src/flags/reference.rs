@@ -1,0 +1,195 @@
+//! How far each rater's statistics are from the panel's, and how far chance would take them.
+
+use super::bundles::Bundle;
+use super::panel::{Both, Panel};
+use mfrm_kernel::distributions::normal_quantile;
+use mfrm_simulate::Stream;
+use mfrm_table::Reason;
+use std::ops::Range;
+
+/// The chance that any rater is flagged when the model is true.
+pub(super) const FAMILYWISE_ERROR: f64 = 0.05;
+/// A rater needs this many ratings that could have been otherwise.
+const LEAST_RATINGS: u32 = 10;
+/// A statistic with less variance than this hardly ever moves.
+const LEAST_VARIANCE: f64 = 1e-3;
+/// Outside this range a gamma curve describes a tail worse than a less skewed one does.
+const SKEWNESS: (f64, f64) = (-0.3, 3.0);
+
+/// One statistic of one rater, less its share of the panel's.
+#[derive(Clone, Copy)]
+pub(super) struct Deviation {
+    pub(super) observed: f64,
+    sd: f64,
+    skewness: f64,
+    share: f64,
+}
+
+pub(super) type Deviations = [Result<Deviation, Reason>; 2];
+
+/// The first three powers of each statistic, summed with weights.
+type Powers = [Both; 3];
+
+/// Every rater's deviations, with their exact variance and skewness given the bundles' totals.
+pub(super) fn deviations(panel: &Panel) -> Vec<Deviations> {
+    // The first power's expectation is zero, so its place holds what was observed.
+    let mut sums = vec![Powers::default(); panel.raters.len()];
+    let mut probabilities = vec![0.0; panel.fit.ratings().scale().categories()];
+    let (mut contributions, mut rows) = (Vec::new(), [Vec::new(), Vec::new()]);
+    panel.bundles.for_each(&panel.curves, |bundle| {
+        panel.contributions(bundle, &mut probabilities, &mut contributions);
+        let mut start = 0;
+        for own in bundle.cells.chunk_by(|&a, &b| panel.rater_of(a) == panel.rater_of(b)) {
+            let (ratings, sums) = (start..start + own.len(), &mut sums[panel.rater_of(own[0])]);
+            let [_, second, third] = moments(bundle, &contributions, ratings.clone(), &mut rows);
+            for side in 0..2 {
+                let seen = |rating: usize| {
+                    contributions[rating * bundle.width + usize::from(bundle.categories[rating])][side]
+                };
+                sums[0][side] += ratings.clone().map(seen).sum::<f64>();
+                sums[1][side] += second[side];
+                sums[2][side] += third[side];
+            }
+            start = ratings.end;
+        }
+    });
+    let whole = [0, 1].map(|power| [0, 1].map(|side| sums.iter().map(|own| own[power][side]).sum::<f64>()));
+    let deviation = |own: &Powers, count: usize, side: usize| {
+        let (share, variance) = (own[1][side] / whole[1][side], own[1][side]);
+        if count < LEAST_RATINGS as usize {
+            Err(Reason::TooFewRatings { found: count as u32, needed: LEAST_RATINGS })
+        } else if variance < LEAST_VARIANCE {
+            Err(Reason::ZeroVariance)
+        } else if variance * (1.0 - share) < LEAST_VARIANCE {
+            Err(Reason::TooFewLevels { found: 1, needed: 2 })
+        } else {
+            let skewness = (own[2][side] / variance.powf(1.5)).clamp(SKEWNESS.0, SKEWNESS.1);
+            let (observed, sd) = (own[0][side] - share * whole[0][side], (variance * (1.0 - share)).sqrt());
+            Ok(Deviation { observed, sd, skewness, share })
+        }
+    };
+    sums.iter()
+        .zip(&panel.raters)
+        .map(|(own, rater)| [0, 1].map(|side| deviation(own, rater.count, side)))
+        .collect()
+}
+
+/// The moments of the summed contributions of some neighbouring ratings, by a recursion over what is left of the total.
+#[inline]
+fn moments(
+    bundle: &Bundle,
+    contributions: &[Both],
+    ratings: Range<usize>,
+    [later, current]: &mut [Vec<Powers>; 2],
+) -> Powers {
+    later.clear();
+    later.resize(bundle.total + 1, Powers::default());
+    for rating in ratings.clone().rev() {
+        let (weights, after, own) =
+            (bundle.weights(rating), bundle.after(rating + 1), &contributions[rating * bundle.width..]);
+        current.clear();
+        current.resize(bundle.total + 1, Powers::default());
+        let reachable = |&rest: &usize| bundle.before(rating)[rest] > 0.0 && bundle.after(rating)[rest] > 0.0;
+        for rest in (0..=bundle.total).filter(reachable) {
+            let mut sums = Powers::default();
+            for (category, (weight, own)) in weights.iter().zip(own).enumerate().take(rest + 1) {
+                let (mass, [first, second, third]) = (after[rest - category], later[rest - category]);
+                for side in 0..2 {
+                    let (added, lifted) = (own[side], own[side] * mass + first[side]);
+                    sums[0][side] += weight * lifted;
+                    sums[1][side] += weight * (added * (lifted + first[side]) + second[side]);
+                    sums[2][side] += weight
+                        * (added * (added * (lifted + 2.0 * first[side]) + 3.0 * second[side]) + third[side]);
+                }
+            }
+            current[rest] = sums;
+        }
+        std::mem::swap(later, current);
+    }
+    let weighted = || later.iter().zip(bundle.before(ratings.start));
+    [0, 1, 2].map(|power| {
+        [0, 1].map(|side| {
+            weighted().map(|(own, weight)| own[power][side] * weight).sum::<f64>() / bundle.normaliser()
+        })
+    })
+}
+
+/// The normal score that the largest of independent tests passes with the familywise chance.
+pub(super) fn critical_by_moments(deviations: &[Deviations]) -> f64 {
+    let tests = deviations.iter().flatten().flatten().count();
+    normal_quantile((1.0 - FAMILYWISE_ERROR).powf(1.0 / tests as f64))
+}
+
+/// The same, from the largest normal score of each simulated data set.
+pub(super) fn critical_by_simulation(
+    panel: &Panel,
+    deviations: &[Deviations],
+    replicates: usize,
+    seed: u64,
+) -> f64 {
+    let (mut sums, mut stream) = (vec![[0.0; 2]; deviations.len() * replicates], Stream::new(seed, 0));
+    let mut probabilities = vec![0.0; panel.fit.ratings().scale().categories()];
+    let (mut contributions, mut rests) = (Vec::new(), vec![0; replicates]);
+    panel.bundles.for_each(&panel.curves, |bundle| {
+        panel.contributions(bundle, &mut probabilities, &mut contributions);
+        rests.fill(bundle.total);
+        for (rating, (&cell, own)) in bundle.cells.iter().zip(contributions.chunks(bundle.width)).enumerate()
+        {
+            let is_last = rating + 1 == bundle.cells.len();
+            for (sum, rest) in sums[panel.rater_of(cell) * replicates..].iter_mut().zip(&mut rests) {
+                let category = if is_last { *rest } else { bundle.draw(rating, *rest, stream.uniform()) };
+                *rest -= category;
+                *sum = [sum[0] + own[category][0], sum[1] + own[category][1]];
+            }
+        }
+    });
+    let largest = |replicate: usize| {
+        let own = || sums[replicate..].iter().step_by(replicates);
+        let scores = (0..2).flat_map(|side| {
+            let whole: f64 = own().map(|sum| sum[side]).sum();
+            let tested =
+                own().zip(deviations).filter_map(move |(sum, both)| Some((sum[side], both[side].ok()?)));
+            tested.map(move |(sum, deviation)| deviation.normal_score(sum - deviation.share * whole))
+        });
+        scores.fold(f64::NEG_INFINITY, f64::max)
+    };
+    let mut largest: Vec<f64> = (0..replicates).map(largest).collect();
+    largest.sort_unstable_by(f64::total_cmp);
+    // Where raters' statistics can only move together, every deviation is rounding error. None of that is a flag.
+    largest[replicates - (FAMILYWISE_ERROR * (replicates + 1) as f64) as usize]
+        .max(normal_quantile(1.0 - FAMILYWISE_ERROR))
+}
+
+impl Deviation {
+    /// The observed deviation in SDs.
+    pub(super) fn size(&self) -> f64 {
+        (self.observed / self.sd).abs()
+    }
+
+    /// The deviation that has a given normal score.
+    pub(super) fn at(&self, score: f64) -> f64 {
+        let sixth = self.skewness / 6.0;
+        let lifted = score - sixth;
+        self.sd * lifted * (1.0 + sixth * lifted + (sixth * lifted).powi(2) / 3.0)
+    }
+
+    /// Wilson and Hilferty's, for the gamma curve with these moments; written so that no skewness is no special case.
+    fn normal_score(&self, deviation: f64) -> f64 {
+        let size = deviation / self.sd;
+        let root = (1.0 + self.skewness * size / 2.0).cbrt();
+        3.0 * size / (1.0 + root + root * root) + self.skewness / 6.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn normal_scores_follow_the_chi_square_and_invert() {
+        // Chi-square on 10 degrees of freedom has its upper 5% point at 18.307.
+        let deviation = Deviation { observed: 0.0, sd: 20f64.sqrt(), skewness: 0.8f64.sqrt(), share: 0.0 };
+        assert!((deviation.normal_score(8.307) - 1.645).abs() < 0.005);
+        assert!((deviation.at(deviation.normal_score(8.307)) - 8.307).abs() < 1e-12);
+    }
+}
