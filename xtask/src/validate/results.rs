@@ -52,8 +52,14 @@ impl<'a> Results<'a> {
         writeln!(out, "\n== {}: {}\n", self.protocol.name, self.protocol.title)?;
         mfrm::write_terminal(&mut out, &[self.table(is_main)], Length::Whole)?;
         if !self.failures.is_empty() {
-            writeln!(out)?;
-            mfrm::write_terminal(&mut out, std::slice::from_ref(&self.failures), Length::Cut)?;
+            writeln!(
+                out,
+                "\nFailures: {}. A full run lists them in {}.failures.csv.",
+                self.failures.len(),
+                self.protocol.name
+            )?;
+            let first = self.failures.cell(0, "failure").and_then(|cell| cell.text());
+            writeln!(out, "The first: {}", first.unwrap_or_default())?;
         }
         Ok(())
     }

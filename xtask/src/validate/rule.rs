@@ -22,6 +22,9 @@ pub struct Rule {
     /// The verdict is shown, but a miss does not fail the run.
     #[serde(default)]
     pub advisory: bool,
+    /// For `every`: it is not judged in a quick run, whose settings are too coarse for it.
+    #[serde(default)]
+    full_only: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -83,11 +86,11 @@ impl Rule {
         let (floor, ceiling) = self.band();
         let holds = |holds| if holds { Verdict::Holds } else { Verdict::Misses };
         Some(match self.test {
+            test if size == Size::Quick && (test != Test::Every || self.full_only) => return None,
             Test::Every => holds(
                 summary.available == summary.datasets
                     && summary.range.is_some_and(|(least, greatest)| least >= floor && greatest <= ceiling),
             ),
-            _ if size == Size::Quick => return None,
             Test::Band => holds(
                 summary.available > 0
                     && summary.interval.is_some_and(|(lower, upper)| upper >= floor && lower <= ceiling),

@@ -49,9 +49,11 @@ pub fn record(fit: &Fit, truth: &Aligned, record: &mut Record) {
 }
 
 /// Fits the same options by another method, and records how much less accurate the first fit's raters are.
+///
+/// It uses the automatic grid, so that a fixed rule's check loses no pair beyond those of the first fit.
 pub fn compare(dataset: &Dataset, fit: &Fit, method: Method, record: &mut Record) -> anyhow::Result<()> {
     let mut model = dataset.model.clone();
-    model.method = method;
+    (model.method, model.gauss_hermite) = (method, None);
     let error = |fit: &Fit| {
         let raters = fit.raters().into_iter().zip(&dataset.truth.severities);
         squared_error(&centred_pairs(raters.map(|(row, &truth)| (row.estimate, truth)))?)
