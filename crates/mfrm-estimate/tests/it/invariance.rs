@@ -8,13 +8,16 @@ use proptest::test_runner::RngSeed;
 const SEVERITIES: [f64; 5] = [-0.9, -0.3, 0.0, 0.4, 0.8];
 
 fn cases() -> impl Strategy<Value = (Vec<Mark>, Model)> {
-    (any::<u64>(), prop::sample::select(vec![Method::Shared, Method::Fixed]), any::<bool>()).prop_map(
-        |(seed, method, partial_credit)| {
+    (
+        any::<u64>(),
+        prop::sample::select(vec![Method::Shared, Method::Fixed, Method::Pairwise, Method::Joint]),
+        any::<bool>(),
+    )
+        .prop_map(|(seed, method, partial_credit)| {
             let model =
                 if partial_credit { Model::new(method).partial_credit("task") } else { Model::new(method) };
             (draw(seed, 50, &SEVERITIES, 2.0, [3; 3]), model)
-        },
-    )
+        })
 }
 
 fn fit(model: &Model, marks: &[Mark]) -> Fit {
@@ -32,7 +35,7 @@ fn assert_same_raters(first: &Fit, second: &Fit, position: impl Fn(usize) -> usi
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(11), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 40, rng_seed: RngSeed::Fixed(11), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn row_order((marks, model) in cases(), order in Just((0..300).collect::<Vec<usize>>()).prop_shuffle()) {
@@ -54,6 +57,7 @@ proptest! {
 
     #[test]
     fn the_rule_of_integration((marks, model) in cases()) {
+        prop_assume!(model.method.is_marginal());
         assert_same_raters(&fit(&model, &marks), &fit(&model.clone().gauss_hermite(241), &marks), |rater| rater, 1.0);
     }
 
@@ -77,7 +81,7 @@ proptest! {
         // Leaving marks out gives nearly every person a panel of their own.
         marks.retain(|mark| (mark.0 / 230) & (1 << (mark.2 + 3 * (mark.1 % 2))) == 0);
         let data = ratings(&marks);
-        for model in [Model::shared_raters(), Model::fixed_raters()] {
+        for model in [Model::shared_raters(), Model::fixed_raters(), Model::pairwise(), Model::joint()] {
             let on = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| model.fit(&data).unwrap().tables());
             prop_assert_eq!(on(1), on(3));
         }

@@ -1,7 +1,9 @@
 //! Fits against brute force, closed forms and invariances.
 
+mod anchors;
 mod boundaries;
 mod brute_force;
+mod concave;
 mod invariance;
 mod marks;
 mod refusals;
