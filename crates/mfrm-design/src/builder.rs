@@ -274,14 +274,15 @@ impl Design {
                 levels: self.facets.iter().map(|facet| facet.codes[rating]).collect(),
             });
         }
+        if self.omitted.is_empty() && dropped.is_empty() {
+            return categories.iter().map(|category| category.unwrap_or_default()).collect();
+        }
         let mut kept = categories.to_vec();
         dropped.iter().for_each(|&rating| kept[rating as usize] = None);
-        if kept.contains(&None) {
-            let codes = self.facets.iter_mut().map(|facet| &mut facet.codes);
-            for column in codes.chain([&mut self.persons.codes, &mut self.rows, &mut self.lines]) {
-                let mut kept = kept.iter();
-                column.retain(|_| kept.next().is_some_and(Option::is_some));
-            }
+        let codes = self.facets.iter_mut().map(|facet| &mut facet.codes);
+        for column in codes.chain([&mut self.persons.codes, &mut self.rows, &mut self.lines]) {
+            let mut kept = kept.iter();
+            column.retain(|_| kept.next().is_some_and(Option::is_some));
         }
         kept.into_iter().flatten().collect()
     }

@@ -29,7 +29,8 @@ pub enum DataError {
     #[error("every score is missing; check that --score names the column of scores")]
     NoScores,
     #[error(
-        "{} has no label at {culprits}. Fill it in on every row (unmerge merged cells), or delete rows that are not ratings",
+        "{} has no label at {culprits}. Fill it in on every row (unmerge merged cells), \
+         or delete rows that are not ratings",
         quote(column)
     )]
     BlankLabel { column: Label, culprits: Culprits },

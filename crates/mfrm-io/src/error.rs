@@ -55,7 +55,8 @@ pub enum Problem {
     #[error("more than one column is called {}; rename or delete the others", quote(name))]
     SameName { name: String },
     #[error(
-        "{place} looks like data, but the header is below it at {header}; move the header to the top, or delete what is above it"
+        "{place} looks like data, but the header is below it at {header}; move the header to the top, \
+         or delete what is above it"
     )]
     DataAboveHeader { place: Place, header: Place },
     #[error(

@@ -251,8 +251,12 @@ impl Header {
     #[inline]
     fn is_repeated_by(&self, record: &StringRecord) -> bool {
         let same = |&column: &usize| field(record, column).eq_ignore_ascii_case(&self.names[column]);
-        let [first, rest @ ..] = &self.found[..] else { return false };
-        same(first) && !rest.is_empty() && rest.iter().all(same)
+        // The last name is usually the score's, and its length alone tells it from a score.
+        let [rest @ .., last] = &self.found[..] else { return false };
+        record.range(*last).is_some_and(|text| text.len() >= self.names[*last].len())
+            && same(last)
+            && !rest.is_empty()
+            && rest.iter().all(same)
     }
 
     /// Whether an unquoted delimiter has pushed a row's values to the right.

@@ -62,7 +62,8 @@ impl Layout {
             Some(wide) => layout.add_wide(grid, wide)?,
             None => {
                 let labels = layout.picks(grid, &[])?;
-                let remedy = "Name the column of scores with --score; if there are several, use --wide NAME=FIRST..LAST";
+                let remedy = "Name the column of scores with --score; if there are several, \
+                              use --wide NAME=FIRST..LAST";
                 layout.slots.push(Slot { score: grid.column(&columns.score, remedy)?, labels });
             }
         }

@@ -9,13 +9,15 @@ use memchr::{memchr, memchr2};
 use std::borrow::Cow;
 use std::ops::ControlFlow;
 
-/// The detector is slow on text that is not ASCII, so it sees this much of it.
+/// The detector is slow, so it sees this much, from just before the first byte that is not ASCII.
 const SAMPLE_BYTES: usize = 1 << 16;
+const CONTEXT_BYTES: usize = 16;
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, FileError> {
-    let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)];
+    let start = Encoding::ascii_valid_up_to(bytes).saturating_sub(CONTEXT_BYTES);
+    let end = bytes.len().min(start + SAMPLE_BYTES);
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(sample, sample.len() == bytes.len());
+    detector.feed(&bytes[start..end], end == bytes.len());
     let (text, encoding, malformed) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
     if memchr(0, text.as_bytes()).is_some() {
         return Err(Problem::NotText.into());
