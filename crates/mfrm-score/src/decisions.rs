@@ -29,6 +29,8 @@ pub struct Sides {
     pub raw_above: bool,
     /// Whether the fair average does.
     pub fair_above: bool,
+    /// Whether the raw average does once the raters' effect is taken from it.
+    pub adjusted_above: bool,
     /// Whether the interval of the fair average holds the cut, so that another marking could decide.
     pub borderline: bool,
 }
@@ -39,10 +41,16 @@ impl Sides {
         self.raw_above != self.fair_above
     }
 
+    /// Whether the side changes, and the raters' effect alone is enough to change it.
+    pub fn due_to_raters(self) -> bool {
+        self.changes_side() && self.adjusted_above == self.fair_above
+    }
+
     fn of(score: &PersonScore, cut: f64) -> Option<Self> {
         Some(Self {
             raw_above: score.raw_average.value()? >= cut - ROUNDING,
             fair_above: score.fair_average.value()? >= cut - ROUNDING,
+            adjusted_above: score.raw_average.value()? - score.rater_effect.value()? >= cut - ROUNDING,
             borderline: (score.fair_lower.value()?..=score.fair_upper.value()?).contains(&cut),
         })
     }
@@ -78,6 +86,7 @@ impl Scores {
             .column("fair_above", |&(cut, _)| count(cut, |sides| sides.fair_above))
             .column("moved_up", |&(cut, _)| count(cut, |sides| sides.changes_side() && sides.fair_above))
             .column("moved_down", |&(cut, _)| count(cut, |sides| sides.changes_side() && sides.raw_above))
+            .column("due_to_raters", |&(cut, _)| count(cut, Sides::due_to_raters))
             .column("borderline", |&(cut, _)| count(cut, |sides| sides.borderline))
             .finish();
         let words = ["below", "above"].map(Label::from);
@@ -94,11 +103,12 @@ impl Scores {
             .column("raw_side", |row| row.sides.map(|sides| word(sides.raw_above)))
             .column("fair_side", |row| row.sides.map(|sides| word(sides.fair_above)))
             .column("changes_side", |row| row.sides.map(Sides::changes_side))
+            .column("due_to_raters", |row| row.sides.map(Sides::due_to_raters))
             .column("borderline", |row| row.sides.map(|sides| sides.borderline))
             .finish();
         let mut tables: Tables = [cuts, each].into_iter().collect();
         tables.note("An average at the cut counts as above it. A person is borderline, and worth another marking, when the interval of their fair average holds the cut.");
-        tables.note("A fair average allows for every facet, so a change of side need not come from the raters alone: rater_effect is their part.");
+        tables.note("Other facets, and a posterior mean's pull towards the middle, can change a person's side too. due_to_raters marks the changes that the raters alone account for.");
         tables
     }
 }

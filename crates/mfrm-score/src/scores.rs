@@ -1,8 +1,9 @@
 //! The scores of persons, and their tables.
 
+use crate::{PersonScore, ScoreStatus};
 use mfrm_design::text::counted;
 use mfrm_estimate::Method;
-use mfrm_table::{Label, Level, Reason, Stat, Table, Tables};
+use mfrm_table::{Label, Level, Stat, Table, Tables};
 use serde::{Deserialize, Serialize};
 
 /// The scores of some persons, given a fit's calibration.
@@ -26,63 +27,6 @@ pub struct Scores {
     pub(crate) partial_credit: bool,
     pub(crate) assumes_one_population: bool,
     pub(crate) fit_id: String,
-}
-
-/// One person's score.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct PersonScore {
-    /// The person's label.
-    pub person: Label,
-    /// The number of their scored ratings.
-    pub observed: usize,
-    /// How many of those count: a rating at a level without a measure does not.
-    pub counted: usize,
-    /// The number of raters who scored them.
-    pub raters: usize,
-    /// Ability in logits: the posterior mean (shared and fixed fits), Warm's estimate (pairwise) or the
-    /// maximum likelihood estimate (joint).
-    pub estimate: Stat,
-    /// The posterior SD or the standard error, with the calibration held fixed.
-    pub sd: Stat,
-    /// The lower equal-tail limit.
-    pub lower: Stat,
-    /// The upper equal-tail limit.
-    pub upper: Stat,
-    /// The mean of their scores, in the file's units.
-    pub raw_average: Stat,
-    /// The estimate in the file's units; see [`FairAverages`](crate::FairAverages).
-    pub fair_average: Stat,
-    /// The lower limit in the file's units.
-    pub fair_lower: Stat,
-    /// The upper limit in the file's units.
-    pub fair_upper: Stat,
-    /// How much their own raters are expected to add to their raw average, against raters of mean
-    /// severity. It is negative when the raters were strict.
-    pub rater_effect: Stat,
-    /// Whether every score that counts is at the bottom of its scale, or every one at the top.
-    pub extreme: bool,
-    /// Whether the row is a measurement.
-    pub status: ScoreStatus,
-    /// The largest change in the posterior's mean, SD or log integral when every second node is left out.
-    pub integration_difference: Option<f64>,
-    /// The largest change in a limit under a lower degree of interpolation between the nodes.
-    pub interpolation_difference: Option<f64>,
-    /// The probability of being above each cut.
-    pub(crate) above: Vec<f64>,
-}
-
-/// Whether a person's row is a measurement.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum ScoreStatus {
-    /// It is, given the calibration.
-    AvailableConditional,
-    /// No score of theirs counts. There is no estimate, and the SD and the limits are the population's.
-    PriorOnly,
-    /// There are no numbers, and each says why.
-    Unavailable,
 }
 
 /// Whose ratings were scored.
@@ -114,17 +58,6 @@ pub struct ScoreUsage {
     pub requested_persons: usize,
 }
 
-impl ScoreStatus {
-    /// The word in tables.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::AvailableConditional => "available_conditional",
-            Self::PriorOnly => "prior_only",
-            Self::Unavailable => "unavailable",
-        }
-    }
-}
-
 impl Source {
     /// The word in tables.
     pub fn name(self) -> &'static str {
@@ -132,32 +65,6 @@ impl Source {
             Self::Fitted => "fitted",
             Self::Roster => "roster",
             Self::Late => "late",
-        }
-    }
-}
-
-impl PersonScore {
-    pub(crate) fn unavailable(person: Label, reason: Reason) -> Self {
-        let absent = Stat::from(reason);
-        Self {
-            person,
-            observed: 0,
-            counted: 0,
-            raters: 0,
-            estimate: absent,
-            sd: absent,
-            lower: absent,
-            upper: absent,
-            raw_average: absent,
-            fair_average: absent,
-            fair_lower: absent,
-            fair_upper: absent,
-            rater_effect: absent,
-            extreme: false,
-            status: ScoreStatus::Unavailable,
-            integration_difference: None,
-            interpolation_difference: None,
-            above: Vec::new(),
         }
     }
 }

@@ -5,7 +5,7 @@ use crate::groups::{Group, Groups};
 use crate::measures::{Measured, measure, own_groups, unmeasured};
 use crate::posterior::Request;
 use crate::roster::{Role, Roster, positions};
-use crate::{FairAverages, PersonScore, ScoreError, ScoreStatus, ScoreUsage, Scores, Source};
+use crate::{Ability, FairAverages, PersonScore, ScoreError, ScoreStatus, ScoreUsage, Scores, Source};
 use mfrm_design::Ratings;
 use mfrm_design::limits::CATEGORIES;
 use mfrm_estimate::Fit;
@@ -13,6 +13,7 @@ use mfrm_kernel::distributions::normal_quantile;
 use mfrm_table::{Label, Level, Reason, Stat};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
+use std::sync::Arc;
 
 /// Fewer groups than this are not worth another thread.
 const GROUPS_PER_THREAD: usize = 2048;
@@ -158,45 +159,41 @@ impl Scored<'_> {
         fair: &FairAverages,
         level: Level,
     ) -> Vec<PersonScore> {
-        let nobody = Label::from("");
-        let shared = |(group, found): (usize, Result<Measured, Reason>)| match found {
-            Ok(found) => self.measured(self.groups.get(group), found, fair, nobody.clone()),
-            Err(reason) => PersonScore::unavailable(nobody.clone(), reason),
+        let ability = |(group, found): (usize, Result<Measured, Reason>)| {
+            let group = self.groups.get(group);
+            let ability = found.map_or_else(Ability::unavailable, |found| self.measured(group, found, fair));
+            Arc::new(Ability { counted: group.cells.len(), ..ability })
         };
         let by_group: Vec<_> =
-            found.into_par_iter().enumerate().with_min_len(GROUPS_PER_THREAD).map(shared).collect();
+            found.into_par_iter().enumerate().with_min_len(GROUPS_PER_THREAD).map(ability).collect();
         // For each rater, the last person seen with them.
         let mut last_rated = vec![usize::MAX; self.ratings.raters().levels().len()];
+        let (by_person, rater_of) = (self.ratings.by_person(), self.ratings.raters().codes());
+        let (labels, scale) = (self.ratings.persons().levels(), self.fit.ratings().scale());
         let row = |(&person, group): (&usize, Option<usize>)| {
-            let (own, label) =
-                (self.ratings.by_person().of(person), self.ratings.persons().levels()[person].clone());
-            let mut row = match group {
-                Some(group) => PersonScore {
-                    person: label,
-                    counted: self.groups.get(group).cells.len(),
-                    ..by_group[group].clone()
-                },
-                None => self.unrated(label, unmeasured(own.len()), level),
-            };
-            let mut total = 0.0;
+            let (own, mut raters, mut total) = (by_person.of(person), 0, 0.0);
             for &rating in own {
-                let last = &mut last_rated[self.ratings.raters().codes()[rating as usize] as usize];
-                row.raters += usize::from(std::mem::replace(last, person) != person);
+                let last = &mut last_rated[rater_of[rating as usize] as usize];
+                raters += usize::from(std::mem::replace(last, person) != person);
                 total += f64::from(self.categories[rating as usize]);
             }
-            row.observed = own.len();
-            row.raw_average =
-                Stat::or(self.fit.ratings().scale().score(total / own.len() as f64), Reason::NoRatings);
-            row
+            let unrated = || Arc::new(self.unrated(unmeasured(own.len()), level));
+            PersonScore {
+                person: labels[person].clone(),
+                observed: own.len(),
+                raters,
+                raw_average: Stat::or(scale.score(total / own.len() as f64), Reason::NoRatings),
+                ability: group.map_or_else(unrated, |group| Arc::clone(&by_group[group])),
+            }
         };
         self.chosen.iter().zip(self.groups.of_persons()).map(row).collect()
     }
 
-    /// The part of a row that a whole group shares.
-    fn measured(&self, group: Group, found: Measured, fair: &FairAverages, person: Label) -> PersonScore {
+    fn measured(&self, group: Group, found: Measured, fair: &FairAverages) -> Ability {
         let (measure, [lower, upper]) = (found.measure, found.limits);
         let check = |value| self.fit.method().is_marginal().then_some(value);
-        PersonScore {
+        Ability {
+            counted: group.cells.len(),
             estimate: Stat::new(measure.estimate),
             sd: Stat::new(measure.sd),
             lower: Stat::new(lower),
@@ -210,7 +207,6 @@ impl Scored<'_> {
             integration_difference: check(found.integration_difference),
             interpolation_difference: check(found.interpolation_difference),
             above: found.above,
-            ..PersonScore::unavailable(person, Reason::NotApplicable)
         }
     }
 
@@ -231,14 +227,14 @@ impl Scored<'_> {
     }
 
     /// A person of whom nothing is known gets no estimate. A population still says where they may lie.
-    fn unrated(&self, person: Label, reason: Reason, level: Level) -> PersonScore {
-        let row = PersonScore::unavailable(person, reason);
+    fn unrated(&self, reason: Reason, level: Level) -> Ability {
+        let row = Ability::unavailable(reason);
         match &self.calibration.rule {
             Rule::Posterior(population) if population.sd > 0.0 => {
                 let reach = -normal_quantile(level.tail()) * population.sd;
                 let [sd, lower, upper] =
                     [population.sd, population.mean - reach, population.mean + reach].map(Stat::new);
-                PersonScore { sd, lower, upper, status: ScoreStatus::PriorOnly, ..row }
+                Ability { sd, lower, upper, status: ScoreStatus::PriorOnly, ..row }
             }
             _ => row,
         }

@@ -68,9 +68,9 @@ pub use mfrm_io::{
 };
 pub use mfrm_report::{Analysis, ReportError, Saved};
 pub use mfrm_score::{
-    Decision, FairAverages, Measures, PersonMeasure, PersonScore, PredictedRating, Prediction, Predictions,
-    Predictive, Query, Raters, ScoreError, ScoreStatus, ScoreUsage, Scores, Scoring, Sides, Source, measures,
-    predict, predictive, score,
+    Ability, Decision, FairAverages, Measures, PersonMeasure, PersonScore, PredictedRating, Prediction,
+    Predictions, Predictive, Query, Raters, ScoreError, ScoreStatus, ScoreUsage, Scores, Scoring, Sides,
+    Source, measures, predict, predictive, score,
 };
 pub use mfrm_simulate::{
     Design, RaterDistribution, RaterStyle, Redraw, Redrawn, SimulateError, Simulated, Simulation, Stream,

@@ -1,7 +1,7 @@
 //! The fast scores and probabilities against the full definitions.
 
 use crate::oracle::Oracle;
-use crate::{Row, build, row, simulated};
+use crate::{Row, build, marks, numbers, row, simulated};
 use mfrm_estimate::{Anchors, Fit, Model};
 use mfrm_score::{predictive, score};
 use mfrm_simulate::{Design, Simulation};
@@ -17,8 +17,7 @@ fn gaps(fit: &Fit, persons: &[&str]) -> [f64; 3] {
     for label in persons {
         let person = fit.ratings().persons().level(label).unwrap();
         let row = &scores.persons[person];
-        let [estimate, sd, lower, upper] =
-            [row.estimate, row.sd, row.lower, row.upper].map(|stat| stat.value().unwrap());
+        let [estimate, sd, lower, upper] = numbers(row);
         let (moments, below) = oracle.posterior(person, (estimate, sd), [lower, upper]);
         [estimate, sd].into_iter().zip(moments).for_each(|(ours, full)| note(0, ours, full));
         [0.025, 0.975].into_iter().zip(below).for_each(|(ours, full)| note(1, ours, full));
@@ -55,14 +54,7 @@ fn sparse() -> Vec<Row> {
         ("AP1", "rare", [0, 1, 0]),
         ("AP2", "rare", [1, 0, 0]),
     ];
-    for (person, rater, scores) in further {
-        rows.extend(
-            ["C1", "C2", "C3"]
-                .into_iter()
-                .zip(scores)
-                .map(|(criterion, score)| row(person, rater, criterion, score)),
-        );
-    }
+    rows.extend(further.iter().flat_map(|(person, rater, scores)| marks(person, rater, scores)));
     rows
 }
 

@@ -1,9 +1,15 @@
 //! Tests of scores and predictions.
 
+mod decisions;
 mod definitions;
 mod oracle;
+mod persons;
+mod predictions;
+mod rosters;
 
 use mfrm_design::{Columns, Ratings, Scale};
+use mfrm_estimate::Model;
+use mfrm_score::{PersonScore, Scores};
 use mfrm_simulate::Simulation;
 
 /// One rating: person, rater, criterion and score.
@@ -34,4 +40,38 @@ fn build(rows: &[Row]) -> Ratings {
         builder.push(person, rater, &[criterion], *score as i32).unwrap();
     }
     builder.finish().unwrap()
+}
+
+/// Sixty persons, each scored from 0 to 2 on three criteria by two of six raters.
+fn usual() -> Vec<Row> {
+    simulated(Simulation { persons: 60, ..Simulation::default() }, 1)
+}
+
+/// One score for each criterion in turn, from one rater.
+fn marks(person: &str, rater: &str, scores: &[usize]) -> Vec<Row> {
+    scores
+        .iter()
+        .zip(1..)
+        .map(|(&score, criterion)| row(person, rater, &format!("C{criterion}"), score))
+        .collect()
+}
+
+fn every_model() -> impl Iterator<Item = Model> {
+    let models = [Model::shared_raters(), Model::fixed_raters(), Model::pairwise(), Model::joint()];
+    models.into_iter().flat_map(|model| [model.clone().partial_credit("criterion"), model])
+}
+
+fn find<'a>(scores: &'a Scores, person: &str) -> &'a PersonScore {
+    scores.persons.iter().find(|row| &*row.person == person).unwrap()
+}
+
+/// The estimate, its SD and its limits.
+fn numbers(row: &PersonScore) -> [f64; 4] {
+    [row.estimate, row.sd, row.lower, row.upper].map(|stat| stat.value().unwrap())
+}
+
+#[track_caller]
+fn assert_close<const N: usize>(found: [f64; N], expected: [f64; N], tolerance: f64) {
+    let close = found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < tolerance);
+    assert!(close, "{found:?} against {expected:?}");
 }
