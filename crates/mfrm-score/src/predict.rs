@@ -51,6 +51,7 @@ pub struct Predictions {
     pub raters: Raters,
     facets: Vec<Label>,
     scale: Scale,
+    cautions: Vec<String>,
     fit_id: String,
 }
 
@@ -118,7 +119,14 @@ pub fn predict(fit: &Fit, queries: &[Query], raters: Raters) -> Result<Predictio
         Ok(Prediction::new(query, scale, placer.place(&levels).map(averaged)))
     };
     let rows = queries.iter().zip(1..).map(one).collect::<Result<_, _>>()?;
-    Ok(Predictions { rows, raters, facets: names, scale: scale.clone(), fit_id: fit.id().into() })
+    Ok(Predictions {
+        rows,
+        raters,
+        facets: names,
+        scale: scale.clone(),
+        cautions: fit.cautions(),
+        fit_id: fit.id().into(),
+    })
 }
 
 /// The mean and SD of what each rater adds to the offset that a [`Placer`] gives.
@@ -187,6 +195,7 @@ impl Predictions {
             .column("score", |row| self.scale.cell(row.1))
             .column("probability", |row| row.2);
         let mut tables: Tables = [table.finish(), probabilities.finish()].into_iter().collect();
+        tables.notes.clone_from(&self.cautions);
         tables.note("Predictions take the calibration and the abilities as known. Rows that share a random rater are dependent, so their probabilities must not be multiplied.");
         tables
     }

@@ -25,7 +25,7 @@ pub struct Scores {
     /// Each cut score, with the ability that has it as a fair average.
     pub(crate) cuts: Vec<(f64, f64)>,
     pub(crate) partial_credit: bool,
-    pub(crate) assumes_one_population: bool,
+    pub(crate) cautions: Vec<String>,
     pub(crate) fit_id: String,
 }
 
@@ -83,7 +83,11 @@ impl Scores {
     /// The tables `persons` and `scoring`, and with cut scores `cuts` and `decisions`.
     pub fn tables(&self) -> Tables {
         let mut tables: Tables = [self.summary_table(), self.persons_table()].into_iter().collect();
-        self.notes().into_iter().flatten().for_each(|note| tables.note(note));
+        self.cautions
+            .iter()
+            .cloned()
+            .chain(self.notes().into_iter().flatten())
+            .for_each(|note| tables.note(note));
         if !self.cuts.is_empty() {
             tables.merge(self.decision_tables());
         }
@@ -135,7 +139,7 @@ impl Scores {
             .finish()
     }
 
-    fn notes(&self) -> [Option<String>; 7] {
+    fn notes(&self) -> [Option<String>; 6] {
         let about = |holds: fn(&PersonScore) -> bool, text: &str| {
             let count = self.persons.iter().filter(|row| holds(row)).count();
             (count > 0).then(|| format!("{}: {text}", counted(count, "person")))
@@ -148,14 +152,12 @@ impl Scores {
         let afresh = "The raters are judged from this roster alone. Score late candidates with --late to keep what the fit learned of them.";
         let over_scales =
             "Under partial credit, a fair average is the mean of the expected scores on all the scales.";
-        let linked = "Any subsets that share no rater are compared by assuming that their persons come from one population.";
         [
             Some(format!(
                 "Person estimates are {kind}. Their limits leave out the uncertainty of the calibration."
             )),
             (self.source == Source::Roster && self.method == Method::Shared).then(|| afresh.into()),
             self.partial_credit.then(|| over_scales.into()),
-            self.assumes_one_population.then(|| linked.into()),
             about(
                 |row| row.extreme,
                 &format!("extreme scores throughout, so the measure is finite only through {extreme}."),

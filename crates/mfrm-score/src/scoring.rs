@@ -138,7 +138,7 @@ impl Scoring {
             level: self.level,
             population_mean: fit.person_mean(),
             partial_credit: fit.layout().partial_credit().is_some(),
-            assumes_one_population: fit.model().allow_disconnected,
+            cautions: fit.cautions(),
             usage: ScoreUsage {
                 input: observed + ratings.omitted().len(),
                 observed,

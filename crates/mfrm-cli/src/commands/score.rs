@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 /// Score persons from a saved fit: measures, fair averages, and decisions against a cut score
 ///
-/// Tables: scoring and persons; with --cut, cuts and decisions.
+/// Tables: scoring and persons; with --cut, cuts and decisions. CSV prints persons, or with --cut decisions.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   mfrm score fit.json --format csv
@@ -40,6 +40,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Status> {
     args.save.destination()?;
     let analysis = mfrm::load_fit(&args.fit)?;
+    let main = if args.cut.is_empty() { "persons" } else { "decisions" };
     let mut scoring = Scoring::new().level(args.level.level).cuts(args.cut);
     if !args.persons.is_empty() {
         scoring = scoring.persons(args.persons.iter().map(|person| person.trim()));
@@ -53,7 +54,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     let scores = scoring.score(analysis.fit())?;
     let tables = scores.tables();
     args.save.save(scores)?;
-    args.output.print(tables, "persons")?;
+    args.output.print(tables, main)?;
     Ok(Status::Done)
 }
 

@@ -32,7 +32,7 @@ fn a_fits_own_ratings_as_a_roster_give_its_own_scores() {
 #[test]
 fn choosing_two_persons_differs_from_cutting_the_roster_to_two() {
     let (rows, two) = (usual(), ["P2", "P1"]);
-    let fit = Model::shared_raters().fit(&build(&rows)).unwrap();
+    let fit = Model::shared_raters().rater_sd(0.7).fit(&build(&rows)).unwrap();
     let (everyone, chosen) = (score(&fit).unwrap(), Scoring::new().persons(two).score(&fit).unwrap());
     assert_eq!(chosen.persons, two.map(|person| find(&everyone, person).clone()));
     let theirs: Vec<Row> = rows.into_iter().filter(|row| two.contains(&&*row.0)).collect();
