@@ -1,12 +1,13 @@
 //! Pairwise and joint fits beside the marginal fits that they are held to, and DIF with its bootstrap.
 
 use criterion::{Criterion, SamplingMode};
-use mfrm::{Design, Model, Simulation};
+use mfrm::{Design, Dif, DifOptions, Model, Simulation};
 use mfrm_benches::{MEDIUM, STANDARD, criterion, generate};
 
 fn main() {
     let mut criterion = criterion();
     fits(&mut criterion);
+    dif(&mut criterion);
     criterion.final_summary();
 }
 
@@ -43,5 +44,22 @@ fn fits(criterion: &mut Criterion) {
                 timer.iter(|| model.fit(&ratings).expect("the design can be fitted"))
             });
         }
+    }
+}
+
+/// `999_replicates` should take at most 600 times `fit_and_analysis`.
+fn dif(criterion: &mut Criterion) {
+    let (ratings, model, options) =
+        (generate(&vignette()), Model::pairwise().partial_credit("criterion"), DifOptions::new("group"));
+    let mut group = criterion.benchmark_group("dif");
+    group.sampling_mode(SamplingMode::Flat);
+    for (name, options) in
+        [("fit_and_analysis", options.clone()), ("999_replicates", options.bootstrap(999, 1))]
+    {
+        let analyse = || {
+            Dif::new(&model.fit(&ratings).expect("the design can be fitted"), &options)
+                .expect("it has two groups")
+        };
+        group.bench_function(name, |timer| timer.iter(analyse));
     }
 }

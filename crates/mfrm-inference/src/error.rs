@@ -44,6 +44,29 @@ pub enum InferenceError {
         quote(&.labels[0]), quote(&.labels[1]), list(.facets)
     )]
     AmbiguousContrast { labels: [String; 2], facets: Vec<Label> },
+    #[error(
+        "the fit has no factor `{name}`{}; fit the ratings again with --factor {name}",
+        if .known.is_empty() { String::new() } else { format!(", only {}", list(.known)) }
+    )]
+    UnknownFactor { name: String, known: Vec<Label> },
+    #[error(
+        "`{facet}` is a facet of this fit, which may vary within a person, and DIF compares groups of persons. If it is a person attribute, fit again with --factor {facet}; otherwise use `mfrm bias`"
+    )]
+    FacetAsFactor { facet: Label },
+    #[error("DIF takes from 1 to {limit} factors, and {found} are given")]
+    FactorCount { found: usize, limit: usize },
+    #[error(
+        "DIF needs two groups of at least {needed} persons, and `{factor}` has {found}; merge some of its levels, or add persons"
+    )]
+    TooFewGroups { factor: Label, found: usize, needed: u32 },
+    #[error(
+        "the factors make {found} groups of persons, and the limit is {limit}; test fewer factors at once, or merge levels"
+    )]
+    TooManyGroups { found: usize, limit: usize },
+    #[error(
+        "DIF compares each item with the others, and only one level of `{facet}` has a measure; name another facet with --item"
+    )]
+    OneItem { facet: Label },
 }
 
 impl InferenceError {

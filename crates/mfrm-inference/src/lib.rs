@@ -17,9 +17,12 @@
 
 mod bootstrap;
 mod diagnostics;
+mod dif;
 mod error;
+mod family;
 mod flags;
 mod integrated;
+mod interaction;
 mod intervals;
 mod profile;
 mod resampling;
@@ -28,8 +31,10 @@ mod root;
 
 pub use bootstrap::{Bootstrap, BootstrapMethod, BootstrapRater, Trial};
 pub use diagnostics::Diagnostics;
+pub use dif::{Dif, DifBootstrap, DifMean, DifOptions, DifRow, DifSize};
 pub use error::InferenceError;
 pub use flags::{RaterFlag, RaterFlags, Reference};
+pub use interaction::{InteractionCell, InteractionTest};
 pub use intervals::{
     Contrast, InteractionInterval, Interval, IntervalMethod, IntervalOptions, Intervals, MeasureInterval,
     RaterInterval, Replacement, StepInterval,

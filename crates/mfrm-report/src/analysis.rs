@@ -2,7 +2,7 @@
 
 use mfrm_design::Finding;
 use mfrm_estimate::Fit;
-use mfrm_inference::Intervals;
+use mfrm_inference::{InteractionTest, Intervals};
 use mfrm_table::{Level, Tables};
 use serde::{Deserialize, Serialize};
 
@@ -11,12 +11,13 @@ use serde::{Deserialize, Serialize};
 pub struct Analysis {
     fit: Fit,
     intervals: Intervals,
+    interaction_test: Option<InteractionTest>,
 }
 
 impl Analysis {
     /// Adds the default intervals to a fit: integrated for a shared fit, and otherwise normal.
     pub fn new(fit: Fit, level: Level) -> Self {
-        Self { intervals: Intervals::of(&fit, level), fit }
+        Self { intervals: Intervals::of(&fit, level), interaction_test: InteractionTest::of(&fit), fit }
     }
 
     /// The fit.
@@ -27,6 +28,11 @@ impl Analysis {
     /// The default intervals.
     pub fn intervals(&self) -> &Intervals {
         &self.intervals
+    }
+
+    /// The test of the interaction, if the model has one.
+    pub fn interaction_test(&self) -> Option<&InteractionTest> {
+        self.interaction_test.as_ref()
     }
 
     /// The fit's fingerprint.
@@ -40,6 +46,7 @@ impl Analysis {
         tables.notes.splice(..0, self.fit.ratings().notes().iter().cloned());
         self.design_notes().for_each(|note| tables.note(note));
         self.intervals.add_to(&mut tables);
+        self.interaction_test.iter().for_each(|test| test.add_to(&mut tables));
         tables
     }
 

@@ -64,5 +64,6 @@ saved! {
     Profile(Profile) = "a profile",
     Bootstrap(Bootstrap) = "a bootstrap",
     Diagnostics(mfrm_inference::Diagnostics) = "diagnostics",
+    Dif(mfrm_inference::Dif) = "a DIF analysis",
     Bias(mfrm_diagnose::Bias) = "a bias analysis",
 }

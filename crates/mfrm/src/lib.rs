@@ -61,6 +61,9 @@ pub use mfrm_inference::{
     Replacement, StepInterval, Trial,
 };
 pub use mfrm_inference::{Diagnostics, RaterFlag, RaterFlags, Reference, Resampling, SimulatedTest};
+pub use mfrm_inference::{
+    Dif, DifBootstrap, DifMean, DifOptions, DifRow, DifSize, InteractionCell, InteractionTest,
+};
 #[cfg(feature = "io")]
 pub use mfrm_io::{
     Existing, FileError, Length, Problem, Sheet, check_destination, write_csv, write_file, write_json,
@@ -73,8 +76,8 @@ pub use mfrm_score::{
     Source, measures, predict, predictive, score,
 };
 pub use mfrm_simulate::{
-    Design, RaterDistribution, RaterStyle, Redraw, Redrawn, SimulateError, Simulated, Simulation, Stream,
-    Truth, example,
+    ConditionalSampler, Design, RaterDistribution, RaterStyle, Redraw, Redrawn, SimulateError, Simulated,
+    Simulation, Stream, Truth, example,
 };
 pub use mfrm_table::{Cell, Column, Finite, Label, Level, LevelError, Limit, Reason, Stat, Table, Tables};
 #[cfg(feature = "io")]

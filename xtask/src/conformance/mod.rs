@@ -3,6 +3,7 @@
 //! The reference folder holds `data/*.csv`, `layouts/*.csv` and `values/*.json`. Those files belong to
 //! other people, so they are not in this repository.
 
+mod conditional;
 mod diagnostics;
 mod intervals;
 mod layouts;
@@ -34,6 +35,10 @@ const CASES: &[(&str, Case)] = &[
     ("scoring_joint", scoring::joint),
     ("scoring_real_data", scoring::real_data),
     ("verbagg", marginal::verbagg),
+    ("pairwise_estimates", conditional::estimates),
+    ("pairwise_dif", conditional::dif),
+    ("conditional_sampler", conditional::sampler),
+    ("guilford_joint", conditional::joint),
     ("every_file", marginal::every_file),
 ];
 

@@ -25,6 +25,7 @@ mod bootstrap;
 mod check;
 mod completions;
 mod diagnose;
+mod dif;
 mod example;
 mod fit;
 mod intervals;
@@ -44,6 +45,7 @@ commands! {
     Predict => predict,
     Diagnose => diagnose,
     Bias => bias,
+    Dif => dif,
     Simulate => simulate,
     Example => example,
     Completions => completions,

@@ -1,4 +1,5 @@
 //! Tests of the whole library, through the facade.
 #![cfg(feature = "io")]
 
+mod anchors;
 mod awkward;

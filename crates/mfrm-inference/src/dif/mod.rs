@@ -1,0 +1,279 @@
+//! Differential item functioning: whether persons of equal measure but different groups score differently on an item.
+
+mod anova;
+mod bootstrap;
+mod groups;
+mod means;
+mod plan;
+mod sizes;
+mod tables;
+
+pub use means::DifMean;
+pub use sizes::DifSize;
+
+use crate::InferenceError;
+use crate::family::{adjust, is_significant};
+use anova::{INTERVALS, Term, Test};
+use groups::Groups;
+use mfrm_estimate::{Fit, FitError};
+use mfrm_table::{Label, Reason, Stat};
+use plan::{Plan, Residuals};
+use serde::{Deserialize, Serialize};
+
+const MOST_REPLICATES: usize = 100_000;
+
+/// What [`Dif`] is to test.
+///
+/// | Option | Default | Range |
+/// |---|---|---|
+/// | [`factor`](Self::factor) | the one given | up to 6 factors, in up to 200 combinations |
+/// | [`item`](Self::item) | the partial credit facet, or the only facet besides the rater | any facet |
+/// | [`factorial`](Self::factorial) | each factor alone | |
+/// | [`by_cell`](Self::by_cell) | a person's ratings of an item are pooled | |
+/// | [`bootstrap`](Self::bootstrap) | none | 1 to 100,000 replicates |
+#[derive(Clone, Debug, PartialEq)]
+pub struct DifOptions {
+    factors: Vec<String>,
+    item: Option<String>,
+    terms: Terms,
+    by_cell: bool,
+    bootstrap: Option<(usize, u64)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Terms {
+    Main,
+    Factorial,
+}
+
+/// An analysis of variance of each item's residuals, by person factors and class intervals of ability.
+///
+/// Under every method the residuals are standardised at Warm's measure, given the fit's calibration.
+/// A factor's own term tests uniform DIF, with an HC3 covariance; its product with the class intervals
+/// tests non-uniform DIF. All the tests form one family.
+///
+/// ```
+/// use mfrm_estimate::Model;
+/// use mfrm_inference::{Dif, DifOptions};
+/// use mfrm_simulate::Simulation;
+///
+/// let ratings = Simulation { persons: 600, criteria: 5, dif: 1.0, ..Simulation::default() }.generate(1)?.ratings;
+/// let dif = Dif::new(&Model::pairwise().fit(&ratings)?, &DifOptions::new("group"))?;
+/// assert_eq!(dif.rows[0].significant, Some(true));
+/// assert!((dif.sizes[0].size.value().unwrap() - 1.0).abs() < 0.35);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Dif {
+    /// The tests, item after item: first the uniform terms, then the non-uniform ones.
+    pub rows: Vec<DifRow>,
+    /// The sizes of uniform DIF, factor after factor. They are always those of whole items.
+    pub sizes: Vec<DifSize>,
+    /// The mean residuals of each group in each class interval.
+    pub means: Vec<DifMean>,
+    /// The number of class intervals.
+    pub intervals: usize,
+    /// The bootstrap, if there was one.
+    pub bootstrap: Option<DifBootstrap>,
+    notes: Vec<String>,
+    fit_id: String,
+}
+
+/// How a DIF bootstrap went.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DifBootstrap {
+    /// The seed of the random numbers.
+    pub seed: u64,
+    /// The number of replicates drawn.
+    pub replicates: usize,
+    /// How many of them kept every category and level, were fitted, and could test the whole family.
+    pub usable: usize,
+}
+
+/// The test of one term on one item.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DifRow {
+    /// The item or, by cell, the item and the cell's other levels, joined by colons.
+    pub item: Label,
+    /// The term's factors, and `ci` for the class intervals, joined by colons.
+    pub term: Label,
+    /// Whether the term is free of the class intervals.
+    pub uniform: bool,
+    /// The persons who have a rating of the item and a group, and are not extreme.
+    pub persons: usize,
+    /// The term's degrees of freedom, and the residual ones.
+    pub df: Option<(usize, usize)>,
+    /// The Type II sum of squares.
+    pub sum_sq: Stat,
+    /// That sum as a share of itself and the residual sum of squares.
+    pub eta2_partial: Stat,
+    /// The F statistic.
+    pub f: Stat,
+    /// The p-value.
+    pub p: Stat,
+    /// The same after Holm's adjustment over the family.
+    pub p_adjusted: Stat,
+    /// The share of replicates in which this test's p-value was as small.
+    pub p_bootstrap: Stat,
+    /// The share of replicates in which any test's p-value was as small.
+    pub p_familywise: Stat,
+    /// Whether `p_familywise` or, without a bootstrap, `p_adjusted` is below 0.05.
+    pub significant: Option<bool>,
+    /// Whether a significant product of this term with other factors is the better description.
+    pub superseded: bool,
+}
+
+impl DifOptions {
+    /// Tests one factor, which was named with [`Columns::factor`](mfrm_design::Columns::factor).
+    pub fn new(factor: &str) -> Self {
+        Self { factors: vec![factor.into()], item: None, terms: Terms::Main, by_cell: false, bootstrap: None }
+    }
+
+    /// Adds a factor. Each is tested with the others held.
+    #[must_use]
+    pub fn factor(mut self, factor: &str) -> Self {
+        self.factors.push(factor.into());
+        self
+    }
+
+    /// Names the facet whose levels are the items. It may be the raters.
+    #[must_use]
+    pub fn item(self, facet: &str) -> Self {
+        Self { item: Some(facet.into()), ..self }
+    }
+
+    /// Tests every product of the factors too.
+    #[must_use]
+    pub fn factorial(self) -> Self {
+        Self { terms: Terms::Factorial, ..self }
+    }
+
+    /// Tests each combination of an item with a rater and any other levels on its own.
+    #[must_use]
+    pub fn by_cell(self) -> Self {
+        Self { by_cell: true, ..self }
+    }
+
+    /// Repeats the fit and the analysis on scores redrawn with each person's total held.
+    #[must_use]
+    pub fn bootstrap(self, replicates: usize, seed: u64) -> Self {
+        Self { bootstrap: Some((replicates, seed)), ..self }
+    }
+}
+
+impl Dif {
+    /// Runs the analysis.
+    ///
+    /// # Errors
+    /// The fit is not ready, a factor or the item facet is unknown, a factor lacks two groups of 10
+    /// persons, there is only one item, or an option is out of range.
+    pub fn new(fit: &Fit, options: &DifOptions) -> Result<Self, InferenceError> {
+        Self::with_progress(fit, options, &|| ())
+    }
+
+    /// As [`new`](Self::new), calling `progress` after each replicate.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
+    pub fn with_progress(
+        fit: &Fit,
+        options: &DifOptions,
+        progress: &(dyn Fn() + Sync),
+    ) -> Result<Self, InferenceError> {
+        InferenceError::require_ready(fit, "the DIF analysis")?;
+        if let Some((replicates, _)) =
+            options.bootstrap.filter(|given| !(1..=MOST_REPLICATES).contains(&given.0))
+        {
+            let (option, value) = ("--replicates", replicates as f64);
+            return Err(FitError::OptionOutOfRange { option, value, range: "from 1 to 100000" }.into());
+        }
+        let groups = Groups::new(fit.ratings(), options)?;
+        let item = mfrm_diagnose::item_facet(fit, options.item.as_deref())?;
+        if fit.layout().active_levels(item).count() < 2 {
+            return Err(InferenceError::OneItem { facet: fit.ratings().facet(item).name().clone() });
+        }
+        let plan = Plan::new(fit, groups, item, options.by_cell);
+        let residuals = plan.residuals(fit).ok_or(FitError::NotFinite)?;
+        let (mut rows, means) = (rows(&plan, &residuals), means::means(&plan, &residuals));
+        let observed: Vec<Stat> = rows.iter().map(|row| row.p).collect();
+        let tally = options.bootstrap.map(|given| bootstrap::run(fit, &plan, &observed, given, progress));
+        for (test, (row, adjusted)) in rows.iter_mut().zip(adjust(&observed)).enumerate() {
+            if let Some(tally) = &tally {
+                [row.p_bootstrap, row.p_familywise] = tally.probabilities(test, row.p);
+            }
+            row.p_adjusted = adjusted;
+            row.significant = is_significant(if tally.is_some() { row.p_familywise } else { adjusted });
+        }
+        let terms = &plan.groups.terms[1..];
+        rows.chunks_mut(terms.len()).for_each(|own| mark_superseded(own, terms));
+        let mut notes = [fit.cautions(), plan.groups.notes.clone()].concat();
+        let sizes = plan
+            .groups
+            .factors
+            .iter()
+            .flat_map(|factor| sizes::sizes(fit, item, factor, &mut notes))
+            .collect();
+        let bootstrap = options.bootstrap.zip(tally).map(|((replicates, seed), tally)| DifBootstrap {
+            seed,
+            replicates,
+            usable: tally.usable,
+        });
+        Ok(Self {
+            rows,
+            sizes,
+            means,
+            intervals: plan.groups.intervals,
+            bootstrap,
+            notes,
+            fit_id: fit.id().into(),
+        })
+    }
+
+    /// The fingerprint of the fit.
+    pub fn fit_id(&self) -> &str {
+        &self.fit_id
+    }
+}
+
+/// The tests, before anything that concerns them as a family.
+fn rows(plan: &Plan, residuals: &Residuals) -> Vec<DifRow> {
+    let terms = &plan.groups.terms[1..];
+    let names: Vec<Label> = terms.iter().map(|term| plan.groups.name_of(term)).collect();
+    let mut rows = Vec::new();
+    for (unit, (persons, tests)) in plan.units.iter().zip(plan.tests(residuals)) {
+        for ((test, term), name) in tests.into_iter().zip(terms).zip(&names) {
+            let stat = |of: fn(Test) -> f64| Stat::from(test.map(of));
+            rows.push(DifRow {
+                item: unit.label.clone(),
+                term: name.clone(),
+                uniform: term.variables & INTERVALS == 0,
+                persons,
+                df: test.ok().map(|test| (test.df, test.df2)),
+                sum_sq: stat(|test| test.sum_sq),
+                eta2_partial: stat(|test| test.eta2_partial),
+                f: stat(|test| test.f),
+                p: stat(|test| test.p),
+                p_adjusted: Reason::NotRequested.into(),
+                p_bootstrap: Reason::NotRequested.into(),
+                p_familywise: Reason::NotRequested.into(),
+                significant: None,
+                superseded: false,
+            });
+        }
+    }
+    rows
+}
+
+/// Among one item's rows, marks those that a significant term contains with further factors.
+fn mark_superseded(rows: &mut [DifRow], terms: &[Term]) {
+    let flagged = rows.iter().zip(terms).filter(|(row, _)| row.significant == Some(true));
+    let flagged: Vec<u32> = flagged.map(|(_, term)| term.variables).collect();
+    for (row, own) in rows.iter_mut().zip(terms.iter().map(|term| term.variables)) {
+        row.superseded = flagged
+            .iter()
+            .any(|&wider| wider & own == own && (wider ^ own) > INTERVALS && (wider ^ own) & INTERVALS == 0);
+    }
+}

@@ -1,0 +1,4 @@
+//! Intervals and tests against their definitions and planted effects.
+
+mod dif;
+mod interaction;
