@@ -13,15 +13,25 @@ fn the_tables_have_their_documented_columns() {
     assert_eq!(printed.status, Some(0));
     let tables = &serde_json::from_str::<Value>(&printed.stdout).unwrap()["tables"];
     let contract = [
-        ("summary", "method ratings omitted persons raters log_likelihood person_mean person_sd rater_sd ready"),
-        ("checks", "max_gradient zero_variance_score person_zero_variance_score log_likelihood_difference gradient_difference"),
+        (
+            "summary",
+            "method ratings omitted persons raters log_likelihood person_mean person_sd rater_sd ready",
+        ),
+        (
+            "checks",
+            "max_gradient zero_variance_score person_zero_variance_score log_likelihood_difference gradient_difference",
+        ),
         ("measures", "facet level estimate se lower upper"),
         ("steps", "scale score estimate se threshold"),
         ("populations", "facet mean sd se estimated at_boundary"),
         ("raters", "rater persons estimate conditional_sd prediction_se lower upper"),
     ];
     for (table, columns) in contract {
-        assert!(columns.split(' ').all(|column| tables[table][0].get(column).is_some()), "{table}: {}", tables[table][0]);
+        assert!(
+            columns.split(' ').all(|column| tables[table][0].get(column).is_some()),
+            "{table}: {}",
+            tables[table][0]
+        );
     }
 }
 

@@ -1,6 +1,8 @@
 //! Tests that run the program.
 
 mod check;
+mod fit;
+mod manual;
 mod simulate;
 
 use std::io::Write;
