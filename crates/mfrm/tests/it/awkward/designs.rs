@@ -30,6 +30,14 @@ fn contrast_variance(fit: &Fit, first: &str, second: &str) -> f64 {
 }
 
 #[test]
+fn without_double_marking_agreement_is_unavailable() {
+    for model in [Model::shared_raters(), Model::fixed_raters()] {
+        let fit = ready(&model.allow_disconnected(), &plain("one_rater_per_person"));
+        assert_eq!(agreement(&fit, "exact_share"), None);
+    }
+}
+
+#[test]
 fn a_link_of_one_person_is_warned_of() {
     let ratings = plain("panels_linked_by_one_person");
     assert_mentions(&ratings.check().notes[0], &["only link", "P01"]);
@@ -87,7 +95,12 @@ fn a_single_rater_has_no_effect_and_no_variance() {
     for method in [Method::Fixed, Method::Pairwise, Method::Joint] {
         let fit = ready(&Model::new(method), &ratings);
         assert_noted(&fit, &["one rater"]);
-        assert_eq!(fit.rater_sd().value(), None);
+        assert_eq!((fit.rater_sd().value(), agreement(&fit, "exact_share")), (None, None));
+        assert!(
+            diagnosed(&fit, "separation", ("facet", Some("rater")), "reliability")
+                .iter()
+                .all(Option::is_none)
+        );
     }
 }
 

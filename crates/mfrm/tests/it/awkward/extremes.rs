@@ -60,6 +60,8 @@ fn perfect_agreement_is_a_result() {
     let fits = fits(&plain("perfect_agreement"));
     assert_eq!(fits[0].rater_sd().value(), Some(0.0));
     for fit in &fits {
+        assert_eq!(agreement(fit, "exact_share"), Some(1.0));
+        assert!(agreement(fit, "expected_share").unwrap() < 0.75);
         assert!(["R1", "R2", "R3", "R4"].iter().all(|rater| number(severity(fit, rater).0).abs() < 0.25));
     }
 }

@@ -5,7 +5,10 @@ mod extremes;
 mod input;
 mod scales;
 
-use mfrm::{Analysis, Columns, Fit, Level, Measure, Method, Model, PersonScore, Ratings, Scoring, Stat};
+use mfrm::{
+    Analysis, Columns, DiagnoseOptions, Diagnostics, Fit, Level, Measure, Method, Model, PersonScore,
+    Ratings, Resampling, Scoring, Stat,
+};
 
 const METHODS: [Method; 4] = [Method::Shared, Method::Fixed, Method::Pairwise, Method::Joint];
 /// Fits of the same ratings differ only by where their searches stop.
@@ -67,6 +70,19 @@ fn assert_noted(fit: &Fit, parts: &[&str]) {
     let notes = notes(fit);
     let found = notes.iter().any(|note| parts.iter().all(|part| note.contains(part)));
     assert!(found, "{}: {parts:?} are in none of {notes:?}", fit.method());
+}
+
+/// The values in one column of a table of `mfrm diagnose`, on the rows whose `key` column holds `label`.
+fn diagnosed(fit: &Fit, table: &str, (key, label): (&str, Option<&str>), column: &str) -> Vec<Option<f64>> {
+    let tables = Diagnostics::new(fit, &DiagnoseOptions::default(), &Resampling::default()).unwrap().tables();
+    let table = tables.get(table).unwrap();
+    let rows = table.column(key).unwrap().iter().zip(table.column(column).unwrap());
+    rows.filter(|(key, _)| key.text() == label).map(|(_, value)| value.number()).collect()
+}
+
+/// A share in the whole panel's row of the agreement table.
+fn agreement(fit: &Fit, share: &str) -> Option<f64> {
+    diagnosed(fit, "agreement", ("rater", None), share)[0]
 }
 
 fn person(fit: &Fit, label: &str) -> PersonScore {
