@@ -2,6 +2,7 @@
 
 mod coverage;
 mod estimates;
+mod flags;
 mod recovery;
 mod truth;
 
@@ -14,7 +15,8 @@ use serde_json::Value;
 type Loader = fn(Value) -> serde_json::Result<Box<dyn Study>>;
 
 /// What a protocol's `kind` may be.
-const KINDS: &[(&str, Loader)] = &[("estimates", boxed::<estimates::Estimates>)];
+const KINDS: &[(&str, Loader)] =
+    &[("estimates", boxed::<estimates::Estimates>), ("flags", boxed::<flags::Flags>)];
 
 /// A kind of study with its settings.
 pub trait Study: Sync {
