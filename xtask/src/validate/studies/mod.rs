@@ -1,8 +1,10 @@
 //! The kinds of study. To add one, give its settings a [`Study`] and a line in [`KINDS`].
 
 mod coverage;
+mod dif;
 mod estimates;
 mod flags;
+mod interaction;
 mod recovery;
 mod truth;
 
@@ -15,8 +17,12 @@ use serde_json::Value;
 type Loader = fn(Value) -> serde_json::Result<Box<dyn Study>>;
 
 /// What a protocol's `kind` may be.
-const KINDS: &[(&str, Loader)] =
-    &[("estimates", boxed::<estimates::Estimates>), ("flags", boxed::<flags::Flags>)];
+const KINDS: &[(&str, Loader)] = &[
+    ("estimates", boxed::<estimates::Estimates>),
+    ("flags", boxed::<flags::Flags>),
+    ("interaction", boxed::<interaction::Interaction>),
+    ("dif", boxed::<dif::DifTests>),
+];
 
 /// A kind of study with its settings.
 pub trait Study: Sync {
