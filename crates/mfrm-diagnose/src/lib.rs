@@ -49,7 +49,7 @@ pub use dimensionality::Dimensionality;
 pub use error::DiagnoseError;
 pub use grouping::item_facet;
 pub use levels::LevelFit;
-pub use listing::{Probabilities, Residual};
+pub use listing::{Probabilities, Residual, level_columns};
 pub use options::{DiagnoseOptions, Extra, Pool};
 pub use residuals::{Basis, Residuals};
 pub use selection::{Overview, RatingStatus};

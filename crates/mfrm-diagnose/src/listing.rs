@@ -150,7 +150,7 @@ impl Probabilities {
 }
 
 /// Adds a column for the rater and for each other facet. A facet named like one of `taken` gets a prefix.
-pub(crate) fn level_columns<'a, Row>(
+pub fn level_columns<'a, Row>(
     table: TableBuilder<'a, Row>,
     facets: &[Label],
     taken: &str,

@@ -7,4 +7,22 @@
 pub enum ReportError {
     #[error("this file holds {found}, where {wanted} is needed")]
     WrongKind { found: &'static str, wanted: &'static str },
+    #[error(
+        "a comparison needs one fit by --method fixed and one by --method shared; these are {first} and {second}"
+    )]
+    NotFixedAndShared { first: mfrm_estimate::Method, second: mfrm_estimate::Method },
+    #[error(
+        "the fits fail the check \"{check}\": {difference}. Fit the same ratings with the same options, changing only --method"
+    )]
+    NotComparable { check: &'static str, difference: String },
+    #[error(
+        "these {kind} come from another fit than the two that are compared; make them again from one of those"
+    )]
+    FromNeitherFit { kind: &'static str },
+    #[error("a comparison needs the {kind} of each fit exactly once")]
+    NotOneOfEach { kind: &'static str },
+    #[error("the two fits' {kind} do not match: {difference}. Make both with the same options")]
+    ResultsDiffer { kind: &'static str, difference: String },
+    #[error("the two fits need labels that differ and are not empty")]
+    Labels,
 }

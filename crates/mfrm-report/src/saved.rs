@@ -59,6 +59,7 @@ macro_rules! saved {
 saved! {
     Fit(Analysis) = "a fit",
     Scores(mfrm_score::Scores) = "scores",
+    Comparison(crate::Comparison) = "a comparison",
     Predictions(mfrm_score::Predictions) = "predictions",
     Intervals(Intervals) = "intervals",
     Profile(Profile) = "a profile",

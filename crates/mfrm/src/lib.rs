@@ -69,7 +69,10 @@ pub use mfrm_io::{
     Existing, FileError, Length, Problem, Sheet, check_destination, write_csv, write_file, write_json,
     write_ratings, write_terminal, write_workbook,
 };
-pub use mfrm_report::{Analysis, ReportError, Saved};
+pub use mfrm_report::{
+    Analysis, ComparedModel, Comparison, EffectComparison, GroupComparison, Pair, PersonComparison,
+    RatingComparison, ReportError, ResponseComparison, Saved,
+};
 pub use mfrm_score::{
     Ability, Decision, FairAverages, Measures, PersonMeasure, PersonScore, PredictedRating, Prediction,
     Predictions, Predictive, Query, Raters, ScoreError, ScoreStatus, ScoreUsage, Scores, Scoring, Sides,

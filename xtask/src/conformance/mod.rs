@@ -3,6 +3,7 @@
 //! The reference folder holds `data/*.csv`, `layouts/*.csv` and `values/*.json`. Those files belong to
 //! other people, so they are not in this repository.
 
+mod comparison;
 mod conditional;
 mod diagnostics;
 mod intervals;
@@ -31,6 +32,7 @@ const CASES: &[(&str, Case)] = &[
     ("layouts", layouts::layouts),
     ("scoring_example_core", scoring::example_scores),
     ("scoring_predictions", scoring::example_predictions),
+    ("comparison", comparison::example_comparison),
     ("scoring_warm", scoring::warm),
     ("scoring_joint", scoring::joint),
     ("scoring_real_data", scoring::real_data),

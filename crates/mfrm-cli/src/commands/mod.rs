@@ -23,6 +23,7 @@ macro_rules! commands {
 mod bias;
 mod bootstrap;
 mod check;
+mod compare;
 mod completions;
 mod diagnose;
 mod dif;
@@ -46,6 +47,7 @@ commands! {
     Diagnose => diagnose,
     Bias => bias,
     Dif => dif,
+    Compare => compare,
     Simulate => simulate,
     Example => example,
     Completions => completions,

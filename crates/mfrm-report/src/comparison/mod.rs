@@ -1,0 +1,256 @@
+//! A fixed-rater fit beside a shared-rater fit of the same ratings.
+//!
+//! Everything is read from the fits and from results made earlier. Nothing is refitted, and nothing ranked.
+
+mod effects;
+mod matching;
+mod persons;
+mod responses;
+mod tables;
+
+pub use effects::EffectComparison;
+pub use persons::PersonComparison;
+pub use responses::{GroupComparison, RatingComparison, ResponseComparison};
+
+use crate::{ReportError, Saved};
+use mfrm_diagnose::Diagnosis;
+use mfrm_estimate::{Fit, Method};
+use mfrm_score::Scores;
+use mfrm_table::{Label, Stat};
+use serde::{Deserialize, Serialize};
+
+/// Two fits side by side. The first is the reference, and each difference is the second less the first.
+///
+/// ```
+/// use mfrm_estimate::Model;
+///
+/// let ratings = mfrm_simulate::example();
+/// let [fixed, shared] = [Model::fixed_raters().fit(&ratings)?, Model::shared_raters().fit(&ratings)?];
+/// let comparison = mfrm_report::Comparison::new(&fixed, &shared)?;
+///
+/// // The shared fit draws the severe rater towards the others.
+/// let severe = comparison.effects.iter().find(|row| &*row.level == "Dagmar").unwrap();
+/// assert!(severe.centred().difference().value().unwrap() < 0.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The reference and the comparison.
+    pub models: [ComparedModel; 2],
+    /// Every level of every facet.
+    pub effects: Vec<EffectComparison>,
+    /// The persons, once both fits' scores are added.
+    pub persons: Option<Vec<PersonComparison>>,
+    /// The residuals, once both fits' diagnoses are added.
+    pub responses: Option<ResponseComparison>,
+    cautions: Vec<String>,
+}
+
+/// One of the two fits.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ComparedModel {
+    /// What tables and figures call it.
+    pub label: String,
+    /// Shared or fixed.
+    pub method: Method,
+    /// The scored ratings.
+    pub observed: usize,
+    /// The assigned ratings without a score.
+    pub omitted: usize,
+    /// The persons.
+    pub persons: usize,
+    /// The mean ability, on the fit's own origin.
+    pub ability_mean: Stat,
+    /// The SD of ability.
+    pub ability_sd: Stat,
+    /// Whether that SD is estimated rather than known.
+    pub ability_sd_estimated: bool,
+    /// The log-likelihood. Only a shared fit integrates the raters out, so the two do not rank the fits.
+    pub log_likelihood: Stat,
+    /// Whether the fit passes its numerical checks.
+    pub ready: bool,
+    /// Whether it left out the ratings of an extreme level.
+    pub left_out_levels: bool,
+    fit_id: String,
+}
+
+/// One quantity in both fits.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Pair {
+    /// In the first fit.
+    pub reference: Stat,
+    /// In the second.
+    pub comparison: Stat,
+}
+
+impl Comparison {
+    /// Compares one fixed-rater and one shared-rater fit, in either order.
+    ///
+    /// # Errors
+    /// The methods are not those two, or the fits differ in their ratings, categories, facets, steps,
+    /// anchors or population of ability.
+    pub fn new(reference: &Fit, comparison: &Fit) -> Result<Self, ReportError> {
+        let fits = [reference, comparison];
+        matching::check(fits)?;
+        Ok(Self {
+            models: fits.map(ComparedModel::new),
+            effects: effects::compare(fits),
+            persons: None,
+            responses: None,
+            cautions: fits.iter().flat_map(|fit| fit.cautions()).collect(),
+        })
+    }
+
+    /// Gives the fits other labels.
+    ///
+    /// # Errors
+    /// A label is empty, or the two are the same.
+    pub fn labelled(mut self, labels: [&str; 2]) -> Result<Self, ReportError> {
+        let labels = labels.map(str::trim);
+        if labels[0] == labels[1] || labels.contains(&"") {
+            return Err(ReportError::Labels);
+        }
+        self.models.iter_mut().zip(labels).for_each(|(model, label)| model.label = label.into());
+        Ok(self)
+    }
+
+    /// Adds the scores from each fit, in either order.
+    ///
+    /// # Errors
+    /// They are not one from each fit, or not of the fits' own ratings, the same persons and the same level.
+    pub fn with_scores(self, scores: [&Scores; 2]) -> Result<Self, ReportError> {
+        let persons = persons::compare(self.in_order("scores", &scores, Scores::fit_id)?)?;
+        Ok(Self { persons: Some(persons), ..self })
+    }
+
+    /// Adds the diagnosis of each fit, in either order.
+    ///
+    /// # Errors
+    /// They are not one from each fit, or not of the same ratings and groups.
+    pub fn with_diagnoses(self, diagnoses: [&Diagnosis; 2]) -> Result<Self, ReportError> {
+        let responses =
+            ResponseComparison::new(self.in_order("diagnostics", &diagnoses, Diagnosis::fit_id)?)?;
+        Ok(Self { responses: Some(responses), ..self })
+    }
+
+    /// Adds saved scores and diagnostics, in any order.
+    ///
+    /// # Errors
+    /// A result is of another kind, or as [`with_scores`](Self::with_scores) and [`with_diagnoses`](Self::with_diagnoses).
+    pub fn with_results(mut self, results: &[Saved]) -> Result<Self, ReportError> {
+        let (mut scores, mut diagnoses) = (Vec::new(), Vec::new());
+        for result in results {
+            self.accepts(result)?;
+            match result {
+                Saved::Scores(own) => scores.push(own),
+                Saved::Diagnostics(own) => diagnoses.push(&own.diagnosis),
+                _ => {}
+            }
+        }
+        if !scores.is_empty() {
+            let scores = self.in_order("scores", &scores, Scores::fit_id)?;
+            self = self.with_scores(scores)?;
+        }
+        if !diagnoses.is_empty() {
+            let diagnoses = self.in_order("diagnostics", &diagnoses, Diagnosis::fit_id)?;
+            self = self.with_diagnoses(diagnoses)?;
+        }
+        Ok(self)
+    }
+
+    /// Checks that a saved result is the scores or the diagnostics of one of the two fits.
+    ///
+    /// # Errors
+    /// It is not.
+    pub fn accepts(&self, result: &Saved) -> Result<(), ReportError> {
+        match result {
+            Saved::Scores(_) | Saved::Diagnostics(_) => self.side(result.kind(), result.fit_id()).map(drop),
+            _ => Err(ReportError::WrongKind {
+                found: result.kind(),
+                wanted: "a file of scores or diagnostics",
+            }),
+        }
+    }
+
+    /// The fingerprint of the shared fit.
+    pub fn fit_id(&self) -> &str {
+        &self.models[usize::from(self.models[1].method == Method::Shared)].fit_id
+    }
+
+    /// The fingerprints of the reference and of the comparison.
+    pub fn fit_ids(&self) -> [&str; 2] {
+        self.models.each_ref().map(|model| &*model.fit_id)
+    }
+
+    /// Replaces the label of every person.
+    pub fn rename_persons(&mut self, rename: &mut dyn FnMut(&Label) -> Label) {
+        let scored = self.persons.iter_mut().flatten().map(|row| &mut row.person);
+        let diagnosed = self.responses.iter_mut().flat_map(ResponseComparison::person_labels);
+        scored.chain(diagnosed).for_each(|label| *label = rename(label));
+    }
+
+    fn side(&self, kind: &'static str, fit_id: &str) -> Result<usize, ReportError> {
+        self.fit_ids().iter().position(|&own| own == fit_id).ok_or(ReportError::FromNeitherFit { kind })
+    }
+
+    /// One result from each fit, the reference's first.
+    fn in_order<'a, T>(
+        &self,
+        kind: &'static str,
+        results: &[&'a T],
+        fit_id: fn(&T) -> &str,
+    ) -> Result<[&'a T; 2], ReportError> {
+        let sides = results.iter().map(|result| self.side(kind, fit_id(result)));
+        match sides.collect::<Result<Vec<_>, _>>()?[..] {
+            [0, 1] => Ok([results[0], results[1]]),
+            [1, 0] => Ok([results[1], results[0]]),
+            _ => Err(ReportError::NotOneOfEach { kind }),
+        }
+    }
+}
+
+impl ComparedModel {
+    fn new(fit: &Fit) -> Self {
+        let ratings = fit.ratings();
+        Self {
+            label: if fit.method() == Method::Shared { "Shared random raters" } else { "Fixed raters" }
+                .into(),
+            method: fit.method(),
+            observed: ratings.len(),
+            omitted: ratings.omitted().len(),
+            persons: ratings.persons().levels().len(),
+            ability_mean: fit.person_mean(),
+            ability_sd: fit.person_sd(),
+            ability_sd_estimated: fit.model().person_sd.is_none(),
+            log_likelihood: fit.log_likelihood(),
+            ready: fit.is_ready(),
+            left_out_levels: fit.checks().fixed_facet_separation,
+            fit_id: fit.id().into(),
+        }
+    }
+}
+
+impl Pair {
+    /// The comparison less the reference.
+    pub fn difference(self) -> Stat {
+        self.reference.zip(self.comparison, |reference, comparison| comparison - reference)
+    }
+
+    /// The mean of the two.
+    pub fn mean(self) -> Stat {
+        self.reference.zip(self.comparison, |reference, comparison| 0.5 * (reference + comparison))
+    }
+
+    fn of<T>([reference, comparison]: [T; 2], stat: impl Fn(T) -> Stat) -> Self {
+        Self { reference: stat(reference), comparison: stat(comparison) }
+    }
+
+    /// Each side from its own origin.
+    fn less(self, origins: Self) -> Self {
+        let sides = [(self.reference, origins.reference), (self.comparison, origins.comparison)];
+        Self::of(sides, |(value, origin)| value.zip(origin, |value, origin| value - origin))
+    }
+}
