@@ -60,6 +60,15 @@ impl DataArgs {
         Ok(ratings)
     }
 
+    /// Adds these columns to the factors, unless they are there.
+    pub fn keep_factors(&mut self, names: &[String]) {
+        for name in names {
+            if !self.factor.iter().any(|kept| kept.trim().eq_ignore_ascii_case(name.trim())) {
+                self.factor.push(name.clone());
+            }
+        }
+    }
+
     pub fn columns(&self) -> Columns {
         let mut columns = Columns::new(&self.person, &self.rater, &self.score)
             .missing_codes(&self.missing_codes)

@@ -14,7 +14,7 @@ use std::process::ExitCode;
 /// Many-facet Rasch measurement for assessments marked by people.
 #[derive(Parser)]
 #[command(name = "mfrm", version, arg_required_else_help = true, max_term_width = 110)]
-#[command(after_help = "Example:\n  mfrm check essays.csv --facet criterion\n\n\
+#[command(after_help = "Example:\n  mfrm analyze essays.csv --facet criterion --out spring\n\n\
     Exit status: 0 done, 1 refused, 2 wrong usage, 3 fitted but not ready.")]
 struct Cli {
     #[command(subcommand)]

@@ -35,6 +35,13 @@ impl Analysis {
         self.interaction_test.as_ref()
     }
 
+    /// The same, with the persons called `Person 1`, `Person 2` and so on. The fingerprint stays as it is.
+    #[must_use]
+    pub fn anonymized(&self) -> Self {
+        let fit = self.fit.with_relabelled(&self.fit.ratings().anonymized()).expect("only labels differ");
+        Self { fit, ..self.clone() }
+    }
+
     /// The fit's fingerprint.
     pub fn fit_id(&self) -> &str {
         self.fit.id()
@@ -42,16 +49,21 @@ impl Analysis {
 
     /// The fit's tables with the limits of its intervals, and the notes on the fit and its design.
     pub fn tables(&self) -> Tables {
+        self.tables_noting(|_| true)
+    }
+
+    /// The same, with only those findings on the design that pass a test.
+    pub(crate) fn tables_noting(&self, keep: impl Fn(&Finding) -> bool) -> Tables {
         let mut tables = self.fit.tables();
         tables.notes.splice(..0, self.fit.ratings().notes().iter().cloned());
-        self.design_notes().for_each(|note| tables.note(note));
+        self.findings().filter(keep).for_each(|finding| tables.note(finding.to_string()));
         self.intervals.add_to(&mut tables);
         self.interaction_test.iter().for_each(|test| test.add_to(&mut tables));
         tables
     }
 
     /// What the design deserves to have said of it, less what the fit has said or has dealt with.
-    fn design_notes(&self) -> impl Iterator<Item = String> {
+    fn findings(&self) -> impl Iterator<Item = Finding> {
         let (ratings, layout) = (self.fit.ratings(), self.fit.layout());
         let stands = move |finding: &Finding| match finding {
             Finding::RangesDiffer { facet, .. } => {
@@ -63,6 +75,6 @@ impl Analysis {
             | Finding::OneLevel { .. } => false,
             _ => true,
         };
-        ratings.findings().into_iter().filter(stands).map(|finding| finding.to_string())
+        ratings.findings().into_iter().filter(stands)
     }
 }

@@ -25,4 +25,12 @@ pub enum ReportError {
     ResultsDiffer { kind: &'static str, difference: String },
     #[error("the two fits need labels that differ and are not empty")]
     Labels,
+    #[error("there are no results")]
+    NoResults,
+    #[error("the file that holds {kind} comes from another fit; save it again from this one")]
+    FromOtherFit { kind: &'static str },
+    #[error("there is more than one fit; give one, or two with the result of `mfrm compare` on them")]
+    SeveralFits,
+    #[error("two of the files hold {kind}; give one")]
+    Twice { kind: &'static str },
 }

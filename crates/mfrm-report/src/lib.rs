@@ -3,6 +3,8 @@
 mod analysis;
 mod comparison;
 mod error;
+mod plan;
+mod results;
 mod saved;
 
 pub use analysis::Analysis;
@@ -11,4 +13,6 @@ pub use comparison::{
     ResponseComparison,
 };
 pub use error::ReportError;
+pub use plan::Plan;
+pub use results::{Results, Skipped};
 pub use saved::Saved;

@@ -29,6 +29,11 @@ macro_rules! saved {
                 match self { $(Self::$variant(result) => result.fit_id(),)* }
             }
 
+            /// One word for what this holds, such as `fit` or `scores`.
+            pub fn part(&self) -> String {
+                match self { $(Self::$variant(_) => stringify!($variant).to_lowercase(),)* }
+            }
+
             /// What this holds, in words.
             pub fn kind(&self) -> &'static str {
                 match self { $(Self::$variant(_) => $name,)* }
@@ -58,6 +63,7 @@ macro_rules! saved {
 
 saved! {
     Fit(Analysis) = "a fit",
+    Skipped(crate::Skipped) = "a list of skipped parts",
     Scores(mfrm_score::Scores) = "scores",
     Comparison(crate::Comparison) = "a comparison",
     Predictions(mfrm_score::Predictions) = "predictions",

@@ -29,6 +29,10 @@ pub enum Error {
     /// A diagnosis cannot be made.
     #[error(transparent)]
     Diagnose(#[from] mfrm_diagnose::DiagnoseError),
+    /// A figure or a report cannot be made.
+    #[cfg(feature = "render")]
+    #[error(transparent)]
+    Render(#[from] mfrm_render::RenderError),
     /// Results cannot be put together.
     #[error(transparent)]
     Report(#[from] mfrm_report::ReportError),

@@ -33,6 +33,8 @@ mod error;
 mod files;
 #[cfg(feature = "io")]
 mod queries;
+#[cfg(feature = "render")]
+mod report;
 #[cfg(feature = "io")]
 mod saved;
 
@@ -69,9 +71,14 @@ pub use mfrm_io::{
     Existing, FileError, Length, Problem, Sheet, check_destination, write_csv, write_file, write_json,
     write_ratings, write_terminal, write_workbook,
 };
+#[cfg(feature = "render")]
+pub use mfrm_render::{
+    Answer, Drawing, Feedback, Figure, FigureOptions, FitStat, Metric, Palette, RenderError, Report, Sort,
+    View, check_folder,
+};
 pub use mfrm_report::{
-    Analysis, ComparedModel, Comparison, EffectComparison, GroupComparison, Pair, PersonComparison,
-    RatingComparison, ReportError, ResponseComparison, Saved,
+    Analysis, ComparedModel, Comparison, EffectComparison, GroupComparison, Pair, PersonComparison, Plan,
+    RatingComparison, ReportError, ResponseComparison, Results, Saved, Skipped,
 };
 pub use mfrm_score::{
     Ability, Decision, FairAverages, Measures, PersonMeasure, PersonScore, PredictedRating, Prediction,
@@ -85,5 +92,7 @@ pub use mfrm_simulate::{
 pub use mfrm_table::{Cell, Column, Finite, Label, Level, LevelError, Limit, Reason, Stat, Table, Tables};
 #[cfg(feature = "io")]
 pub use queries::read_queries;
+#[cfg(feature = "render")]
+pub use report::{Summary, load_results, write_report};
 #[cfg(feature = "io")]
 pub use saved::{load, load_fit, save};

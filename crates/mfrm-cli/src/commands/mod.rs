@@ -20,6 +20,7 @@ macro_rules! commands {
     };
 }
 
+mod analyze;
 mod bias;
 mod bootstrap;
 mod check;
@@ -30,13 +31,16 @@ mod dif;
 mod example;
 mod fit;
 mod intervals;
+mod plot;
 mod predict;
 mod profile;
+mod report;
 mod score;
 mod simulate;
 
 // In the order of the help.
 commands! {
+    Analyze => analyze,
     Check => check,
     Fit => fit,
     Intervals => intervals,
@@ -50,5 +54,7 @@ commands! {
     Compare => compare,
     Simulate => simulate,
     Example => example,
+    Plot => plot,
+    Report => report,
     Completions => completions,
 }

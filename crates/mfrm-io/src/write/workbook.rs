@@ -16,7 +16,7 @@ const LARGEST_EXACT: u64 = 999_999_999_999_999;
 /// Column widths are judged from this many rows.
 const SAMPLED_ROWS: usize = 200;
 
-/// Writes an xlsx workbook with a sheet for each table, and one for the notes.
+/// Writes an xlsx workbook with a sheet for each table, and one for the notes unless a table has that name.
 ///
 /// Labels are stored as text, so `007` and `=A1` stay as they are. An unavailable number is a blank cell.
 /// A table with more rows than a sheet holds goes on in `NAME (2)`, `NAME (3)` and so on.
@@ -34,7 +34,9 @@ fn workbook(tables: &Tables, rows_per_sheet: usize) -> Result<Vec<u8>, XlsxError
         .set_properties(&DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?));
     let notes = Table::of("notes", &tables.notes).column("note", |note| note).finish();
     let mut taken = Vec::new();
-    for table in tables.tables.iter().chain((!notes.is_empty()).then_some(&notes)) {
+    for table in
+        tables.tables.iter().chain((!notes.is_empty() && tables.get("notes").is_none()).then_some(&notes))
+    {
         for start in (0..table.len().max(1)).step_by(rows_per_sheet) {
             let sheet = workbook.add_worksheet().set_name(free_name(table.name(), &mut taken))?;
             fill(sheet, table, start..table.len().min(start + rows_per_sheet))?;

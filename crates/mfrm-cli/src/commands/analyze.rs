@@ -1,0 +1,95 @@
+//! `mfrm analyze`.
+
+use super::report::FolderArgs;
+use crate::data::DataArgs;
+use crate::model::{LevelArgs, ModelArgs};
+use crate::{Status, output};
+use anyhow::ensure;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use mfrm::{Bootstrap, Columns, Plan, Ratings};
+use std::path::PathBuf;
+
+/// From a spreadsheet to a report: check, fit, score, diagnose and compare
+///
+/// Writes index.html, a feedback page for each rater, every table and figure, and the saved results.
+/// With no file, it analyses the embedded example.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  mfrm analyze --out example
+  mfrm analyze essays.csv --facet criterion --out spring
+  mfrm analyze essays.csv --facet criterion --cut 3 --dif group --anonymize --out spring --overwrite")]
+pub struct Args {
+    /// The ratings: CSV, TSV or a workbook; - is standard input [default: the example]
+    file: Option<PathBuf>,
+    /// Set fair averages against these cut scores, in the file's units
+    #[arg(long, alias = "cuts", value_name = "X,Y", value_delimiter = ',', allow_negative_numbers = true)]
+    cut: Vec<f64>,
+    /// Test for differential item functioning by these columns of person attributes
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    dif: Vec<String>,
+    /// The item facet, for DIF and correlations of residuals [default: the partial credit facet, or the largest]
+    #[arg(long, value_name = "FACET")]
+    item: Option<String>,
+    /// Add bootstrap intervals for the raters of a shared fit
+    #[arg(long)]
+    bootstrap: bool,
+    /// The number of the bootstrap's refits
+    #[arg(long, value_name = "N", requires = "bootstrap", default_value_t = Bootstrap::DEFAULT_REPLICATES)]
+    replicates: usize,
+    /// The seed of the bootstrap and of the rater flags
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    data: DataArgs,
+    #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
+    level: LevelArgs,
+    #[command(flatten)]
+    folder: FolderArgs,
+}
+
+pub fn run(mut args: Args) -> anyhow::Result<Status> {
+    args.folder.check()?;
+    let plan = args.plan()?;
+    args.data.keep_factors(&args.dif);
+    let mut ratings = match &args.file {
+        Some(file) => args.data.read(file)?,
+        None => example(&args.data.columns(), &args.dif)?,
+    };
+    if args.folder.anonymize {
+        ratings = ratings.anonymized();
+    }
+    let style = ProgressStyle::with_template("{spinner} {msg} {elapsed}")?;
+    let bar = ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear);
+    let results = plan.run_with_progress(&ratings, &move |part| {
+        bar.set_message(part.to_owned());
+        bar.tick();
+    })?;
+    args.folder.write(&results)
+}
+
+impl Args {
+    fn plan(&self) -> mfrm::Result<Plan> {
+        let plan = Plan::new(self.model.model()?)
+            .level(self.level.level)
+            .seed(self.seed)
+            .cuts(self.cut.iter().copied());
+        let plan = self.dif.iter().fold(plan, |plan, factor| plan.dif(factor));
+        let plan = self.item.iter().fold(plan, |plan, item| plan.item(item));
+        Ok(if self.bootstrap { plan.bootstrap(self.replicates) } else { plan })
+    }
+}
+
+/// Options that describe a file most likely mean that the file was forgotten.
+fn example(columns: &Columns, dif: &[String]) -> anyhow::Result<Ratings> {
+    let mut others = columns.clone();
+    others.facets.retain(|facet| facet != "criterion");
+    others.factors.retain(|factor| factor != "group" && !dif.contains(factor));
+    ensure!(
+        others == Columns::default(),
+        "these options describe a file of ratings, but none is named; name it, as in `mfrm analyze essays.csv`"
+    );
+    output::say("No file was named, so this is the example: a simulated writing assessment.");
+    Ok(mfrm::example())
+}

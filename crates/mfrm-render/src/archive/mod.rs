@@ -1,0 +1,103 @@
+//! The folder that holds a report with its tables, figures and saved results.
+
+mod folder;
+
+pub use folder::check_folder;
+
+use crate::{RenderError, Report};
+use folder::{Folder, MANIFEST, MANIFEST_COLUMNS};
+use mfrm_io::{Existing, save_to, write_csv, write_workbook};
+use mfrm_table::Table;
+use rayon::prelude::*;
+use serde::Serialize;
+use std::io::{self, Write};
+use std::path::Path;
+
+type Content<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Send + Sync + 'a>;
+
+/// A file's place in the folder, what it holds, and how it is written.
+struct Entry<'a>(String, &'static str, Content<'a>);
+
+impl Report<'_> {
+    /// Writes the archive: the report, its tables, figures and feedback pages, and a manifest.
+    ///
+    /// `saved` are the results that the tables came from, each with its name: the one named `fit` becomes
+    /// `fit.json`, and the rest go in `results/`. The files appear together or not at all.
+    /// [`Existing::Overwrite`] replaces the files of an earlier report, and no others.
+    ///
+    /// # Errors
+    /// The folder holds something and may not be written to, a file that is not ours is in the way, or writing fails.
+    pub fn write(
+        &self,
+        folder: impl AsRef<Path>,
+        saved: &[(String, impl Serialize + Sync)],
+        existing: Existing,
+    ) -> Result<(), RenderError> {
+        let folder = Folder::begin(folder.as_ref(), existing)?;
+        let place = |name: &str| {
+            if name == "fit" { "fit.json".into() } else { format!("results/{}.json", plain(name)) }
+        };
+        let places: Vec<String> = saved.iter().map(|(name, _)| place(name)).collect();
+        let rebuild = format!("mfrm report {} --out rebuilt", places.join(" "));
+        let mut entries = self.entries(&rebuild);
+        for (place, (_, result)) in places.iter().zip(saved) {
+            entries.push(Entry(place.clone(), "saved result", Box::new(move |out| save_to(out, result))));
+        }
+        let write = |Entry(name, holds, content): Entry| Ok((folder.write(&name, content)?, name, holds));
+        let mut files =
+            entries.into_par_iter().with_max_len(1).map(write).collect::<Result<Vec<_>, RenderError>>()?;
+        files.sort_by(|a, b| a.1.cmp(&b.1));
+        let [file, bytes, holds, written_by] = MANIFEST_COLUMNS;
+        let manifest = Table::of("manifest", &files)
+            .column(file, |row| &row.1)
+            .column(bytes, |row| row.0)
+            .column(holds, |row| row.2)
+            .column(written_by, |_| concat!("mfrm ", env!("CARGO_PKG_VERSION")));
+        folder.write(MANIFEST, |out| write_csv(out, &manifest.finish()))?;
+        folder.finish(&places)
+    }
+
+    /// The slowest come first.
+    fn entries<'a>(&'a self, rebuild: &'a str) -> Vec<Entry<'a>> {
+        fn text<'a>(make: impl Fn() -> String + Send + Sync + 'a) -> Content<'a> {
+            Box::new(move |out| out.write_all(make().as_bytes()))
+        }
+        let csv = |table: &'a Table| -> Content<'a> { Box::new(move |out| write_csv(out, table)) };
+        let read_me = move || {
+            format!(
+                "Open index.html to read the report.\n\n{}\n\nIn this folder, this command rebuilds it:\n\n{rebuild}\n",
+                self.privacy()
+            )
+        };
+        let mut entries = vec![
+            Entry("tables.xlsx".into(), "every table", Box::new(|out| write_workbook(out, self.tables))),
+            Entry("index.html".into(), "report", text(|| self.document(Some(rebuild)).html())),
+            Entry("report.md".into(), "report", text(|| self.document(Some(rebuild)).markdown())),
+            Entry("README.txt".into(), "how to rebuild the report", text(read_me)),
+            Entry(
+                "figures/index.csv".into(),
+                "list of figures",
+                Box::new(|out| write_csv(out, &self.gallery.index())),
+            ),
+        ];
+        let tables = self.tables.tables.iter();
+        entries.extend(
+            tables.map(|table| Entry(format!("tables/{}.csv", plain(table.name())), "table", csv(table))),
+        );
+        for (name, drawing) in self.gallery.drawn() {
+            entries.push(Entry(format!("figures/{name}.svg"), "figure", text(move || drawing.svg())));
+            entries.push(Entry(format!("figures/data/{name}.csv"), "plotted data", csv(drawing.data())));
+        }
+        let feedback = &self.feedback;
+        entries.extend(
+            (0..feedback.len())
+                .map(|page| Entry(feedback.file(page), "feedback page", text(move || feedback.html(page)))),
+        );
+        entries
+    }
+}
+
+/// A name that cannot lead out of its folder.
+fn plain(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+}
