@@ -66,6 +66,11 @@ impl Bundles {
         self.cells.len()
     }
 
+    /// Each bundle's total fixes one of its ratings.
+    pub(super) fn degrees_of_freedom(&self) -> usize {
+        self.cells.len() - self.bundles.len()
+    }
+
     pub(super) fn for_each(&self, curves: &CellCurves, mut visit: impl FnMut(&Bundle)) {
         let (mut weights, mut before, mut after, width) = (Vec::new(), Vec::new(), Vec::new(), self.width);
         for (range, ability) in &self.bundles {

@@ -103,7 +103,7 @@ impl RaterFlags {
             replicates: 0,
             rows: labels.iter().zip(&excuses).map(untested).collect(),
         };
-        let (mut values, mut critical) = (fit.values().to_vec(), None);
+        let (mut values, mut critical) = (panel::starting_values(fit), None);
         for round in 1..=MOST_ROUNDS {
             let panel = Panel::new(fit, &included, &mut values);
             let deviations = testable(&panel, round);
@@ -171,10 +171,11 @@ impl RaterFlags {
             None if 10 * thin > tested().count() => 199,
             None => 0,
         };
-        match self.replicates {
+        let critical = match self.replicates {
             0 => reference::critical_by_moments(deviations),
             replicates => reference::critical_by_simulation(panel, deviations, replicates, self.seed),
-        }
+        };
+        critical * panel.allowance()
     }
 }
 

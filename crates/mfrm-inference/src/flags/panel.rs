@@ -5,13 +5,12 @@
 //! been set aside can pass for misfit.
 
 use super::bundles::{Bundle, Bundles};
-use mfrm_estimate::{CellCurves, Fit};
+use mfrm_estimate::{CellCurves, Fit, Method};
 
-/// Values are close enough once no total is further than this from its expectation, in SDs.
-const CLOSE_ENOUGH: f64 = 0.5;
+/// Values are close enough once the totals are this near their expectations, in SDs: on average, and at worst.
+const USUAL_GAP: f64 = 0.1;
+const LARGEST_GAP: f64 = 0.5;
 const MOST_PASSES: usize = 30;
-/// The information, in squared categories, that holds a scarcely rated level near its start.
-const RIDGE: f64 = 0.25;
 const LEAST_VARIANCE: f64 = 1e-9;
 
 /// One number for each statistic: inconsistency, then use of the middle.
@@ -22,6 +21,8 @@ pub(super) struct Panel<'a> {
     pub(super) bundles: Bundles,
     pub(super) curves: CellCurves,
     pub(super) raters: Vec<RaterSums>,
+    /// How many parameters the bundles bear on.
+    parameters: usize,
     /// For each scale, how central each category is.
     middles: Vec<Vec<f64>>,
 }
@@ -58,34 +59,47 @@ impl<'a> Panel<'a> {
         let structure = fit.layout().structure();
         let curves = CellCurves::new(structure, values);
         let middles = structure.scales.iter().map(|scale| middles(scale.range(), scale.used.len())).collect();
-        let mut panel =
-            Self { fit, bundles: Bundles::new(fit, &curves, included), curves, raters: Vec::new(), middles };
-        let first_step = fit.layout().origin() + 1;
+        let mut panel = Self {
+            fit,
+            bundles: Bundles::new(fit, &curves, included),
+            curves,
+            raters: Vec::new(),
+            parameters: 0,
+            middles,
+        };
+        panel.calibrate(included, values);
+        panel
+    }
+
+    /// Moves every parameter at once towards its own total, until all are close.
+    fn calibrate(&mut self, included: &[bool], values: &mut [f64]) {
+        let (structure, first_step) = (self.fit.layout().structure(), self.fit.layout().origin() + 1);
+        let (centres, ridge) = prior(included, values);
         let (mut pace, mut last) = (1.0, f64::INFINITY);
         for pass in 1..=MOST_PASSES {
-            let totals = panel.tally();
+            let totals = self.tally();
             let gap = |parameter: usize| {
-                let pull = if parameter < first_step {
-                    RIDGE * (values[parameter] - fit.values()[parameter])
-                } else {
-                    0.0
-                };
-                totals[parameter].expected - totals[parameter].observed - pull
+                let (total, is_effect) = (&totals[parameter], parameter < first_step);
+                let pull = if is_effect { ridge * (values[parameter] - centres[parameter]) } else { 0.0 };
+                (total.stiffness > 0.0)
+                    .then(|| (parameter, total.expected - total.observed - pull, total.stiffness + ridge))
             };
-            let gaps: Vec<f64> = (0..totals.len()).map(gap).collect();
-            let misses = || gaps.iter().zip(&totals).map(|(gap, total)| gap * gap / (total.stiffness + 1.0));
-            if pass == MOST_PASSES || misses().all(|miss| miss < CLOSE_ENOUGH.powi(2)) {
+            let gaps: Vec<(usize, f64, f64)> = (0..totals.len()).filter_map(gap).collect();
+            self.parameters = gaps.len();
+            let misses = || gaps.iter().map(|(_, gap, stiffness)| gap * gap / stiffness);
+            let miss = misses().sum::<f64>() / gaps.len().max(1) as f64;
+            if pass == MOST_PASSES
+                || (miss < USUAL_GAP.powi(2) && misses().all(|miss| miss < LARGEST_GAP.powi(2)))
+            {
                 break;
             }
             // Parameters that share their ratings, as an interaction and its levels do, can overshoot together.
-            let miss: f64 = misses().sum();
             (pace, last) = (if miss > 0.9 * last { f64::max(0.5 * pace, 0.25) } else { pace }, miss);
-            for ((value, gap), total) in values.iter_mut().zip(&gaps).zip(&totals) {
-                *value += pace * (gap / (total.stiffness + RIDGE)).clamp(-1.0, 1.0);
+            for &(parameter, gap, stiffness) in &gaps {
+                values[parameter] += pace * (gap / stiffness).clamp(-1.0, 1.0);
             }
-            panel.curves = CellCurves::new(structure, values);
+            self.curves = CellCurves::new(structure, values);
         }
-        panel
     }
 
     /// For each rating of a bundle and each category, what it adds to its rater's statistics: their value
@@ -103,6 +117,11 @@ impl<'a> Panel<'a> {
             }));
             found.resize((rating + 1) * bundle.width, [0.0; 2]);
         }
+    }
+
+    /// Values fitted to these same ratings make them look a little too certain. This widens a range to match.
+    pub(super) fn allowance(&self) -> f64 {
+        (1.0 + self.parameters as f64 / self.bundles.degrees_of_freedom().max(1) as f64).sqrt()
     }
 
     #[inline]
@@ -156,6 +175,28 @@ impl<'a> Panel<'a> {
             .sum();
         Marginal { probabilities: &probabilities[..middles.len()], middles, mean }
     }
+}
+
+/// The fit's values, less the outward bias of joint estimates, which is about one part in a person's ratings.
+pub(super) fn starting_values(fit: &Fit) -> Vec<f64> {
+    let counted =
+        fit.ratings().by_person().iter().enumerate().filter(|&(person, _)| fit.layout().counts(person));
+    let (persons, ratings) =
+        counted.fold((0.0, 0.0), |sums, (_, own)| (sums.0 + 1.0, sums.1 + own.len() as f64));
+    let factor = if fit.method() == Method::Joint { 1.0 - persons / ratings } else { 1.0 };
+    fit.values().iter().map(|value| factor * value).collect()
+}
+
+/// Where each effect is drawn to, and with what information, so that a scarcely rated level stays finite.
+/// Raters are drawn to their mean, as by a normal population with their SD, or with an SD of 1 if theirs is less.
+fn prior(included: &[bool], values: &[f64]) -> (Vec<f64>, f64) {
+    let severities = || values.iter().zip(included).filter(|own| *own.1).map(|own| own.0);
+    let count = severities().count().max(1) as f64;
+    let mean = severities().sum::<f64>() / count;
+    let variance = severities().map(|severity| (severity - mean).powi(2)).sum::<f64>() / count;
+    let mut centres = values.to_vec();
+    centres[..included.len()].fill(mean);
+    (centres, variance.max(1.0).recip())
 }
 
 /// A parabola that is 1 in the middle category or two, and 0 at both ends. A scale of two categories has no middle.
