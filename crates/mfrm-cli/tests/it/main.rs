@@ -3,6 +3,7 @@
 mod check;
 mod fit;
 mod manual;
+mod scoring;
 mod simulate;
 
 use std::io::Write;

@@ -1,0 +1,3 @@
+//! Tests of results that are put together.
+
+mod comparison;
