@@ -39,7 +39,7 @@ pub enum ScoreError {
     )]
     UnusedCategory { line: u32, score: String, scale: Option<Label> },
     #[error(
-        "the cut score {cut} cannot be reached: a fair average lies strictly between {lowest} and {highest}"
+        "the cut score {cut} cannot be reached: a fair average lies strictly between {lowest} and {highest}. Give the cut as an average rating, not as a total"
     )]
     CutOutOfRange { cut: f64, lowest: f64, highest: f64 },
     #[error(

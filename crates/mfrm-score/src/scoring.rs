@@ -8,6 +8,7 @@ use crate::roster::{Role, Roster, positions};
 use crate::{Ability, FairAverages, PersonScore, ScoreError, ScoreStatus, ScoreUsage, Scores, Source};
 use mfrm_design::Ratings;
 use mfrm_design::limits::CATEGORIES;
+use mfrm_design::text::{list, quote};
 use mfrm_estimate::Fit;
 use mfrm_kernel::distributions::normal_quantile;
 use mfrm_table::{Label, Level, Reason, Stat};
@@ -138,7 +139,7 @@ impl Scoring {
             level: self.level,
             population_mean: fit.person_mean(),
             partial_credit: fit.layout().partial_credit().is_some(),
-            cautions: fit.cautions(),
+            cautions: fit.cautions().into_iter().chain(new_raters_note(scored, source)).collect(),
             usage: ScoreUsage {
                 input: observed + ratings.omitted().len(),
                 observed,
@@ -150,6 +151,15 @@ impl Scoring {
             persons: scored.rows(found, &fair, self.level),
         })
     }
+}
+
+/// A misspelt rater would otherwise pass for a new one without a word.
+fn new_raters_note(scored: &Scored, source: Source) -> Option<String> {
+    let known = (source == Source::Late).then(|| positions(scored.fit.ratings().raters()))?;
+    let new: Vec<_> =
+        scored.ratings.raters().levels().iter().filter(|label| !known.contains_key(label)).collect();
+    let named = list(new.iter().map(|label| quote(label)));
+    (!new.is_empty()).then(|| format!("The fit has no rater {named}. Check the spelling: a new rater is judged from the late ratings alone."))
 }
 
 impl Scored<'_> {

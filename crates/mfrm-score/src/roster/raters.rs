@@ -54,7 +54,11 @@ impl Panel {
         }
         let (structure, mut values) = self.parameters(fit, cells);
         let variance = values[structure.rater_sd()].powi(2);
-        let mut grid = Grid::new(&fit.scales(), values[structure.person_sd()]);
+        // The fit may have found that its scales need a finer grid than the usual one.
+        let mut grid = match fit.rule() {
+            Some(Rule::Grid(own)) => own,
+            _ => Grid::new(&fit.scales(), values[structure.person_sd()]),
+        };
         let likelihood = Likelihood::new(Arc::new(structure), persons);
         while grid.reach < LONGEST_REACH {
             let quadrature = Quadrature::new(Rule::Grid(grid), &likelihood);

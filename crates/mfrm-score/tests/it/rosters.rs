@@ -51,6 +51,7 @@ fn a_late_candidate_has_the_score_that_the_joint_roster_gives() {
     let joint = Scoring::new().roster(&build(&[usual(), late.clone()].concat())).score(&fit).unwrap();
     let scores = Scoring::new().late(&build(&late)).score(&fit).unwrap();
     assert_eq!(scores.persons.len(), 2);
+    assert!(scores.tables().notes[0].contains("no rater \"newcomer\""));
     for person in ["late", "once"] {
         assert_close(numbers(find(&scores, person)), numbers(find(&joint, person)), 1e-6);
     }
