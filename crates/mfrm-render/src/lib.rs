@@ -28,8 +28,10 @@ mod format;
 mod page;
 mod plot;
 mod record;
+mod study;
 
 pub use archive::check_folder;
 pub use error::RenderError;
 pub use figure::{Drawing, Figure, FigureOptions, FitStat, Metric, Palette, Sort, View};
 pub use page::{Answer, Feedback, Report};
+pub use study::study_svg;

@@ -5,6 +5,7 @@
 //! [`summary`] averages them in the protocol's order. So the result does not depend on threads,
 //! shards or interruptions. A data set that fails is recorded as such, and never drawn again.
 
+mod figure;
 mod journal;
 mod protocol;
 mod record;

@@ -27,6 +27,8 @@ pub struct Protocol {
     pub unavailable: Unavailable,
     /// The measures to draw.
     pub figure: Vec<String>,
+    /// A value to mark in the figure.
+    pub reference: Option<f64>,
     pub conditions: Vec<Condition>,
     pub rules: Vec<Rule>,
 }
@@ -84,6 +86,7 @@ struct ProtocolFile {
     #[serde(default)]
     unavailable: Unavailable,
     figure: Vec<String>,
+    reference: Option<f64>,
     #[serde(default)]
     simulation: Options,
     #[serde(default)]
@@ -138,9 +141,9 @@ impl Protocol {
         for (number, rule) in (1..).zip(&file.rules) {
             rule.check(&conditions).with_context(|| format!("in rule {number}"))?;
         }
-        let ProtocolFile { title, unavailable, figure, rules, .. } = file;
+        let ProtocolFile { title, unavailable, figure, reference, rules, .. } = file;
         let (name, folder) = (name_of(path), path.with_file_name("."));
-        Ok(Self { name, folder, text, title, size, unavailable, figure, conditions, rules })
+        Ok(Self { name, folder, text, title, size, unavailable, figure, reference, conditions, rules })
     }
 
     pub fn trials(&self) -> Vec<Trial<'_>> {

@@ -71,6 +71,8 @@ impl<'a> Results<'a> {
             mfrm::write_file(path(ending), Existing::Overwrite, |out| mfrm::write_csv(out, table))
         };
         write("csv", &self.table(|_| true))?;
+        let svg = super::figure::svg(self);
+        mfrm::write_file(path("svg"), Existing::Overwrite, |out| out.write_all(svg.as_bytes()))?;
         if !self.failures.is_empty() {
             write("failures.csv", &self.failures)?;
         } else if path("failures.csv").exists() {

@@ -71,6 +71,7 @@ fn shards_and_interrupted_runs_give_the_bytes_of_one_whole_run() {
 
     for folder in [sharded, resumed] {
         assert_eq!(folder.text("study.csv"), whole.text("study.csv"));
+        assert_eq!(folder.text("study.svg"), whole.text("study.svg"));
         assert!(!folder.path("study.trials").exists());
     }
 }
@@ -90,6 +91,7 @@ fn a_failed_fit_stays_in_the_denominator_and_fails_its_rule() {
     let folder = Folder::new(&PROTOCOL.replace(r#"{ name = "more" }"#, unlinked));
     assert!(folder.run("").unwrap_err().contains("more: ready"));
     assert!(folder.text("study.csv").contains("\nmore,ready,5,5,0"));
+    assert!(folder.text("study.svg").contains("not available"));
     assert_eq!(folder.text("study.failures.csv").lines().count(), 6);
 }
 
