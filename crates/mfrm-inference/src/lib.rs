@@ -24,6 +24,7 @@ mod flags;
 mod integrated;
 mod interaction;
 mod intervals;
+mod laplace;
 mod profile;
 mod resampling;
 mod residual_tests;
@@ -39,6 +40,7 @@ pub use intervals::{
     Contrast, InteractionInterval, Interval, IntervalMethod, IntervalOptions, Intervals, MeasureInterval,
     RaterInterval, Replacement, StepInterval,
 };
+pub use laplace::{LaplaceCheck, LaplaceShift};
 pub use profile::{Profile, ProfileEvaluation};
 pub use resampling::Resampling;
 pub use residual_tests::SimulatedTest;

@@ -1,7 +1,7 @@
 //! Everything that can be saved.
 
 use crate::{Analysis, ReportError};
-use mfrm_inference::{Bootstrap, Intervals, Profile};
+use mfrm_inference::{Bootstrap, Intervals, LaplaceCheck, Profile};
 use mfrm_table::Tables;
 use serde::{Deserialize, Serialize};
 
@@ -73,4 +73,5 @@ saved! {
     Diagnostics(mfrm_inference::Diagnostics) = "diagnostics",
     Dif(mfrm_inference::Dif) = "a DIF analysis",
     Bias(mfrm_diagnose::Bias) = "a bias analysis",
+    Laplace(LaplaceCheck) = "a Laplace check",
 }

@@ -58,6 +58,8 @@ pub enum Reason {
         /// How many the statistic needs.
         needed: u32,
     },
+    /// A few draws of a simulation carry most of its weight.
+    TooFewEffectiveDraws,
     /// There are too few persons.
     TooFewPersons {
         /// How many there are.
@@ -114,6 +116,7 @@ impl fmt::Display for Reason {
                 write!(f, "too few effective persons: {found}, needs {needed}")
             }
             Self::TooFewLevels { found, needed } => write!(f, "too few to compare: {found}, needs {needed}"),
+            Self::TooFewEffectiveDraws => f.write_str("too few effective draws"),
             Self::TooFewPersons { found, needed } => write!(f, "too few persons: {found}, needs {needed}"),
             Self::TooFewRatings { found, needed } => write!(f, "too few ratings: {found}, needs {needed}"),
             Self::UnmeasuredLevel => f.write_str("rated at a level that has no measure"),

@@ -59,8 +59,8 @@ pub use mfrm_estimate::{
 };
 pub use mfrm_inference::{
     Bootstrap, BootstrapMethod, BootstrapRater, Contrast, InferenceError, InteractionInterval, Interval,
-    IntervalMethod, IntervalOptions, Intervals, MeasureInterval, Profile, ProfileEvaluation, RaterInterval,
-    Replacement, StepInterval, Trial,
+    IntervalMethod, IntervalOptions, Intervals, LaplaceCheck, LaplaceShift, MeasureInterval, Profile,
+    ProfileEvaluation, RaterInterval, Replacement, StepInterval, Trial,
 };
 pub use mfrm_inference::{Diagnostics, RaterFlag, RaterFlags, Reference, Resampling, SimulatedTest};
 pub use mfrm_inference::{

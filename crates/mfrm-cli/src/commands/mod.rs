@@ -31,6 +31,7 @@ mod dif;
 mod example;
 mod fit;
 mod intervals;
+mod laplace;
 mod plot;
 mod predict;
 mod profile;
@@ -46,6 +47,7 @@ commands! {
     Intervals => intervals,
     Profile => profile,
     Bootstrap => bootstrap,
+    Laplace => laplace,
     Score => score,
     Predict => predict,
     Diagnose => diagnose,

@@ -122,3 +122,45 @@ impl Integrated {
         (0..shifts.columns()).map(margins).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use mfrm_estimate::{Anchors, Model, Target};
+    use mfrm_simulate::{Design, Simulation};
+
+    #[test]
+    fn the_summary_agrees_with_the_whole_spectrum() {
+        let many =
+            Simulation { design: Design::RandomPairs, persons: 500, raters: 100, ..Simulation::default() };
+        let cases = [
+            (many.clone(), Model::shared_raters()),
+            (
+                many.clone(),
+                Model::shared_raters().rater_sd(0.4).anchors(Anchors::default().level("rater", "R1", 0.5)),
+            ),
+            (
+                Simulation { rater_sd: 0.0, ..many.clone() },
+                Model::shared_raters().partial_credit("criterion"),
+            ),
+            (Simulation { design: Design::WeaklyLinked, ..many.clone() }, Model::shared_raters()),
+            (Simulation { raters_per_person: 1, ..many }, Model::shared_raters().allow_disconnected()),
+        ];
+        for (simulation, model) in cases {
+            let fit = model.fit(&simulation.generate(1).unwrap().ratings).unwrap();
+            let step = fit.layout().combination(Target::Threshold(0, 1)).unwrap();
+            let sums = [step, vec![(1, 1.0), (2, -1.0)], vec![(3, 1.0), (70, -1.0)]];
+            let [summary, whole] = [0, usize::MAX].map(|few| {
+                let integrated =
+                    Integrated::summarising_above(few, &fit, &fit.raters(), Level::default()).unwrap();
+                assert_eq!(integrated.spectrum.summary.is_some(), few == 0);
+                [integrated.raters(), integrated.sums(&sums), vec![integrated.replacement()]].concat()
+            });
+            for (summary, whole) in summary.into_iter().flatten().zip(whole.into_iter().flatten()) {
+                // A thousandth of the width is a twentieth of a point of coverage.
+                let gap = (summary[0] - whole[0]).abs().max((summary[1] - whole[1]).abs());
+                assert!(gap < 1e-3 * (whole[1] - whole[0]), "{summary:?} {whole:?} in {simulation:?}");
+            }
+        }
+    }
+}

@@ -1,5 +1,10 @@
 //! Intervals and tests against their definitions and planted effects.
 
+mod bootstrap;
 mod dif;
+mod fits;
 mod flags;
 mod interaction;
+mod intervals;
+mod laplace;
+mod profile;

@@ -1,0 +1,283 @@
+//! The error of the Laplace approximation in one fit, by importance sampling.
+//!
+//! The raters are drawn in mirrored pairs from the normal distribution that the approximation takes
+//! them to have. The mean weight estimates the exact likelihood. The weighted mean of the gradient
+//! estimates its score, and one Newton step on that says how far each exact estimate would lie.
+
+use crate::InferenceError;
+use mfrm_estimate::{Combination, Fit, FitError, Target};
+use mfrm_integrate::{Quadrature, Request};
+use mfrm_linalg::{Cholesky, Symmetric, add_scaled, dot};
+use mfrm_simulate::Stream;
+use mfrm_table::{Label, Reason, Stat, Table, Tables};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+/// The draws are split into this many independent batches, whose spread gives the Monte Carlo errors.
+const BATCHES: usize = 50;
+const DRAWS: std::ops::RangeInclusive<usize> = 200..=10_000_000;
+/// With fewer effective draws than this, or a smaller share of all, the Monte Carlo error is itself unsound.
+const FEWEST_EFFECTIVE: f64 = 100.0;
+const SMALLEST_SHARE: f64 = 0.02;
+
+/// How far a shared fit is from the one that would integrate the raters exactly.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LaplaceCheck {
+    /// The fit's log-likelihood.
+    pub log_likelihood: Stat,
+    /// That less the exact log-likelihood at the same estimates.
+    pub error: Stat,
+    /// The Monte Carlo standard error of the error.
+    pub mc_se: Stat,
+    /// The number of draws. It is zero if the rater SD is, for then nothing is approximated.
+    pub draws: usize,
+    /// The number of equally weighted draws that they are worth.
+    pub effective_draws: f64,
+    /// The seed of the draws.
+    pub seed: u64,
+    /// The SDs, facet levels and steps, unless a variance is zero.
+    pub shifts: Vec<LaplaceShift>,
+    fit_id: String,
+    cautions: Vec<String>,
+}
+
+/// How far exact integration would move one estimate.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LaplaceShift {
+    /// `rater_sd`, `person_sd`, `step`, or the name of a facet.
+    pub parameter: Label,
+    /// The facet's level, or the partial credit level of a step.
+    pub level: Option<Label>,
+    /// The score that a step leads into.
+    pub score: Option<Label>,
+    /// The fit's estimate.
+    pub estimate: Stat,
+    /// Its standard error.
+    pub se: Stat,
+    /// The exact estimate less the fit's.
+    pub shift: Stat,
+    /// The Monte Carlo standard error of the shift.
+    pub mc_se: Stat,
+}
+
+impl LaplaceCheck {
+    /// The usual number of draws. Each costs one pass over the ratings, and a fit about fifty.
+    pub const DEFAULT_DRAWS: usize = 4000;
+
+    /// Makes from 200 to 10,000,000 draws, rounded up to a hundred, on the current thread pool.
+    /// If a few draws carry most of the weight, the results are unavailable.
+    ///
+    /// # Errors
+    /// The fit is not shared or not ready, or there are too few or too many draws.
+    pub fn run(fit: &Fit, seed: u64, draws: usize) -> Result<Self, InferenceError> {
+        Self::run_with_progress(fit, seed, draws, &|| {})
+    }
+
+    /// As [`run`](Self::run), calling `finished` after each draw.
+    ///
+    /// # Errors
+    /// As [`run`](Self::run).
+    pub fn run_with_progress(
+        fit: &Fit,
+        seed: u64,
+        draws: usize,
+        finished: &(dyn Fn() + Sync),
+    ) -> Result<Self, InferenceError> {
+        InferenceError::require_shared(fit, "the Laplace check")?;
+        InferenceError::require_ready(fit, "the Laplace check")?;
+        if !DRAWS.contains(&draws) {
+            return Err(FitError::OptionOutOfRange {
+                option: "--draws",
+                value: draws as f64,
+                range: "from 200 to 10000000",
+            }
+            .into());
+        }
+        let exact = Self {
+            log_likelihood: fit.log_likelihood(),
+            error: Stat::new(0.0),
+            mc_se: Stat::new(0.0),
+            draws: 0,
+            effective_draws: 0.0,
+            seed,
+            shifts: Vec::new(),
+            fit_id: fit.id().into(),
+            cautions: fit.cautions(),
+        };
+        let Some(sampler) = Sampler::new(fit)? else { return Ok(exact) };
+        let pairs = draws.div_ceil(2 * BATCHES);
+        let batch = |batch| sampler.batch(Stream::new(seed, batch as u64), pairs, finished);
+        let batches: Vec<Batch> = (0..BATCHES).into_par_iter().map(batch).collect();
+
+        let draws = 2 * pairs * BATCHES;
+        let total: f64 = batches.iter().map(|batch| batch.weight).sum();
+        let effective_draws = total * total / batches.iter().map(|batch| batch.squares).sum::<f64>();
+        let is_sound = effective_draws >= FEWEST_EFFECTIVE.max(SMALLEST_SHARE * draws as f64);
+        let sound =
+            |value: f64| if is_sound { Stat::new(value) } else { Reason::TooFewEffectiveDraws.into() };
+        let spread = batch_error(batches.iter().map(|batch| batch.weight / total - 1.0 / BATCHES as f64));
+        Ok(Self {
+            error: sound(-(total / draws as f64).ln()),
+            mc_se: sound(spread),
+            draws,
+            effective_draws: Stat::new(effective_draws).value().unwrap_or(0.0),
+            shifts: shifts(fit, &batches, sound),
+            ..exact
+        })
+    }
+
+    /// The fingerprint of the fit.
+    pub fn fit_id(&self) -> &str {
+        &self.fit_id
+    }
+
+    /// `laplace_error`, `laplace_shifts` and the notes.
+    pub fn tables(&self) -> Tables {
+        let error = Table::of("laplace_error", std::slice::from_ref(self))
+            .column("log_likelihood", |row| row.log_likelihood)
+            .column("sampled_log_likelihood", |row| {
+                row.log_likelihood.zip(row.error, |own, error| own - error)
+            })
+            .column("error", |row| row.error)
+            .column("mc_se", |row| row.mc_se)
+            .column("draws", |row| row.draws)
+            .column("effective_draws", |row| row.effective_draws)
+            .column("seed", |row| row.seed);
+        let shifts = Table::of("laplace_shifts", &self.shifts)
+            .column("parameter", |row| &row.parameter)
+            .column("level", |row| row.level.as_ref())
+            .column("score", |row| row.score.as_ref())
+            .column("estimate", |row| row.estimate)
+            .column("se", |row| row.se)
+            .column("shift", |row| row.shift)
+            .column("mc_se", |row| row.mc_se)
+            .column("shift_in_se", |row| row.shift.zip(row.se, |shift, se| shift / se));
+        let mut tables = Tables::from_iter([error.finish(), shifts.finish()]);
+        tables.notes.clone_from(&self.cautions);
+        tables.note(match (self.draws, self.error.value()) {
+            (0, _) => "The rater SD is zero, so nothing is approximated and nothing was drawn.",
+            (_, None) => "A few draws carry most of the weight, as happens when many raters have few ratings each, so the error is not estimated. More --draws may help.",
+            _ => "An error in the log-likelihood matters only where it changes with the estimates. A shift below a tenth of its standard error is of no practical weight.",
+        });
+        tables
+    }
+}
+
+struct Sampler<'a> {
+    fit: &'a Fit,
+    quadrature: Quadrature,
+    sd: f64,
+    /// The raters who are not anchored.
+    random: Vec<usize>,
+    /// Every parameter, with the raters at their approximate mean.
+    centre: Vec<f64>,
+    covariance: Symmetric,
+    factor: Cholesky,
+    /// What every log weight has in common. It makes a weight of one mean no error.
+    constant: f64,
+    /// How much of the score in the rater SD is taken through the ratings, the rest through the
+    /// population. Both have the same mean, and this mix has the least noise.
+    through_ratings: f64,
+}
+
+/// Sums over the draws of a batch.
+struct Batch {
+    weight: f64,
+    squares: f64,
+    /// Of the weighted gradient in every parameter.
+    score: Vec<f64>,
+}
+
+impl<'a> Sampler<'a> {
+    /// Gives nothing if no rater is random.
+    fn new(fit: &'a Fit) -> Result<Option<Self>, FitError> {
+        let (Some(sd), Some(rule)) = (fit.rater_sd().value().filter(|&sd| sd > 0.0), fit.rule()) else {
+            return Ok(None);
+        };
+        let (posterior, anchored) = (fit.rater_posterior()?, fit.layout().anchored_raters());
+        let random: Vec<usize> =
+            (0..posterior.skew.len()).filter(|rater| anchored.binary_search(rater).is_err()).collect();
+        if random.is_empty() {
+            return Ok(None);
+        }
+        let (mut centre, mut covariance) = (fit.values().to_vec(), posterior.covariance);
+        random.iter().for_each(|&rater| centre[rater] += posterior.skew[rater]);
+        let through_ratings = covariance.diagonal().iter().sum::<f64>() / (sd * sd * random.len() as f64);
+        anchored.iter().for_each(|&rater| covariance.add(rater, rater, 1.0));
+        let factor = covariance.cholesky().map_err(|_| FitError::NotFinite)?;
+        let own = fit.log_likelihood().value().ok_or(FitError::NotFinite)?;
+        let constant = 0.5 * factor.log_determinant() - random.len() as f64 * sd.ln() - own;
+        let quadrature = Quadrature::new(rule, fit.likelihood());
+        Ok(Some(Self { fit, quadrature, sd, random, centre, covariance, factor, constant, through_ratings }))
+    }
+
+    fn batch(&self, mut stream: Stream, pairs: usize, finished: &(dyn Fn() + Sync)) -> Batch {
+        let mut batch = Batch { weight: 0.0, squares: 0.0, score: vec![0.0; self.centre.len()] };
+        for _ in 0..pairs {
+            let mut normals = vec![0.0; self.covariance.size()];
+            self.random.iter().for_each(|&rater| normals[rater] = stream.normal());
+            let log_proposal = -0.5 * dot(&normals, &normals);
+            // With LL' as the covariance, Lz is the covariance times L'⁻¹z.
+            self.factor.solve_upper(&mut normals);
+            let offset = self.covariance.apply(&normals);
+            for sign in [1.0, -1.0] {
+                let mut values = self.centre.clone();
+                add_scaled(&mut values[..offset.len()], sign, &offset);
+                let (log_density, score) = self.density(&values);
+                let weight = (log_density - log_proposal + self.constant).exp();
+                batch.weight += weight;
+                batch.squares += weight * weight;
+                add_scaled(&mut batch.score, weight, &score);
+                finished();
+            }
+        }
+        batch
+    }
+
+    /// The log of the joint density of the ratings and the raters, and its gradient in the calibration.
+    fn density(&self, values: &[f64]) -> (f64, Vec<f64>) {
+        let sums = self.fit.likelihood().sums(values, &self.quadrature, Request::GRADIENT);
+        let mut score = sums.gradient;
+        let size: f64 = self.random.iter().map(|&rater| (values[rater] / self.sd).powi(2)).sum();
+        let by_ratings: f64 = self.random.iter().map(|&rater| values[rater] * score[rater]).sum();
+        let by_population = size - self.random.len() as f64;
+        score[self.fit.layout().structure().rater_sd()] =
+            (self.through_ratings * by_ratings + (1.0 - self.through_ratings) * by_population) / self.sd;
+        (sums.value - 0.5 * size, score)
+    }
+}
+
+/// The standard error of a sum over the batches, given each one's departure from its share.
+fn batch_error(departures: impl Iterator<Item = f64>) -> f64 {
+    (departures.map(|departure| departure * departure).sum::<f64>() * BATCHES as f64 / (BATCHES - 1) as f64)
+        .sqrt()
+}
+
+fn shifts(fit: &Fit, batches: &[Batch], sound: impl Fn(f64) -> Stat) -> Vec<LaplaceShift> {
+    let Ok(covariance) = fit.covariance() else { return Vec::new() };
+    let spreads = [("rater_sd", Target::RaterSd), ("person_sd", Target::PersonSd)];
+    let mut rows: Vec<_> = spreads.map(|(name, target)| (Label::from(name), None, None, target)).into();
+    rows.extend(fit.measures().into_iter().map(|row| (row.facet, Some(row.level), None, row.target)));
+    let score = |category| Some(fit.ratings().scale().label(category).into());
+    rows.extend(
+        fit.steps().into_iter().map(|row| ("step".into(), row.scale, score(row.category), row.target)),
+    );
+
+    let (raters, total) =
+        (fit.layout().structure().raters, batches.iter().map(|batch| batch.weight).sum::<f64>());
+    let part =
+        |batch: &Batch| batch.score.iter().map(|score| score / total).enumerate().skip(raters).collect();
+    let parts: Vec<Combination> = batches.iter().map(part).collect();
+    let row = |(parameter, level, score, target)| {
+        let (se, sum) = (fit.standard_error(target), fit.layout().combination(target).unwrap_or_default());
+        let moves: Vec<f64> = parts.iter().map(|part| covariance.between(&sum, part)).collect();
+        let shift: f64 = moves.iter().sum();
+        let spread =
+            batch_error(moves.iter().zip(batches).map(|(moved, batch)| moved - shift * batch.weight / total));
+        let [shift, mc_se] = [shift, spread].map(|value| se.zip(sound(value), |_, value| value));
+        LaplaceShift { parameter, level, score, estimate: fit.estimate_of(target), se, shift, mc_se }
+    };
+    rows.into_iter().map(row).collect()
+}
