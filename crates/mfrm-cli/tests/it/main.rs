@@ -2,6 +2,7 @@
 
 mod check;
 mod fit;
+mod intervals;
 mod manual;
 mod scoring;
 mod simulate;

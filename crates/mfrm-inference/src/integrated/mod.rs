@@ -67,7 +67,7 @@ impl Integrated {
         let summarised = || {
             let information = &quadratic.expansion.raters;
             let detectable = (2.0 / information.trace_with(information)).sqrt();
-            let centre = if is_known && fitted > 0.0 { fitted } else { fitted.max(detectable) };
+            let centre = if is_known && fitted > 0.0 { fitted } else { fitted + detectable };
             let (spectrum, restricted, grid) = weigh(Spectrum::summarised(&quadratic, centre)?)?;
             let bound = spectrum.summary.as_ref()?.error_bound(&grid.variances, &grid.weights);
             (is_known || bound < LARGEST_BOUND).then_some((spectrum, restricted, grid))

@@ -42,11 +42,11 @@ fn the_error_and_the_shift_match_plain_quadrature() {
         raters: 2,
         criteria: 1,
         categories: 2,
-        person_mean: 1.0,
+        person_mean: 2.0,
         ..Simulation::default()
     };
     let model = Model::shared_raters().rater_sd(1.5).person_sd(1.0);
-    let lopsided = |fit: &Fit| number(fit.steps()[0].estimate) < -1.0;
+    let lopsided = |fit: &Fit| number(fit.steps()[0].estimate) < -2.0;
     let fit =
         (1..100).filter_map(|seed| model.fit(&fits::seeded(&simulation, seed)).ok()).find(lopsided).unwrap();
     let step = number(fit.steps()[0].estimate);
