@@ -11,6 +11,7 @@ mod protocol;
 mod record;
 mod results;
 mod rule;
+mod sampling;
 mod studies;
 mod summary;
 

@@ -5,7 +5,9 @@ mod dif;
 mod estimates;
 mod flags;
 mod interaction;
+mod likelihood;
 mod recovery;
+mod scores;
 mod truth;
 
 use super::record::Record;
@@ -22,6 +24,8 @@ const KINDS: &[(&str, Loader)] = &[
     ("flags", boxed::<flags::Flags>),
     ("interaction", boxed::<interaction::Interaction>),
     ("dif", boxed::<dif::DifTests>),
+    ("scores", boxed::<scores::PersonScores>),
+    ("likelihood", boxed::<likelihood::LocalLikelihood>),
 ];
 
 /// A kind of study with its settings.
