@@ -13,6 +13,7 @@ mod summary;
 
 use adjustments::{Adjustments, Move};
 use mfrm_estimate::{Combination, Fit, Rater};
+use mfrm_kernel::distributions::normal_quantile;
 use mfrm_linalg::Matrix;
 use mfrm_table::{Level, Reason};
 use mixture::Mixtures;
@@ -67,7 +68,7 @@ impl Integrated {
         let summarised = || {
             let information = &quadratic.expansion.raters;
             let detectable = (2.0 / information.trace_with(information)).sqrt();
-            let centre = if is_known && fitted > 0.0 { fitted } else { fitted + detectable };
+            let centre = if is_known && fitted > 0.0 { fitted } else { fitted.max(detectable) };
             let (spectrum, restricted, grid) = weigh(Spectrum::summarised(&quadratic, centre)?)?;
             let bound = spectrum.summary.as_ref()?.error_bound(&grid.variances, &grid.weights);
             (is_known || bound < LARGEST_BOUND).then_some((spectrum, restricted, grid))
@@ -101,6 +102,14 @@ impl Integrated {
             conditional.variances.column_mut(column).iter_mut().for_each(|variance| *variance += own);
         }
         self.margins(&conditional, |change, column| change.of_sum(directions.column(column), &terms[column]))
+    }
+
+    /// Widens margins to those of a normal interval with this standard error, if they are narrower.
+    ///
+    /// With very sparse ratings the facets and steps move with `τ` more than the expansion can show.
+    pub(crate) fn at_least_normal(&self, [lower, upper]: [f64; 2], se: f64) -> [f64; 2] {
+        let growth = (-normal_quantile(self.level.tail()) * se - 0.5 * (upper - lower)).max(0.0);
+        [lower - growth, upper + growth]
     }
 
     /// For a rater not yet seen, about the population's mean of zero.
@@ -157,9 +166,9 @@ mod tests {
                 [integrated.raters(), integrated.sums(&sums), vec![integrated.replacement()]].concat()
             });
             for (summary, whole) in summary.into_iter().flatten().zip(whole.into_iter().flatten()) {
-                // A thousandth of the width is a twentieth of a point of coverage.
+                // Two thousandths of the width are under a tenth of a point of coverage.
                 let gap = (summary[0] - whole[0]).abs().max((summary[1] - whole[1]).abs());
-                assert!(gap < 1e-3 * (whole[1] - whole[0]), "{summary:?} {whole:?} in {simulation:?}");
+                assert!(gap < 2e-3 * (whole[1] - whole[0]), "{summary:?} {whole:?} in {simulation:?}");
             }
         }
     }

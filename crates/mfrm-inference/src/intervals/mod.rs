@@ -175,8 +175,13 @@ impl Source {
             targets.iter().map(|&target| fit.layout().combination(target).unwrap_or_default()).collect();
         let interval = |(&target, margins): (&Target, Result<Margins, Reason>)| {
             // What holds a target still is also why it has no standard error.
-            let held = fit.standard_error(target).reason().unwrap_or(Reason::NotFinite);
-            Interval::new(fit.estimate_of(target), margins.and_then(|margins| margins.ok_or(held)))
+            let se = fit.standard_error(target);
+            let margins = margins.and_then(|margins| margins.ok_or(se.reason().unwrap_or(Reason::NotFinite)));
+            let widened = |margins| match (integrated, se.value()) {
+                (Ok(integrated), Some(se)) => integrated.at_least_normal(margins, se),
+                _ => margins,
+            };
+            Interval::new(fit.estimate_of(target), margins.map(widened))
         };
         targets.iter().zip(margins_of(integrated, &sums)).map(interval).collect()
     }

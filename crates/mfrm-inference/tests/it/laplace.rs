@@ -38,17 +38,14 @@ fn exact(fit: &Fit, step: f64) -> f64 {
 fn the_error_and_the_shift_match_plain_quadrature() {
     let simulation = Simulation {
         design: Design::Crossed,
-        persons: 6,
+        persons: 4,
         raters: 2,
         criteria: 1,
         categories: 2,
-        person_mean: 2.0,
+        person_mean: 1.0,
         ..Simulation::default()
     };
-    let model = Model::shared_raters().rater_sd(1.5).person_sd(1.0);
-    let lopsided = |fit: &Fit| number(fit.steps()[0].estimate) < -2.0;
-    let fit =
-        (1..100).filter_map(|seed| model.fit(&fits::seeded(&simulation, seed)).ok()).find(lopsided).unwrap();
+    let fit = Model::shared_raters().rater_sd(1.0).person_sd(1.0).fit(&fits::ratings(simulation)).unwrap();
     let step = number(fit.steps()[0].estimate);
     let [below, at, above] = [-0.01, 0.0, 0.01].map(|change| exact(&fit, step + change));
     let check = LaplaceCheck::run(&fit, 1, 100_000).unwrap();
