@@ -132,6 +132,7 @@ impl Saved {
             | Self::Bootstrap(_)
             | Self::Predictions(_)
             | Self::Dif(_)
+            | Self::Laplace(_)
             | Self::Skipped(_) => {}
         }
     }
