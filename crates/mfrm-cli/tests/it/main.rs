@@ -1,6 +1,7 @@
 //! Tests that run the program.
 
 mod check;
+mod diagnose;
 mod fit;
 mod intervals;
 mod manual;

@@ -12,7 +12,8 @@ const MOST_POINTS: usize = 100;
 
 /// The bundles whose scores could have been otherwise, given their totals.
 pub(super) struct Bundles {
-    bundles: Vec<(Range<usize>, f64)>,
+    /// The person, the places of the ratings, and an ability that expects their total.
+    bundles: Vec<(usize, Range<usize>, f64)>,
     cells: Vec<u32>,
     categories: Vec<u8>,
     width: usize,
@@ -20,6 +21,7 @@ pub(super) struct Bundles {
 
 /// One bundle, its ratings in the order of their raters.
 pub(super) struct Bundle<'a> {
+    pub(super) person: usize,
     pub(super) cells: &'a [u32],
     pub(super) categories: &'a [u8],
     pub(super) total: usize,
@@ -51,7 +53,9 @@ impl Bundles {
                 categories.extend(dealt.clone().map(|rated| rated.1));
                 let total = dealt.map(|rated| usize::from(rated.1)).sum();
                 match curves.ability(&cells[start..], total, &mut scratch) {
-                    Some(ability) if cells.len() - start > 1 => bundles.push((start..cells.len(), ability)),
+                    Some(ability) if cells.len() - start > 1 => {
+                        bundles.push((person, start..cells.len(), ability))
+                    }
                     _ => {
                         cells.truncate(start);
                         categories.truncate(start);
@@ -73,7 +77,7 @@ impl Bundles {
 
     pub(super) fn for_each(&self, curves: &CellCurves, mut visit: impl FnMut(&Bundle)) {
         let (mut weights, mut before, mut after, width) = (Vec::new(), Vec::new(), Vec::new(), self.width);
-        for (range, ability) in &self.bundles {
+        for (person, range, ability) in &self.bundles {
             let (cells, categories, power) =
                 (&self.cells[range.clone()], &self.categories[range.clone()], ability.exp());
             let total: usize = categories.iter().map(|&category| usize::from(category)).sum();
@@ -105,6 +109,7 @@ impl Bundles {
             }
             if after[total].is_normal() {
                 visit(&Bundle {
+                    person: *person,
                     cells,
                     categories,
                     total,

@@ -25,7 +25,7 @@ const MANY_RATINGS: usize = 100;
 
 /// Each rater's inconsistency and use of the middle, beside the range that chance allows.
 ///
-/// When the model is true, the chance that any rater is flagged is at most about 5%. Each rater is compared with
+/// When the model is true, the chance that any rater is flagged is about 5%. Each rater is compared with
 /// the rest of the panel, given every person's total and the rater's own severity, so severity is never a flag.
 /// One rater's habits show in their partners' residuals too, so the most unusual raters are set aside
 /// and the rest are judged again without them.
@@ -155,7 +155,7 @@ impl RaterFlags {
             named("Flagged for overuse of the middle", |row| row.central),
             (any_tested && !self.rows.iter().any(RaterFlag::is_flagged)).then(|| "No rater is flagged.".into()),
             named("Not tested, for the reasons in the flags table", |row| !row.is_tested()),
-            any_tested.then(|| format!("A sound panel gets any flag at most 5% of the time (ranges from {source}). Severity is never a flag.")),
+            any_tested.then(|| format!("A sound panel gets any flag about 5% of the time (ranges from {source}). Severity is never a flag.")),
         ];
         sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }

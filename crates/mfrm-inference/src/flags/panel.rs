@@ -81,8 +81,11 @@ impl<'a> Panel<'a> {
             let gap = |parameter: usize| {
                 let (total, is_effect) = (&totals[parameter], parameter < first_step);
                 let pull = if is_effect { ridge * (values[parameter] - centres[parameter]) } else { 0.0 };
-                (total.stiffness > 0.0)
-                    .then(|| (parameter, total.expected - total.observed - pull, total.stiffness + ridge))
+                (total.stiffness > 0.0).then_some((
+                    parameter,
+                    total.expected - total.observed - pull,
+                    total.stiffness + ridge,
+                ))
             };
             let gaps: Vec<(usize, f64, f64)> = (0..totals.len()).filter_map(gap).collect();
             self.parameters = gaps.len();

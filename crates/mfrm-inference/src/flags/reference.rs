@@ -1,7 +1,7 @@
 //! How far each rater's statistics are from the panel's, and how far chance would take them.
 
 use super::bundles::Bundle;
-use super::panel::{Both, Panel};
+use super::panel::{Both, Panel, RaterSums};
 use mfrm_kernel::distributions::normal_quantile;
 use mfrm_simulate::Stream;
 use mfrm_table::Reason;
@@ -23,6 +23,8 @@ pub(super) struct Deviation {
     sd: f64,
     skewness: f64,
     share: f64,
+    /// How much wider than the model's its range must be, for this panel.
+    widening: f64,
 }
 
 pub(super) type Deviations = [Result<Deviation, Reason>; 2];
@@ -30,48 +32,94 @@ pub(super) type Deviations = [Result<Deviation, Reason>; 2];
 /// The first three powers of each statistic, summed with weights.
 type Powers = [Both; 3];
 
+/// One statistic of one rater, summed over persons.
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    observed: f64,
+    variance: f64,
+    third_cumulant: f64,
+    persons: f64,
+    /// The squares of the persons' contributions.
+    squares: f64,
+    /// The latest person, and their contribution so far.
+    latest: Option<(usize, f64)>,
+}
+
 /// Every rater's deviations, with their exact variance and skewness given the bundles' totals.
 pub(super) fn deviations(panel: &Panel) -> Vec<Deviations> {
-    // The first power's expectation is zero, so its place holds what was observed.
-    let mut sums = vec![Powers::default(); panel.raters.len()];
+    let sums = sums(panel);
+    let [inconsistency, middle_use] = [0, 1].map(|side| {
+        let own = || sums.iter().map(|both| &both[side]);
+        let (observed, variance) =
+            own().fold((0.0, 0.0), |whole, own| (whole.0 + own.observed, whole.1 + own.variance));
+        let widening = widening(own());
+        let deviation = |(own, rater): (&Sums, &RaterSums)| {
+            let share = own.variance / variance;
+            if rater.count < LEAST_RATINGS as usize {
+                Err(Reason::TooFewRatings { found: rater.count as u32, needed: LEAST_RATINGS })
+            } else if own.variance < LEAST_VARIANCE {
+                Err(Reason::ZeroVariance)
+            } else if own.variance * (1.0 - share) < LEAST_VARIANCE {
+                Err(Reason::TooFewLevels { found: 1, needed: 2 })
+            } else {
+                let skewness = (own.third_cumulant / own.variance.powf(1.5)).clamp(SKEWNESS.0, SKEWNESS.1);
+                let sd = (own.variance * (1.0 - share)).sqrt();
+                Ok(Deviation { observed: own.observed - share * observed, sd, skewness, share, widening })
+            }
+        };
+        own().zip(&panel.raters).map(deviation).collect::<Vec<_>>()
+    });
+    inconsistency.into_iter().zip(middle_use).map(Deviations::from).collect()
+}
+
+/// Real raters carry one impression of a person across the criteria, so their statistics vary more than the
+/// model says. The median rater's excess, from person to person, widens every range.
+fn widening<'a>(raters: impl Iterator<Item = &'a Sums>) -> f64 {
+    let ratio = |own: &Sums| {
+        (own.squares * own.persons - own.observed.powi(2)) / ((own.persons - 1.0) * own.variance)
+    };
+    let mut ratios: Vec<f64> =
+        raters.filter(|own| own.persons > 1.0 && own.variance >= LEAST_VARIANCE).map(ratio).collect();
+    ratios.sort_unstable_by(f64::total_cmp);
+    ratios.get(ratios.len().saturating_sub(1) / 2).map_or(1.0, |median| median.max(1.0).sqrt())
+}
+
+fn sums(panel: &Panel) -> Vec<[Sums; 2]> {
+    let mut sums = vec![[Sums::default(); 2]; panel.raters.len()];
     let mut probabilities = vec![0.0; panel.fit.ratings().scale().categories()];
     let (mut contributions, mut rows) = (Vec::new(), [Vec::new(), Vec::new()]);
     panel.bundles.for_each(&panel.curves, |bundle| {
         panel.contributions(bundle, &mut probabilities, &mut contributions);
+        let seen =
+            |rating: usize| contributions[rating * bundle.width + usize::from(bundle.categories[rating])];
         let mut start = 0;
         for own in bundle.cells.chunk_by(|&a, &b| panel.rater_of(a) == panel.rater_of(b)) {
-            let (ratings, sums) = (start..start + own.len(), &mut sums[panel.rater_of(own[0])]);
+            let ratings = start..start + own.len();
+            // Contributions have mean zero, so these moments are cumulants, and add.
             let [_, second, third] = moments(bundle, &contributions, ratings.clone(), &mut rows);
-            for side in 0..2 {
-                let seen = |rating: usize| {
-                    contributions[rating * bundle.width + usize::from(bundle.categories[rating])][side]
-                };
-                sums[0][side] += ratings.clone().map(seen).sum::<f64>();
-                sums[1][side] += second[side];
-                sums[2][side] += third[side];
+            for (side, sums) in sums[panel.rater_of(own[0])].iter_mut().enumerate() {
+                let observed = ratings.clone().map(|rating| seen(rating)[side]).sum();
+                sums.add(bundle.person, observed, second[side], third[side]);
             }
             start = ratings.end;
         }
     });
-    let whole = [0, 1].map(|power| [0, 1].map(|side| sums.iter().map(|own| own[power][side]).sum::<f64>()));
-    let deviation = |own: &Powers, count: usize, side: usize| {
-        let (share, variance) = (own[1][side] / whole[1][side], own[1][side]);
-        if count < LEAST_RATINGS as usize {
-            Err(Reason::TooFewRatings { found: count as u32, needed: LEAST_RATINGS })
-        } else if variance < LEAST_VARIANCE {
-            Err(Reason::ZeroVariance)
-        } else if variance * (1.0 - share) < LEAST_VARIANCE {
-            Err(Reason::TooFewLevels { found: 1, needed: 2 })
-        } else {
-            let skewness = (own[2][side] / variance.powf(1.5)).clamp(SKEWNESS.0, SKEWNESS.1);
-            let (observed, sd) = (own[0][side] - share * whole[0][side], (variance * (1.0 - share)).sqrt());
-            Ok(Deviation { observed, sd, skewness, share })
-        }
-    };
-    sums.iter()
-        .zip(&panel.raters)
-        .map(|(own, rater)| [0, 1].map(|side| deviation(own, rater.count, side)))
-        .collect()
+    sums
+}
+
+impl Sums {
+    /// A person's bundles come one after another.
+    #[inline]
+    fn add(&mut self, person: usize, observed: f64, variance: f64, third_cumulant: f64) {
+        let earlier = self.latest.filter(|latest| latest.0 == person).map(|latest| latest.1);
+        self.persons += f64::from(earlier.is_none());
+        let earlier = earlier.unwrap_or(0.0);
+        self.squares += observed * (observed + 2.0 * earlier);
+        self.latest = Some((person, earlier + observed));
+        self.observed += observed;
+        self.variance += variance;
+        self.third_cumulant += third_cumulant;
+    }
 }
 
 /// The moments of the summed contributions of some neighbouring ratings, by a recursion over what is left of the total.
@@ -163,14 +211,14 @@ pub(super) fn critical_by_simulation(
 impl Deviation {
     /// The observed deviation in SDs.
     pub(super) fn size(&self) -> f64 {
-        (self.observed / self.sd).abs()
+        (self.observed / (self.widening * self.sd)).abs()
     }
 
     /// The deviation that has a given normal score.
     pub(super) fn at(&self, score: f64) -> f64 {
         let sixth = self.skewness / 6.0;
         let lifted = score - sixth;
-        self.sd * lifted * (1.0 + sixth * lifted + (sixth * lifted).powi(2) / 3.0)
+        self.widening * self.sd * lifted * (1.0 + sixth * lifted + (sixth * lifted).powi(2) / 3.0)
     }
 
     /// Wilson and Hilferty's, for the gamma curve with these moments; written so that no skewness is no special case.
@@ -188,7 +236,8 @@ mod tests {
     #[test]
     fn normal_scores_follow_the_chi_square_and_invert() {
         // Chi-square on 10 degrees of freedom has its upper 5% point at 18.307.
-        let deviation = Deviation { observed: 0.0, sd: 20f64.sqrt(), skewness: 0.8f64.sqrt(), share: 0.0 };
+        let deviation =
+            Deviation { observed: 0.0, sd: 20f64.sqrt(), skewness: 0.8f64.sqrt(), share: 0.0, widening: 1.0 };
         assert!((deviation.normal_score(8.307) - 1.645).abs() < 0.005);
         assert!((deviation.at(deviation.normal_score(8.307)) - 8.307).abs() < 1e-12);
     }

@@ -65,6 +65,19 @@ fn about_one_sound_panel_in_twenty_gets_a_flag() {
 }
 
 #[test]
+fn a_halo_that_every_rater_shares_singles_out_nobody() {
+    let simulation = Simulation { halo_raters: 6, criteria: 5, categories: 4, ..Simulation::default() };
+    let is_flagged = |&seed: &u64| {
+        let fit = Model::pairwise().fit(&ratings(&simulation, seed)).unwrap();
+        let flags = RaterFlags::new(&fit, &Resampling::default().seed(seed + 1000).replicates(39)).unwrap();
+        flags.rows.iter().any(|row| row.is_flagged())
+    };
+    // The widening is itself an estimate, so somewhat more than one in twenty may be flagged.
+    let flagged = (0..50).filter(is_flagged).count();
+    assert!(flagged <= 10, "{flagged}");
+}
+
+#[test]
 fn moments_and_simulation_give_the_same_ranges_where_counts_are_large() {
     let fit =
         Model::pairwise().fit(&ratings(&Simulation { persons: 1200, ..Simulation::default() }, 1)).unwrap();
