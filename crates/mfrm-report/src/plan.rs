@@ -12,6 +12,8 @@ use std::fmt::Display;
 
 /// Residuals are correlated between this many items, or else raters.
 const CORRELATED: std::ops::RangeInclusive<usize> = 3..=100;
+/// Past this many persons, their comparison would be a third of the archive, and is left to `mfrm compare`.
+const MOST_COMPARED: usize = 20_000;
 
 /// What a whole analysis includes. Start from a model, add what is wanted, then [`run`](Self::run) it.
 ///
@@ -126,6 +128,9 @@ impl Plan {
             let options = self.item_of(fit).into_iter().fold(options, |options, item| options.item(item.0));
             run.part("dif", || Dif::new(fit, &options));
         }
+        if fit.method().is_marginal() {
+            fit.likelihood().free_workspaces();
+        }
         if is_shared {
             self.compare(fit, &mut run);
         }
@@ -147,12 +152,14 @@ impl Plan {
                 .saved
                 .iter()
                 .find_map(|saved| if let Saved::Scores(scores) = saved { Some(scores) } else { None });
-            if let Some(own) = own
+            if let Some(own) = own.filter(|own| own.persons.len() <= MOST_COMPARED)
                 && let Ok(other) = Scoring::new().level(self.level).score(&fixed)
             {
                 comparison = comparison.with_scores([&other, own])?;
             }
-            Ok([Analysis::new(fixed, self.level).into(), comparison.into()])
+            let analysis = Analysis::new(fixed, self.level);
+            analysis.fit().likelihood().free_workspaces();
+            Ok([analysis.into(), comparison.into()])
         };
         match compare() {
             Ok(both) => run.saved.extend(both),

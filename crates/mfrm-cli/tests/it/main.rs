@@ -1,5 +1,6 @@
 //! Tests that run the program.
 
+mod analyze;
 mod check;
 mod diagnose;
 mod fit;

@@ -8,6 +8,7 @@ use crate::plot::{
 };
 use crate::record::{Record, gathered, only, records, rows_of};
 use mfrm_table::Label;
+use std::cmp::Ordering;
 
 const MOST_PANELS: usize = 12;
 const DIAGNOSE: &str = "the result of `mfrm diagnose --table information,class_intervals`";
@@ -17,16 +18,23 @@ const PROFILE_HEIGHT: f64 = 1.6;
 pub fn categories(source: Source) -> Result<Design, RenderError> {
     let (scales, rest) =
         first_few(source, gathered(records(source.table("category_curves", "a fit")?), "scale"))?;
+    let rows = members(&scales);
+    // A score has the same line in every panel.
+    let mut scores = gathered(rows.iter().copied(), "score");
+    scores.sort_by(|a, b| {
+        a.1[0].number("score").partial_cmp(&b.1[0].number("score")).unwrap_or(Ordering::Equal)
+    });
     let panel = |(scale, rows): &(Label, Vec<Record>)| {
-        let curve = |(position, (score, rows)): (usize, (Label, Vec<Record>))| {
+        let curve = |(score, rows): (Label, Vec<Record>)| {
+            let position = scores.iter().position(|known| known.0 == score).unwrap_or(0);
             Layer::Curve(line(&rows, "ability", "probability"), Stroke::series(position), score.to_string())
         };
-        Panel::new(
-            &**scale,
-            gathered(rows.iter().copied(), "score").into_iter().enumerate().map(curve).collect(),
-        )
+        let title = match scale.parse::<f64>() {
+            Ok(_) => format!("{} {scale}", source.setting("partial_credit")),
+            Err(_) => scale.to_string(),
+        };
+        Panel::new(title, gathered(rows.iter().copied(), "score").into_iter().map(curve).collect())
     };
-    let rows = members(&scales);
     let reach = Extent::of(rows.iter().filter_map(|row| row.number("ability")));
     let x = Axis::new("Ability, less severity and difficulty (logits)");
     let x = if rows.is_empty() { x } else { x.between(reach.0, reach.1) };
@@ -211,7 +219,7 @@ pub fn dif(source: Source) -> Result<Design, RenderError> {
             ]
         });
         let title = format!("{item}{}", if is_flagged(item) { " (flagged)" } else { "" });
-        Panel::new(title, [Layer::Horizontal(0.0)].into_iter().chain(series).collect())
+        Panel::new(title, [Layer::Horizontal(0.0), Layer::Reach(0.5)].into_iter().chain(series).collect())
     };
     let (x, y) =
         (Axis::new("Mean measure of the class interval (logits)"), Axis::new("Mean standardised residual"));
@@ -246,10 +254,7 @@ fn first_few<'a>(source: Source, levels: Groups<'a>) -> Result<(Groups<'a>, Stri
     levels.truncate(MOST_PANELS);
     Ok((
         levels,
-        format!(
-            " Only {MOST_PANELS} panels are shown; `mfrm plot {} --levels` draws the others.",
-            source.figure.name()
-        ),
+        format!(" Only {MOST_PANELS} panels are shown; the option --levels of mfrm plot draws the others."),
     ))
 }
 

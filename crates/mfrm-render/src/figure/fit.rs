@@ -62,8 +62,12 @@ pub fn pathway(source: Source) -> Result<Design, RenderError> {
     let statistic = source.options.fit_stat.name();
     let (panels, has_flags) =
         points(source, &groups, |row| row.number(statistic).zip(location(row).number()));
-    let panels =
-        Panels::new(Axis::new(capitalised(statistic)), Axis::new("Location (logits)"), Ranges::Own, panels);
+    let panels = Panels::new(
+        Axis::new(capitalised(statistic)),
+        Axis::new("Location (logits)"),
+        Ranges::SharedAcross,
+        panels,
+    );
     let rows = members(&groups);
     let omission = |&row: &Record| {
         row.reason(statistic).or_else(|| location(row).number().is_none().then(|| "no estimate".into()))

@@ -59,14 +59,19 @@ fn soundness(tables: &Tables) -> Answer {
         rows_of(tables, "sections").filter(|row| row.text("status") == "failed").collect();
     let remarks = notes(tables, "fit").count();
     let at_boundary = check("estimated_variance_boundary") || check("estimated_person_variance_boundary");
+    let estimates = || ["raters", "measures", "steps"].into_iter().flat_map(|table| rows_of(tables, table));
+    let is_anchored = |row: Record| row.text("status") == "anchored";
+    let has_errors =
+        estimates().any(|row| row.number("se").or(row.number("prediction_se")).is_some() || is_anchored(row));
     let headline = match () {
         () if !is_ready(tables) => "No. Do not use these results yet.".into(),
         () if !cautions.is_empty() => "Only if the unlinked groups are equally able.".into(),
         () if at_boundary => "In part: a variance is estimated as zero.".into(),
+        () if !has_errors => "In part: there are no standard errors.".into(),
         () if remarks > 0 => format!("Yes, with {}.", counted(remarks, "remark")),
         () => "Yes.".into(),
     };
-    let needs_attention = !cautions.is_empty() || at_boundary || !failed.is_empty();
+    let needs_attention = !cautions.is_empty() || at_boundary || !has_errors || !failed.is_empty();
     let reliability =
         rows_of(tables, "separation").next_back().and_then(|persons| persons.number("reliability"));
     let reliability = reliability.map(|value| {
@@ -177,6 +182,11 @@ fn conversations(tables: &Tables) -> Answer {
         0 => None,
         _ => Some(format!("The consistency of {} could not be checked.", counted(untested, "rater"))),
     };
+    let unmeasured =
+        rows_of(tables, "rater_review").filter(|row| row.text("severity") == "not_tested").count();
+    let unmeasured = (unmeasured > 0)
+        .then(|| format!("The severity of {} could not be tested.", counted(unmeasured, "rater")));
+    let gap = unmeasured.into_iter().chain(gap);
     if singled.is_empty() {
         let meaning = "No rater is shown to be notably severe or lenient, inconsistent, or drawn to the middle of the scale.";
         return Answer::new(QUESTION, "No rater stands out.").with([meaning.into()].into_iter().chain(gap));
@@ -192,7 +202,7 @@ fn conversations(tables: &Tables) -> Answer {
     let each = singled.iter().take(MOST_NAMED).map(|&row| concerns(row));
     let meaning = singled.iter().any(|row| row.text("flag").contains("inconsistent"));
     let meaning = meaning.then(|| "An inconsistent rater's scores stray from the other ratings of the same persons by more than chance allows.".into());
-    let rest = (singled.len() > MOST_NAMED).then(|| "The others are listed under Raters.".into());
+    let rest = (singled.len() > MOST_NAMED).then(|| "The table under Raters has the others.".into());
     let caution = "These are reasons to talk, not grounds to remove anyone.".to_owned();
     Answer::new(QUESTION, headline)
         .attention(true)

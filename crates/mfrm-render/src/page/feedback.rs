@@ -130,7 +130,7 @@ impl<'a> Feedback<'a> {
     fn agreement_answer(&self, review: Record) -> Answer {
         let flag = review.text("flag");
         let headline = match flag {
-            "none" => "Your scores are as consistent as your colleagues'.",
+            "none" => "There is no sign of inconsistency.",
             "" | "not_tested" => "Your consistency could not be checked.",
             "central" => "You use the middle of the scale more than your colleagues.",
             "inconsistent" => "Your scores depart from your colleagues' by more than chance.",
@@ -217,7 +217,7 @@ impl<'a> Feedback<'a> {
         Some(figure(Design {
             title: "How often you gave each score".into(),
             caption:
-                "Beside it, how often a consistent rater of your severity would give it to the same persons."
+                "The diamonds show what to expect from a consistent rater of your severity with the same persons."
                     .into(),
             caution: "",
             chart: Chart::Panels(Panels::single(x, Axis::new("Ratings").starting_at(0.0).whole(), layers)),

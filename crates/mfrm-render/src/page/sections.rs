@@ -18,12 +18,12 @@ impl Report<'_> {
         review.sort_by(|a, b| b.is("discuss").cmp(&a.is("discuss")).then(size(b).total_cmp(&size(a))));
         let columns = [
             ("rater", "Rater", Plain),
-            ("persons", "Persons", Plain),
+            ("severity", "Marking", Word),
+            ("flag", "Pattern", Word),
+            ("score_effect", "Effect on scores", Number),
             ("estimate", "Severity", Number),
             ("lower", &self.interval_heading("rater_review"), Range("upper")),
-            ("score_effect", "Effect on scores", Number),
-            ("severity", "Verdict", Word),
-            ("flag", "Pattern", Word),
+            ("persons", "Persons", Plain),
         ];
         let rule = format!(
             "The effect is what a rater adds to an average person's score. A rater is called severe or lenient when it reaches {} points and chance does not explain it.",
@@ -283,7 +283,7 @@ impl Report<'_> {
             .map(|page| (self.feedback.rater(page).to_owned(), self.feedback.file(page)))
             .collect();
         let rest = if count > MOST_LINKS {
-            " All are in the folder named raters; these are for raters who stand out."
+            " All are in the folder named raters; these are for some who stand out."
         } else {
             ""
         };

@@ -37,7 +37,7 @@ pub struct Item {
 impl Columns {
     /// The least width at which the columns can be read.
     pub fn least_width(&self) -> f64 {
-        70.0 + self.columns.iter().map(|column| column.width().min(85.0)).sum::<f64>()
+        68.0 + self.columns.iter().map(Column::width).sum::<f64>()
     }
 
     pub fn draw(&self, canvas: &mut Canvas, across: Xy, top: f64) -> f64 {
@@ -54,9 +54,10 @@ impl Columns {
         let mut left = across.0 + 20.0 + self.axis.label_room(values);
         self.axis.draw_upright(canvas, scale, (left, across.1));
         self.axis.draw_upright_title(canvas, across.0, (scale.pixels.1, scale.pixels.0));
-        let stretch = (across.1 - left) / self.columns.iter().map(Column::width).sum::<f64>();
+        let spare = across.1 - left - self.columns.iter().map(Column::width).sum::<f64>();
+        let share = spare / self.columns.iter().map(Column::appetite).sum::<f64>();
         for column in &self.columns {
-            let right = left + stretch * column.width();
+            let right = left + column.width() + share * column.appetite();
             let title = Font::HEADING.fit(&column.title, right - left - 8.0);
             canvas.text((left + 6.0, top + 12.0), &title, Font::HEADING, Anchor::Start, Ink::Text);
             canvas.line((left, scale.pixels.0), (left, scale.pixels.1), Stroke::AXIS);
@@ -87,10 +88,15 @@ impl Column {
             true => {
                 LEAD + 6.0 + Font::SMALL.widest(self.items.iter().map(|item| &*item.label)).min(LONGEST_LABEL)
             }
-            false => (40.0 + 4.0 * self.items.len() as f64).min(130.0),
+            false => 70.0,
         };
-        let content = if self.has_labels() && self.items.len() > 12 { content.max(150.0) } else { content };
+        let content = if self.has_labels() && self.items.len() > 12 { content.max(100.0) } else { content };
         content.max(Font::HEADING.width(&self.title).min(LONGEST_LABEL) + 12.0)
+    }
+
+    /// Its share of the width that is left over.
+    fn appetite(&self) -> f64 {
+        if self.items.len() > 12 { 3.0 } else { 1.0 }
     }
 
     /// From the highest to the lowest.

@@ -32,9 +32,11 @@ pub enum Ranges {
     Shared,
     /// Each panel has its own.
     Own,
+    /// They share the range across, and each has its own upwards.
+    SharedAcross,
     /// Each panel is square, with one range for both its axes.
     Equal,
-    /// The panels lie one above another, and share the range across.
+    /// As `SharedAcross`, with the panels one above another.
     Stacked,
 }
 
@@ -101,7 +103,12 @@ impl Panels {
     /// The number of columns, the width of each, and the height of a panel.
     fn arrange(&self, width: f64, inset: f64) -> (usize, f64, f64) {
         let count = self.panels.len().max(1);
-        let most = if self.ranges == Ranges::Stacked { 1 } else { ((width / NARROWEST) as usize).max(1) };
+        let most = match self.ranges {
+            Ranges::Stacked => 1,
+            // Small multiples can be read two abreast even on a phone.
+            Ranges::Shared if count > 3 => ((width / NARROWEST) as usize).max(2),
+            _ => ((width / NARROWEST) as usize).max(1),
+        };
         // Rows are filled evenly: four panels make two rows of two.
         let columns = count.div_ceil(count.div_ceil(most));
         let cell = width / columns as f64;
@@ -123,7 +130,7 @@ impl Panels {
             Ranges::Shared => all,
             Ranges::Own => (x, y),
             Ranges::Equal => (join(x, y), join(x, y)),
-            Ranges::Stacked => (all.0, y),
+            Ranges::SharedAcross | Ranges::Stacked => (all.0, y),
         };
         own.iter().map(range).map(|(x, y)| (self.x.range(x), self.y.range(y))).collect()
     }

@@ -13,7 +13,7 @@ const MOST_LABELLED: usize = 70;
 const MOST_ON_REQUEST: usize = 2000;
 const PACKED_HEIGHT: f64 = 420.0;
 /// How many rows of a packed group are named.
-const MOST_NAMED: usize = 24;
+const MOST_NAMED: usize = 14;
 
 #[derive(Default)]
 pub struct Rows {

@@ -6,7 +6,6 @@ mod settings;
 mod tables;
 
 use crate::{Analysis, ReportError, Saved};
-use mfrm_design::Ratings;
 use mfrm_table::Label;
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
@@ -81,7 +80,7 @@ impl Results {
     }
 
     /// The same results with the persons called `Person 1`, `Person 2` and so on, as
-    /// [`Ratings::anonymized`] calls them. Anyone who is not in the fit gets the next free number.
+    /// [`mfrm_design::Ratings::anonymized`] calls them. Anyone who is not in the fit gets the next free number.
     #[must_use]
     pub fn anonymized(mut self) -> Self {
         let ratings = self.analysis().map(|analysis| analysis.fit().ratings());
@@ -119,6 +118,18 @@ impl Saved {
         }
     }
 
+    fn is_anonymous(&self) -> bool {
+        if let Self::Fit(analysis) = self {
+            return analysis.fit().ratings().persons().levels().iter().all(|label| is_pseudonym(label));
+        }
+        let mut is_anonymous = true;
+        self.clone().rename_persons(&mut |label| {
+            is_anonymous &= is_pseudonym(label);
+            label.clone()
+        });
+        is_anonymous
+    }
+
     /// Every kind is listed, so that a new one cannot leak its labels unnoticed.
     fn rename_persons(&mut self, rename: &mut dyn FnMut(&Label) -> Label) {
         match self {
@@ -144,8 +155,4 @@ fn pseudonym(number: usize) -> Label {
 
 fn is_pseudonym(label: &str) -> bool {
     label.strip_prefix("Person ").is_some_and(|number| number.bytes().all(|byte| byte.is_ascii_digit()))
-}
-
-fn is_anonymous(ratings: &Ratings) -> bool {
-    ratings.persons().levels().iter().all(|label| is_pseudonym(label))
 }

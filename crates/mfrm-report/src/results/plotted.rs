@@ -37,7 +37,7 @@ pub fn map_locations(fit: &Fit) -> Table {
     }));
     rows.extend(steps.iter().map(|step| {
         let [from, to] = [step.category - 1, step.category].map(|category| ratings.scale().label(category));
-        let owner = step.scale.as_ref().map(|scale| format!("{scale} ")).unwrap_or_default();
+        let owner = step.scale.as_ref().map(|scale| format!("{scale}: ")).unwrap_or_default();
         ("step", "step".into(), format!("{owner}{from} to {to}").into(), step.threshold, None)
     }));
     Table::of("map_locations", &rows)

@@ -1,11 +1,11 @@
 //! The tables of all the results, under names that do not clash.
 
-use super::{Results, is_anonymous, is_pseudonym, plotted, review, settings};
+use super::{Results, plotted, review, settings};
 use crate::{Analysis, Saved};
 use mfrm_design::Finding;
 use mfrm_inference::Intervals;
 use mfrm_score::Scores;
-use mfrm_table::{Cell, Table, Tables};
+use mfrm_table::{Table, Tables};
 
 /// These have tables whose names mean little outside their own command, or are taken.
 const PREFIXED: [&str; 3] = ["bootstrap", "comparison", "predictions"];
@@ -60,13 +60,7 @@ impl Results {
                 plotted::assignment(fit.ratings()),
             ]);
             tables.insert(self.sections(tables));
-            let persons = tables
-                .tables
-                .iter()
-                .filter_map(|table| table.column("person"))
-                .flatten()
-                .filter_map(Cell::text);
-            let is_safe = is_anonymous(fit.ratings()) && persons.into_iter().all(is_pseudonym);
+            let is_safe = self.saved.iter().chain(&self.beside).all(Saved::is_anonymous);
             tables.tables.insert(0, settings::settings(fit, is_safe));
             all.note("privacy", if is_safe { ANONYMOUS } else { IDENTIFIED }.into());
         }
