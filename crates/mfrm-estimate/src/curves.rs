@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 /// After a Newton step this short, an ability is within a millionth of a logit.
 const ABILITY_STEP: f64 = 1e-3;
-const MOST_STEPS: usize = 100;
+pub(crate) const MOST_ABILITY_STEPS: usize = 100;
 
 /// The distribution of a rating in each cell, at any ability. In a marginal fit, ability counts from its mean.
 #[derive(Clone, Debug)]
@@ -43,28 +43,63 @@ impl CellCurves {
     pub fn ability(&self, cells: &[u32], total: usize, scratch: &mut [f64]) -> Option<f64> {
         let ranges = cells.iter().map(|&cell| self.ranges[self.structure.scale_of[cell as usize] as usize]);
         let (least, most) = ranges.fold((0, 0), |sums, range| (sums.0 + range.0, sums.1 + range.1));
-        (least < total && total < most).then(|| self.solve(cells, total as f64, 0.0, scratch))
-    }
-
-    /// Newton steps from `ability`, within a shrinking bracket.
-    pub(crate) fn solve(&self, cells: &[u32], total: f64, mut ability: f64, scratch: &mut [f64]) -> f64 {
-        let (mut low, mut high, mut reach) = (f64::NEG_INFINITY, f64::INFINITY, 2.0);
-        for _ in 0..MOST_STEPS {
-            let (power, mut residual, mut variance) = (ability.exp(), total, 0.0);
+        if total <= least || total >= most {
+            return None;
+        }
+        let (mut ability, mut search) = (0.0f64, AbilitySearch::default());
+        for _ in 0..MOST_ABILITY_STEPS {
+            let (power, mut residual, mut variance) = (ability.exp(), total as f64, 0.0);
             for &cell in cells {
                 let moments = self.at(cell as usize, ability, power, scratch);
                 (residual, variance) = (residual - moments.mean, variance + moments.variance);
             }
-            let step = (residual / variance.max(f64::MIN_POSITIVE)).clamp(-reach, reach);
-            // On a long scale, a logit is many categories wide.
-            if step.abs() * (variance / cells.len() as f64).max(1.0) < ABILITY_STEP {
-                return ability + step;
+            if search.advance(&mut ability, residual, variance) {
+                break;
             }
-            *(if residual > 0.0 { &mut low } else { &mut high }) = ability;
-            ability =
-                if (low..high).contains(&(ability + step)) { ability + step } else { (low + high) / 2.0 };
-            reach = (1.5 * reach).min((high - low) / 2.0);
         }
-        ability
+        Some(ability)
+    }
+
+    #[inline(always)]
+    pub(crate) fn steps(&self, scale: usize) -> &Steps {
+        &self.steps[scale]
+    }
+
+    /// A cell's offset, and the exponential of its negative.
+    #[inline(always)]
+    pub(crate) fn offset(&self, cell: usize) -> (f64, f64) {
+        self.offsets[cell]
+    }
+}
+
+/// Newton steps towards the ability that expects a total, within a shrinking bracket.
+#[derive(Clone, Copy)]
+pub(crate) struct AbilitySearch {
+    low: f64,
+    high: f64,
+    reach: f64,
+}
+
+impl Default for AbilitySearch {
+    fn default() -> Self {
+        Self { low: f64::NEG_INFINITY, high: f64::INFINITY, reach: 2.0 }
+    }
+}
+
+impl AbilitySearch {
+    /// Takes a step, given the total less its expectation and its variance, and says whether no more are needed.
+    #[inline]
+    pub(crate) fn advance(&mut self, ability: &mut f64, residual: f64, variance: f64) -> bool {
+        let step = (residual / variance.max(f64::MIN_POSITIVE)).clamp(-self.reach, self.reach);
+        // With much information, as on a long scale, the curve bends within a fraction of a logit.
+        if step * step * variance.max(1.0) < ABILITY_STEP * ABILITY_STEP {
+            *ability += step;
+            return true;
+        }
+        *(if residual > 0.0 { &mut self.low } else { &mut self.high }) = *ability;
+        let next = *ability + step;
+        *ability = if (self.low..=self.high).contains(&next) { next } else { (self.low + self.high) / 2.0 };
+        self.reach = (1.5 * self.reach).min((self.high - self.low).abs() / 2.0);
+        false
     }
 }

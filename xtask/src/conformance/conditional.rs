@@ -77,7 +77,11 @@ pub fn dif(sheet: &mut Sheet) -> anyhow::Result<()> {
         let dif = Dif::new(&model().fit(&ratings)?, &DifOptions::new("group").bootstrap(999, 1))?;
         let (tables, theirs) = (dif.tables(), &values["dif_anova"]);
         sheet.compare(&format!("{name}: class intervals"), dif.intervals as f64, &theirs["n_intervals"], 0.0);
-        let terms = rows(&theirs["terms"]).iter().filter(|row| row["term"] != "ci").cloned().collect();
+        let terms = rows(&theirs["terms"])
+            .iter()
+            .filter(|row| row["term"] != "ci" && row["term"] != "Residuals")
+            .cloned()
+            .collect();
         let columns = [
             ("df", "df"),
             ("df2", "df_denom"),

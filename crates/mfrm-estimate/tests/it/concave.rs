@@ -138,8 +138,8 @@ fn discordant() -> Vec<Mark> {
     (0..50)
         .flat_map(|person| {
             [
-                (person, 0, 0, u32::from(person < 30 || person >= 45)),
-                (person, 1, 0, u32::from(person >= 30 && person < 40 || person >= 45)),
+                (person, 0, 0, u32::from(!(30..45).contains(&person))),
+                (person, 1, 0, u32::from((30..40).contains(&person) || person >= 45)),
             ]
         })
         .collect()
@@ -155,7 +155,7 @@ fn two_pass_or_fail_ratings_give_the_log_odds_and_joint_doubles_it() {
     let pairwise = Model::pairwise().fit(&data).unwrap();
     assert_near(pairwise.estimate_of(rater(1)), 3f64.ln() / 2.0, 1e-8);
     assert_near(pairwise.standard_error(rater(1)), (1.0 / 30.0 + 1.0 / 10f64).sqrt() / 2.0, 1e-8);
-    // Andersen (1973): with two items, joint estimates are twice the conditional ones.
+    // With two items, joint estimates are twice the conditional ones.
     assert_near(Model::joint().fit(&data).unwrap().estimate_of(rater(1)), 3f64.ln(), 1e-7);
 }
 
@@ -228,7 +228,7 @@ fn too_few_persons_get_estimates_without_standard_errors() {
 }
 
 #[test]
-fn a_long_scale_is_fitted_though_its_weights_underflow() {
+fn a_long_scale_is_fitted() {
     let marks = draw(5, 400, &[-0.1, 0.0, 0.1], 2.0, [60; 3]);
     for model in [Model::pairwise(), Model::joint()] {
         let fit = model.fit(&ratings(&marks)).unwrap();

@@ -138,7 +138,7 @@ impl<'a> Anova<'a> {
         smallest.map_or(Ok(()), |found| Err(Reason::TooFewPersons { found, needed: FEWEST_PERSONS }))
     }
 
-    /// `b' S⁻¹ b` for the `effects` of the last columns, with MacKinnon and White's (1985) HC3 covariance.
+    /// `b' S⁻¹ b` for the `effects` of the last columns, with the HC3 covariance.
     fn robust_wald(&self, columns: &Columns, effects: &[f64]) -> Result<f64, Reason> {
         let variance = |(row, squares): (usize, f64)| {
             let count = self.sums[row].count;

@@ -4,6 +4,7 @@
 //! person's ability. [`pairs`] counts the totals of each two cells, [`likelihood`] sums over those
 //! counts, and [`sandwich`] allows for a rating being in many pairs.
 
+mod gradients;
 mod likelihood;
 mod pairs;
 mod sandwich;

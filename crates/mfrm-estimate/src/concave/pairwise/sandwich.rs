@@ -3,11 +3,10 @@
 //! The gradients sum to zero, so a level or a link that rests on one person shows no scatter at all, and
 //! on a few persons too little. Those persons enter with the scatter that the model expects of them.
 
+use super::gradients::gradient_products;
 use super::pairs::Pairs;
-use super::splits::{Splits, possible};
 use crate::concave::newton::{Concave, Problem};
-use crate::concave::outer::OuterProducts;
-use crate::concave::responses::{Responses, effects, spread};
+use crate::concave::responses::{Responses, effects};
 use crate::{Covariance, Status};
 use mfrm_integrate::Structure;
 use mfrm_linalg::{Cholesky, Matrix, Symmetric, dot};
@@ -104,44 +103,4 @@ fn check_persons(per_person: &[f64], parameters: usize) -> Result<(), Reason> {
     } else {
         Ok(())
     }
-}
-
-fn gradient_products(structure: &Structure, responses: &Responses, values: &[f64]) -> Symmetric {
-    let splits = Splits::new(structure, values);
-    let width = splits.logarithms.width();
-    let ranges: Vec<_> = structure.scales.iter().map(|scale| scale.range()).collect();
-    let mut products = OuterProducts::new(structure.parameters, 1.0);
-    let (mut own, mut residuals, mut scratch) = (Vec::new(), Vec::new(), vec![0.0; width]);
-    for ratings in responses.persons() {
-        own.clear();
-        own.extend(
-            ratings
-                .map(|rating| (usize::from(responses.categories[rating]), responses.cells[rating] as usize)),
-        );
-        // Runs of one category give runs of one total, and so loops of a steady length.
-        own.sort_unstable();
-        // For each rating, the expected less the observed count of each category, over its pairs.
-        residuals.clear();
-        residuals.resize(own.len() * width, 0.0);
-        for (position, &(category, cell)) in own.iter().enumerate() {
-            let (first, later) = residuals[position * width..].split_at_mut(width);
-            let range = ranges[structure.scale_of[cell] as usize];
-            for (&(other_category, other), second) in
-                own[position + 1..].iter().zip(later.chunks_exact_mut(width))
-            {
-                let total = category + other_category;
-                let (lowest, count) = possible([range, ranges[structure.scale_of[other] as usize]], total);
-                let probabilities = &mut scratch[..count];
-                splits.split([cell, other], total, lowest, probabilities);
-                for (split, probability) in probabilities.iter().enumerate() {
-                    first[lowest + split] += probability;
-                    second[total - lowest - split] += probability;
-                }
-            }
-            first[category] -= (own.len() - 1) as f64;
-            spread(structure, cell, first, |parameter, amount| products.add(parameter, amount));
-        }
-        products.close(1.0);
-    }
-    products.finish()
 }

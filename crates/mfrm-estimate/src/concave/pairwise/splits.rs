@@ -8,7 +8,7 @@ const SMALLEST_SUM: f64 = 1e-280;
 
 /// The weight of each category of each cell, in proportion to its probability at ability zero.
 pub(super) struct Splits {
-    weights: CellTable,
+    pub(super) weights: CellTable,
     pub(super) logarithms: CellTable,
 }
 

@@ -3,36 +3,31 @@
 //! Persons with the same cells and total share one ability. Each expansion first solves for those
 //! abilities, and then takes them out of the information by a Schur complement.
 
+mod batches;
+mod pass;
+
 use super::Effort;
 use super::newton::{Concave, Expansion, Problem};
-use super::outer::OuterProducts;
-use super::responses::{CellTable, Responses, effects, spread};
+use super::responses::{CellTable, Responses, effects};
 use crate::fit::{Pull, Solution};
 use crate::layout::find_facet;
 use crate::{CellCurves, Combination, Covariance, FitError, Layout, Model, Status, Target};
+use batches::Batch;
 use mfrm_design::{FacetId, Ratings, text::fold};
 use mfrm_integrate::Structure;
+use mfrm_kernel::lanes::run;
 use mfrm_linalg::{Symmetric, add_scaled, dot};
 use mfrm_table::{Reason, Stat};
-use rustc_hash::FxHashMap;
-use std::ops::Range;
+use pass::{Pass, Sums};
 use std::sync::Arc;
 
 struct Joint<'a> {
     structure: &'a Arc<Structure>,
-    cells: Vec<u32>,
-    groups: Vec<Group>,
-    observed: CellTable,
+    batches: Vec<Batch>,
+    /// The statistic that multiplies each parameter.
+    observed: Vec<f64>,
     /// The sum of the variances of each cell's ratings, at the last expansion.
     variances: Vec<f64>,
-}
-
-/// Persons with the same cells and total.
-struct Group {
-    ratings: Range<usize>,
-    total: f64,
-    size: f64,
-    ability: f64,
 }
 
 pub(super) fn estimate(
@@ -94,28 +89,16 @@ impl<'a> Joint<'a> {
         let structure = problem.layout.structure();
         let responses = Responses::new(problem.layout, problem.ratings);
         let mut observed = CellTable::zeros(structure);
-        let mut groups: Vec<Group> = Vec::new();
-        let mut known = FxHashMap::with_capacity_and_hasher(responses.persons().len(), Default::default());
-        for own in responses.persons() {
-            let mut total = 0u64;
-            for rating in own.clone() {
-                observed.of_mut(responses.cells[rating] as usize)
-                    [usize::from(responses.categories[rating])] += 1.0;
-                total += u64::from(responses.categories[rating]);
-            }
-            let group = *known.entry((&responses.cells[own.clone()], total)).or_insert(groups.len());
-            if group == groups.len() {
-                groups.push(Group { ratings: own, total: total as f64, size: 0.0, ability: 0.0 });
-            }
-            groups[group].size += 1.0;
+        for (&cell, &category) in responses.cells.iter().zip(&responses.categories) {
+            observed.of_mut(cell as usize)[usize::from(category)] += 1.0;
         }
-        drop(known);
-        Self { structure, cells: responses.cells, groups, observed, variances: Vec::new() }
+        let batches = batches::batches(structure, &responses);
+        Self { structure, batches, observed: observed.statistics(structure), variances: Vec::new() }
     }
 
     fn mean_ability(&self) -> f64 {
-        let sum = |of: fn(&Group) -> f64| self.groups.iter().map(of).sum::<f64>();
-        sum(|group| group.size * group.ability) / sum(|group| group.size)
+        let sum = |of: fn(&Batch) -> f64| self.batches.iter().map(of).sum::<f64>();
+        sum(|batch| dot(&batch.sizes, &batch.abilities)) / sum(|batch| batch.sizes.iter().sum())
     }
 
     /// The sum of the variances of each level's ratings, at the level's parameter: its information
@@ -137,9 +120,9 @@ impl<'a> Joint<'a> {
         layout.targets().filter(estimated).map(error).collect()
     }
 
-    /// Adds the information that the ratings would hold if the abilities were known, but for the
-    /// products of probabilities. `slopes` has the derivative of each expected count in ability.
-    fn add_cells(&mut self, information: &mut Symmetric, expected: &CellTable, slopes: &CellTable) {
+    /// Adds the information on the effects that the ratings would hold if the abilities were known.
+    /// `slopes` has the derivative of each expected count in ability.
+    fn add_effects(&mut self, information: &mut Symmetric, slopes: &CellTable) {
         self.variances.clear();
         for cell in 0..self.structure.cells() {
             let scale = &self.structure.scales[self.structure.scale_of[cell] as usize];
@@ -156,62 +139,17 @@ impl<'a> Joint<'a> {
                     &slopes[..scale.used.len()],
                 );
             }
-            for category in scale.categories() {
-                information.lower_mut(scale.first + category)[0] += expected.of(cell)[category];
-            }
         }
     }
 }
 
 impl Concave for Joint<'_> {
     fn expand(&mut self, values: &[f64]) -> Expansion {
-        let structure = self.structure;
-        let curves = CellCurves::new(structure, values);
-        let (mut expected, mut slopes) = (CellTable::zeros(structure), CellTable::zeros(structure));
-        let width = expected.width();
-        let (mut probabilities, mut slope) = (vec![0.0; width], vec![0.0; width]);
-        let mut products = vec![0.0; structure.scales.len() * width * width];
-        let mut schur = OuterProducts::new(structure.parameters, -1.0);
-        let (mut value, mut gradient) = (0.0, vec![0.0; structure.parameters]);
-        for group in &mut self.groups {
-            let cells = &self.cells[group.ratings.clone()];
-            group.ability = curves.solve(cells, group.total, group.ability, &mut probabilities);
-            let (power, mut residual, mut variance) = (group.ability.exp(), group.total, 0.0);
-            let mut own_value = group.total * group.ability;
-            for cell in cells.iter().map(|&cell| cell as usize) {
-                let moments = curves.at(cell, group.ability, power, &mut probabilities);
-                (residual, variance) = (residual - moments.mean, variance + moments.variance);
-                own_value -= moments.log_normaliser;
-                let scale = structure.scale_of[cell] as usize;
-                let probabilities = &probabilities[..structure.scales[scale].used.len()];
-                let (expected, slopes) = (expected.of_mut(cell), slopes.of_mut(cell));
-                let rows = products[scale * width * width..].chunks_exact_mut(width);
-                for ((category, &probability), row) in probabilities.iter().enumerate().zip(rows) {
-                    slope[category] = probability * (category as f64 - moments.mean);
-                    slopes[category] += group.size * slope[category];
-                    expected[category] += group.size * probability;
-                    row.iter_mut()
-                        .zip(probabilities)
-                        .for_each(|(sum, other)| *sum += group.size * probability * other);
-                }
-                spread(structure, cell, &slope, |parameter, amount| schur.add(parameter, amount));
-            }
-            // What is left of the ability's error is made good to first order.
-            let rest = residual / variance;
-            value += group.size * (own_value + 0.5 * rest * residual);
-            schur.entries().for_each(|(parameter, cross)| gradient[parameter] += group.size * rest * cross);
-            schur.close((group.size / variance).sqrt());
-        }
-        let mut information = schur.finish();
-        self.add_cells(&mut information, &expected, &slopes);
-        for (scale, products) in structure.scales.iter().zip(products.chunks(width * width)) {
-            for category in scale.categories() {
-                let later = &products[category * width..][category..scale.used.len()];
-                add_scaled(&mut information.lower_mut(scale.first + category)[..later.len()], -1.0, later);
-            }
-        }
-        add_scaled(&mut expected.entries, -1.0, &self.observed.entries);
-        add_scaled(&mut gradient, 1.0, &expected.statistics(structure));
-        Expansion { value: value - dot(&self.observed.statistics(structure), values), gradient, information }
+        let curves = CellCurves::new(self.structure, values);
+        let pass = Pass { structure: self.structure, curves, batches: &mut self.batches };
+        let Sums { value, expected: mut gradient, slopes, mut information } = run(pass);
+        self.add_effects(&mut information, &slopes);
+        add_scaled(&mut gradient, -1.0, &self.observed);
+        Expansion { value: value - dot(&self.observed, values), gradient, information }
     }
 }
