@@ -15,7 +15,7 @@ pub struct Analysis {
 }
 
 impl Analysis {
-    /// Adds the default intervals to a fit: integrated for a shared fit, and otherwise normal.
+    /// Adds the method's default intervals to a fit, and the test of any interaction.
     pub fn new(fit: Fit, level: Level) -> Self {
         Self { intervals: Intervals::of(&fit, level), interaction_test: InteractionTest::of(&fit), fit }
     }

@@ -10,6 +10,8 @@ use std::fmt;
 pub enum Reason {
     /// The value is fixed by an anchor, so it has no sampling error.
     Anchored,
+    /// The estimate is biased, so limits around it would miss the truth too often.
+    Biased,
     /// The rater or ability variance is estimated as zero, where normal theory fails.
     EstimatedVarianceBoundary,
     /// Every score is at one end of the scale.
@@ -93,6 +95,7 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Anchored => f.write_str("anchored"),
+            Self::Biased => f.write_str("no limits: the estimate is biased"),
             Self::EstimatedVarianceBoundary => f.write_str("a variance is estimated as zero"),
             Self::ExtremeScore => f.write_str("extreme: every score is at one end of the scale"),
             Self::FixedByOrigin => f.write_str("fixed by the choice of origin"),

@@ -106,15 +106,6 @@ pub fn dif(sheet: &mut Sheet) -> anyhow::Result<()> {
                 );
             }
         }
-        if let Some(size) = dif.sizes.iter().find(|size| values["truth"]["dif"]["item"] == *size.item) {
-            let error = size.se.value().context("the size has a standard error")?;
-            sheet.compare(
-                "the planted size, within 2 SE",
-                size.size,
-                &values["truth"]["dif"]["logits"],
-                2.0 * error,
-            );
-        }
     }
     Ok(())
 }

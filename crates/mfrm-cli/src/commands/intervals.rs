@@ -19,8 +19,8 @@ use std::path::PathBuf;
 pub struct Args {
     /// A fit saved by `mfrm fit --save`
     fit: PathBuf,
-    /// How the limits are found [default: integrated for a shared fit, otherwise normal]
-    #[arg(long, ignore_case = true, value_parser = choice(&[("integrated", IntervalMethod::Integrated), ("normal", IntervalMethod::Normal)]))]
+    /// How the limits are found [default: integrated for a shared fit, normal for a fixed one, otherwise student]
+    #[arg(long, ignore_case = true, value_parser = choice(&[("integrated", IntervalMethod::Integrated), ("normal", IntervalMethod::Normal), ("student", IntervalMethod::Student)]))]
     method: Option<IntervalMethod>,
     /// The difference A - B between two raters, or two levels of a facet; may be repeated
     #[arg(long, value_name = "A,B", allow_hyphen_values = true)]

@@ -1,5 +1,6 @@
 //! Intervals for raters, facet levels, steps, interactions and contrasts.
 
+mod multiplier;
 mod options;
 mod rows;
 mod tables;
@@ -14,8 +15,8 @@ use crate::InferenceError;
 use crate::integrated::{Integrated, Margins};
 use mfrm_design::{FacetId, Scale};
 use mfrm_estimate::{Combination, Fit, Method, Rater, Status, Target};
-use mfrm_kernel::distributions::normal_quantile;
 use mfrm_table::{Level, Reason, Stat};
+use multiplier::Multiplier;
 use options::Pair;
 use serde::{Deserialize, Serialize};
 
@@ -51,8 +52,8 @@ pub struct Intervals {
 /// Where limits come from.
 #[allow(clippy::large_enum_variant, reason = "only one is ever made")]
 enum Source {
-    /// The normal quantile.
-    Normal(f64),
+    /// The estimate plus and minus a multiple of its standard error.
+    Symmetric(Multiplier),
     Integrated(Result<Integrated, Reason>),
 }
 
@@ -70,7 +71,7 @@ impl Intervals {
         Ok(Self::find(fit, method, options.level, &options.pairs(fit.ratings())?))
     }
 
-    /// The default intervals: integrated for a shared fit, and otherwise normal.
+    /// The default intervals: integrated for a shared fit, normal for a fixed one, and otherwise Student.
     pub fn of(fit: &Fit, level: Level) -> Self {
         Self::find(fit, IntervalMethod::default_for(fit.method()), level, &[])
     }
@@ -89,7 +90,8 @@ impl Intervals {
         let (raters, measures, steps, interactions) =
             (fit.raters(), fit.measures(), fit.steps(), fit.interactions());
         let source = match method {
-            IntervalMethod::Normal => Source::Normal(-normal_quantile(level.tail())),
+            IntervalMethod::Normal => Source::Symmetric(Multiplier::normal(level)),
+            IntervalMethod::Student => Source::Symmetric(Multiplier::student(fit, level)),
             IntervalMethod::Integrated => Source::Integrated(Integrated::new(fit, &raters, level)),
         };
         // On a rating scale the thresholds are the steps.
@@ -147,7 +149,9 @@ impl Source {
             if let Self::Integrated(Ok(integrated)) = self { integrated.raters() } else { Vec::new() };
         let row = |(position, row): (usize, Rater)| {
             let interval = match self {
-                Self::Normal(z) => Interval::normal(row.estimate, row.prediction_se, *z),
+                Self::Symmetric(multiplier) => {
+                    multiplier.interval(fit, &[row.target], row.estimate, row.prediction_se)
+                }
                 _ if fit.layout().status(FacetId::RATER, position) == Status::Anchored => {
                     Interval::new(row.estimate, Err(Reason::Anchored))
                 }
@@ -164,9 +168,10 @@ impl Source {
 
     fn targets(&self, fit: &Fit, targets: &[Target]) -> Vec<Interval> {
         let integrated = match self {
-            Self::Normal(z) => {
-                let normal =
-                    |&target| Interval::normal(fit.estimate_of(target), fit.standard_error(target), *z);
+            Self::Symmetric(multiplier) => {
+                let normal = |&target| {
+                    multiplier.interval(fit, &[target], fit.estimate_of(target), fit.standard_error(target))
+                };
                 return targets.iter().map(normal).collect();
             }
             Self::Integrated(integrated) => integrated,
@@ -204,7 +209,7 @@ impl Source {
             let estimate =
                 fit.estimate_of(first).zip(fit.estimate_of(second), |first, second| first - second);
             let held = fit.standard_error(first).reason().unwrap_or(Reason::NotFinite);
-            let (se, interval) = if let Self::Normal(z) = self {
+            let (se, interval) = if let Self::Symmetric(multiplier) = self {
                 let variance = estimate
                     .result()
                     .and(fit.covariance())
@@ -212,7 +217,7 @@ impl Source {
                 let se = Stat::from(
                     variance.and_then(|variance| (variance > 0.0).then(|| variance.sqrt()).ok_or(held)),
                 );
-                (Some(se), Interval::normal(estimate, se, *z))
+                (Some(se), multiplier.interval(fit, &[first, second], estimate, se))
             } else {
                 (None, Interval::new(estimate, margins[position].and_then(|margins| margins.ok_or(held))))
             };

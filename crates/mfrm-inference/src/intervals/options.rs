@@ -14,13 +14,17 @@ pub enum IntervalMethod {
     Integrated,
     /// The estimate plus and minus a normal quantile times the standard error.
     Normal,
+    /// As normal, but widened where few persons stand behind a standard error. It is the default of a
+    /// pairwise fit. It is also that of a joint fit, for which it gives no limits: joint estimates are
+    /// biased, often by more than their standard errors.
+    Student,
 }
 
 /// Which intervals to give.
 ///
 /// | Option | Default |
 /// |---|---|
-/// | [`method`](Self::method) | integrated for a shared fit, otherwise normal |
+/// | [`method`](Self::method) | integrated for a shared fit, normal for a fixed one, otherwise Student |
 /// | [`level`](Self::level) | 0.95 |
 /// | [`contrast`](Self::contrast) | none |
 /// | [`contrast_facet`](Self::contrast_facet) | the raters, or else the one facet that has both labels |
@@ -46,11 +50,16 @@ impl IntervalMethod {
         match self {
             Self::Integrated => "integrated",
             Self::Normal => "normal",
+            Self::Student => "student",
         }
     }
 
     pub(super) fn default_for(method: Method) -> Self {
-        if method == Method::Shared { Self::Integrated } else { Self::Normal }
+        match method {
+            Method::Shared => Self::Integrated,
+            Method::Fixed => Self::Normal,
+            Method::Pairwise | Method::Joint => Self::Student,
+        }
     }
 }
 

@@ -58,6 +58,12 @@ impl Intervals {
         if self.fit_method == Method::Shared {
             tables.note(self.caution());
         }
+        if self.fit_method == Method::Joint {
+            tables.note(match self.method {
+                IntervalMethod::Student => "A joint fit has no limits by default, because its bias makes them miss the truth too often. Use --method pairwise or fixed for intervals; `mfrm intervals --method normal` gives them regardless.",
+                _ => "These limits do not allow for the bias of joint estimates. Unless persons have dozens of ratings, they miss the truth far more often than their level says.",
+            });
+        }
     }
 
     fn with_limits(&self, table: Table) -> Table {
@@ -97,7 +103,7 @@ impl Intervals {
             .column("first", |row| &row.first)
             .column("second", |row| &row.second)
             .column("estimate", |row| row.interval.estimate);
-        if self.method == IntervalMethod::Normal {
+        if self.method != IntervalMethod::Integrated {
             table = table.column("se", |row| row.se);
         }
         self.caption("difference").columns(table, |row| row.interval).finish()
@@ -112,7 +118,7 @@ impl Intervals {
             IntervalMethod::Integrated => {
                 "Each interval stands alone, and takes the raters as drawn from one normal population. Raters whose intervals overlap may still differ: compare them with `mfrm intervals --contrast`. Severity does not grade a rater."
             }
-            IntervalMethod::Normal => {
+            IntervalMethod::Normal | IntervalMethod::Student => {
                 "Normal intervals take the rater SD as known, so with few raters they are too narrow: with six raters, 95% intervals cover about 90% of the time. The default integrated intervals allow for that."
             }
         }

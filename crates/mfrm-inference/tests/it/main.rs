@@ -8,3 +8,4 @@ mod interaction;
 mod intervals;
 mod laplace;
 mod profile;
+mod student;
