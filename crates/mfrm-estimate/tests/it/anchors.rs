@@ -101,13 +101,13 @@ fn an_anchored_rater_among_random_ones_is_displaced_towards_the_maximum() {
         Model::shared_raters().anchors(Anchors::default().level("rater", "R0", value)).fit(&data).unwrap()
     };
     let height = |value| at(value).log_likelihood().value().unwrap();
-    let vertex = |near: f64, _| {
-        let [below, middle, above] = [near - 0.05, near, near + 0.05].map(height);
-        near + 0.025 * (above - below) / (2.0 * middle - above - below)
+    let halve = |(low, high): (f64, f64), _| match (low + high) / 2.0 {
+        middle if height(middle + 1e-3) > height(middle - 1e-3) => (middle, high),
+        middle => (low, middle),
     };
-    let best = (0..4).fold(SEVERITIES[0], vertex);
+    let best = (0..12).fold((-2.0, 0.0), halve).0;
     assert!(at(best - 0.5).displacement(rater(0)).unwrap().value() > Some(0.0));
-    // The parabolas find the maximum to about 0.001.
+    // Halving finds the maximum to about 0.001.
     assert_near(at(best).displacement(rater(0)).unwrap(), 0.0, 1e-3);
 }
 
