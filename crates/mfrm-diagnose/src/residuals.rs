@@ -222,7 +222,8 @@ impl Residuals {
     /// Ability less every measure of the cell.
     #[inline]
     pub(crate) fn predictor(&self, response: &Response) -> f64 {
-        self.abilities[response.person].measure
+        // Persons have residuals without measures only when they do not vary, and so are all at the mean.
+        self.measure(response.person).or(self.mean_ability.value()).unwrap_or(f64::NAN)
             - self.offsets[response.cell]
             - self.locations[self.scale_of(response.cell)]
     }
@@ -311,13 +312,11 @@ impl Residuals {
     fn distribution<'a>(&'a self, rating: usize, scratch: &'a mut [f64]) -> Result<&'a [f64], Reason> {
         let cell = self.fit.layout().cell_of(rating).ok_or(Reason::UnmeasuredLevel)?;
         let person = self.fit.ratings().persons().codes()[rating] as usize;
-        let measure = self
-            .measure(person)
-            .ok_or_else(|| self.source.measures().of(person).err().unwrap_or(Reason::NoRatings))?;
         if let Source::Predictive(predictive) = &self.source {
             return predictive.of(rating).map(|predicted| predicted.probabilities);
         }
-        self.steps(cell).moments(measure - self.offsets[cell], scratch);
+        let unmeasured = || self.source.measures().of(person).err().unwrap_or(Reason::NoRatings);
+        self.steps(cell).moments(self.measure(person).ok_or_else(unmeasured)? - self.offsets[cell], scratch);
         Ok(&scratch[..self.steps(cell).categories()])
     }
 

@@ -162,6 +162,24 @@ fn an_extreme_rater_costs_the_other_levels_nothing() {
 }
 
 #[test]
+fn persons_who_do_not_differ_still_have_residuals() {
+    let mut builder = Ratings::builder(&Columns::default()).unwrap();
+    for (person, rater) in (0..60).flat_map(|person| (0..4).map(move |rater| (person, rater))) {
+        builder.push(&format!("P{person}"), &format!("R{rater}"), &[], (person + rater) % 4).unwrap();
+    }
+    let ratings = builder.finish().unwrap();
+    for model in &methods()[..2] {
+        let diagnosis =
+            Diagnosis::new(&model.fit(&ratings).unwrap(), &DiagnoseOptions::default().with(Extra::ALL))
+                .unwrap();
+        // Every score is equally likely and equally used.
+        assert_near(diagnosis.level("rater", "R0").unwrap().squares.outfit, 1.0, 1e-6);
+        let person = diagnosis.level("person", "P0").unwrap();
+        assert_eq!(person.estimate.unwrap().reason(), Some(Reason::EstimatedVarianceBoundary));
+    }
+}
+
+#[test]
 fn class_intervals_keep_ties_together_and_leave_none_empty() {
     assert_eq!(class_intervals(&[1.0, 1.0, 1.0, 1.0, 2.0, 3.0], 3), [0, 0, 0, 0, 1, 2]);
     assert_eq!(class_intervals(&[1.0, 2.0, 3.0, 3.0, 3.0, 3.0], 3), [0, 1, 2, 2, 2, 2]);
