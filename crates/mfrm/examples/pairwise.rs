@@ -8,7 +8,10 @@ fn main() -> mfrm::Result<()> {
 
     let fit = model.fit(&ratings)?;
     for measure in fit.measures() {
-        println!("{:<10} {:<13} {:>5.2} (SE {:.2})", measure.facet, measure.level, measure.estimate, measure.se);
+        println!(
+            "{:<10} {:<13} {:>5.2} (SE {:.2})",
+            measure.facet, measure.level, measure.estimate, measure.se
+        );
     }
 
     // Is any rater stricter on one criterion than on the others?

@@ -9,7 +9,10 @@ fn main() -> mfrm::Result<()> {
 
     let intervals = Intervals::new(&fit, &IntervalOptions::default().contrast("Dagmar", "Farid"))?;
     for (rater, row) in fit.raters().iter().zip(&intervals.raters) {
-        println!("{:<8} {:>5.2} ({:.2} to {:.2})", rater.rater, rater.estimate, row.interval.lower, row.interval.upper);
+        println!(
+            "{:<8} {:>5.2} ({:.2} to {:.2})",
+            rater.rater, rater.estimate, row.interval.lower, row.interval.upper
+        );
     }
     let difference = &intervals.contrasts[0].interval;
     println!("Dagmar less Farid: {:.2} to {:.2}", difference.lower, difference.upper);

@@ -148,13 +148,14 @@ fn what_is_held_has_no_interval_and_says_why() {
 }
 
 #[test]
-fn every_method_has_default_intervals_under_partial_credit() {
+fn every_method_has_intervals_under_partial_credit() {
     let ratings = ratings(Simulation { partial_credit: 0.3, ..Simulation::default() });
     for method in [Method::Shared, Method::Fixed, Method::Pairwise, Method::Joint] {
         let fit = Model::new(method).partial_credit("criterion").fit(&ratings).unwrap();
-        let intervals =
-            Intervals::new(&fit, &IntervalOptions::default().contrast("R1", "R2").contrast("R2", "R1"))
-                .unwrap();
+        let mut options = IntervalOptions::default().contrast("R1", "R2").contrast("R2", "R1");
+        // A joint fit has limits only on request.
+        options.method = (method == Method::Joint).then_some(IntervalMethod::Normal);
+        let intervals = Intervals::new(&fit, &options).unwrap();
         assert!(all(&intervals).iter().all(encloses_its_estimate), "{method}");
         let [forward, backward] = [0, 1].map(|row| limits(intervals.contrasts[row].interval));
         assert!((forward[0] + backward[1]).abs() < 1e-5);
