@@ -179,7 +179,8 @@ impl Folder {
         if let Err(error) = renameat_with(CWD, &beside, CWD, &root, RenameFlags::EXCHANGE) {
             return fs::rename(&beside, &new).and(Err(error.into()));
         }
-        fs::remove_dir_all(&beside).ok();
+        // Deleting takes a while. Inside the folder, what an interruption leaves is cleared by the next run.
+        fs::rename(&beside, root.join(STAGING)).or_else(|_| fs::remove_dir_all(&beside)).ok();
         Ok(())
     }
 

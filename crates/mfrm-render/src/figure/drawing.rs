@@ -129,6 +129,11 @@ impl Drawing {
         self.sheet("", &[], CROWDED).draw(&FigureOptions { width, ..self.options.clone() }).svg
     }
 
+    /// What the figure must not be taken to say.
+    pub(crate) fn caution(&self) -> &'static str {
+        self.design.caution
+    }
+
     /// The note on what is not drawn.
     pub(crate) fn omissions(&self) -> Option<&str> {
         self.notes.first().map(String::as_str).filter(|note| note.starts_with("Not drawn"))

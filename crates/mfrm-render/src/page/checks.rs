@@ -3,8 +3,8 @@
 use super::answers::LEADING_NOTES;
 use super::document::{Block, Section};
 use super::{Report, methods, notes, part_name};
-use crate::format::{capitalised, counted, list_up_to};
-use crate::record::{only, rows_of};
+use crate::format::{capitalised, counted, list_up_to, short};
+use crate::record::{Record, only, rows_of};
 
 type Term = (String, Option<String>, String);
 
@@ -20,10 +20,15 @@ impl Report<'_> {
             .extend((!absent.is_empty()).then(|| {
                 Block::Paragraph(format!("Not part of this analysis: {}.", list_up_to(9, &absent)))
             }));
-        blocks.extend([
-            Block::Heading("What each interval means"),
-            Block::Terms(methods::intervals(self.tables)),
-        ]);
+        let meaning = |row: Record| {
+            let term =
+                format!("{} ({}%)", row.text("target"), short(100.0 * row.number("level").unwrap_or(0.0), 3));
+            (term, None, format!("{} {}", row.text("interval"), row.text("limitation")))
+        };
+        let meanings: Vec<Term> = rows_of(self.tables, "interval_basis").map(meaning).collect();
+        if !meanings.is_empty() {
+            blocks.extend([Block::Heading("What each interval means"), Block::Terms(meanings)]);
+        }
         Section { id: "checks", title: "Checks", blocks }
     }
 

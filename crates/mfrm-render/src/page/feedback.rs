@@ -259,11 +259,8 @@ fn severity_answer(review: Record) -> Answer {
             effect(review)
         ),
     });
-    let headline = if word == "none" {
-        "Not clearly different from your colleagues."
-    } else {
-        "These ratings cannot say."
-    };
+    let headline =
+        if word == "none" { "Not notably severe or lenient." } else { "These ratings cannot say." };
     Answer::new(QUESTION, headline).with(detail)
 }
 

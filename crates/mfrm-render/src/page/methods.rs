@@ -1,67 +1,8 @@
-//! What each interval means, and a paragraph for a paper.
+//! A paragraph on the methods, for a paper.
 
 use crate::format::{counted, fixed, interval_name, short};
 use crate::record::{Record, only};
 use mfrm_table::Tables;
-
-/// Each kind of interval that the results hold, and its meaning.
-pub fn intervals(tables: &Tables) -> Vec<(String, Option<String>, String)> {
-    let method = |table| only(tables, table).map(|row| row.text("method"));
-    let raters = match method("raters") {
-        Some("integrated") => {
-            "Where this rater's own severity lies, against the mean of the population that the raters came from. It allows for not knowing that population's spread."
-        }
-        Some(_) => {
-            "Where this rater's own severity lies, against the mean of the population that the raters came from: the estimate give or take a multiple of its prediction error."
-        }
-        None => {
-            "The estimate give or take a multiple of its standard error. It is about these raters only, not about others who might replace them."
-        }
-    };
-    let facets = match method("steps") {
-        Some("integrated") => {
-            "Where the measure of a level or a step lies, allowing for the uncertain spread of the raters."
-        }
-        _ => "The estimate give or take a multiple of its standard error.",
-    };
-    let persons = match only(tables, "scoring").map(|row| row.text("estimator")) {
-        Some("posterior_mean") => {
-            "The central part of the posterior distribution of the person's ability. The limits of a fair average are the same limits, in scores."
-        }
-        _ => {
-            "The estimate give or take a multiple of its standard error. The limits of a fair average are the same limits, in scores."
-        }
-    };
-    let kinds = [
-        ("rater_review", "interval_level", "A rater", raters),
-        ("steps", "interval_level", "A level or step", facets),
-        (
-            "replacement",
-            "interval_level",
-            "A new rater",
-            "Where the severity of one more rater from the same population would lie.",
-        ),
-        (
-            "profile_interval",
-            "interval_level",
-            "The raters' SD",
-            "The values that a likelihood ratio test would not reject, with everything else refitted.",
-        ),
-        ("persons", "interval_level", "A person", persons),
-        (
-            "bootstrap_raters",
-            "interval_level",
-            "The bootstrap",
-            "A rater's interval from the errors made in refitting simulated ratings. A limit is unbounded when too many refits failed.",
-        ),
-    ];
-    let term = |(table, level, term, meaning): (&str, &str, &str, &str)| {
-        let level =
-            only(tables, table)?.number(level).or_else(|| only(tables, "scoring")?.number("level"))?;
-        Some((format!("{term} ({}%)", short(100.0 * level, 3)), None, meaning.to_owned()))
-    };
-    kinds.into_iter().filter_map(term).collect()
-}
 
 /// The data, the model, the estimator and what else was done, in the past tense.
 pub fn paragraph(tables: &Tables, settings: Record, summary: Record) -> String {
@@ -107,7 +48,7 @@ pub fn paragraph(tables: &Tables, settings: Record, summary: Record) -> String {
             _ => "Persons were measured by maximum likelihood.".into(),
         }),
         tables.get("flags").map(|_| {
-            "Raters were screened for inconsistency and for overuse of the middle categories, conditionally on the persons' totals, with a familywise error rate of 5%.".into()
+            "Raters were screened for inconsistency and for overuse of the middle categories, conditionally on the persons' totals, with a familywise error rate of about 5%.".into()
         }),
         only(tables, "bootstrap").map(|row| {
             format!("A parametric bootstrap used {}.", counted(row.count("planned"), "replicate"))

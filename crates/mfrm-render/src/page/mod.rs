@@ -125,6 +125,14 @@ impl<'a> Report<'a> {
             .map(|(name, drawing)| Block::Figure(drawing, Some(name)))
     }
 
+    /// A figure's own caution, where no note of the results covers it.
+    fn caution_on(&self, name: &str) -> Option<Block<'_>> {
+        self.gallery
+            .drawn()
+            .find(|figure| figure.0 == name)
+            .map(|figure| Block::Caution(figure.1.caution().into()))
+    }
+
     fn table(&self, name: &str, title: &str, columns: &[Shown], note: &str) -> Option<Block<'_>> {
         Listing::new(title, rows_of(self.tables, name), columns)
             .map(|listing| Block::Table(listing.noting(note)))

@@ -141,6 +141,7 @@ impl Report<'_> {
         let rising = "The mean measure should rise with the score, and so should the steps.";
         let blocks = [
             self.figure("wright"),
+            self.caution_on("wright"),
             self.figure("measures"),
             Listing::new("Measures of the fixed facets", levels, &measures).map(Block::Table),
             self.figure("categories"),
@@ -175,7 +176,9 @@ impl Report<'_> {
             self.cautions("diagnostics"),
             unexpected.map(|listing| Block::Table(listing.noting(&share))),
             self.figure("q3"),
+            self.caution_on("q3"),
             self.figure("components"),
+            self.caution_on("components"),
         ];
         Section::new("fit", "Fit of the model", blocks)
     }

@@ -1,5 +1,6 @@
 //! A fit and the results that came from it, held together.
 
+mod basis;
 mod plotted;
 mod review;
 mod settings;

@@ -1,6 +1,6 @@
 //! The tables of all the results, under names that do not clash.
 
-use super::{Results, plotted, review, settings};
+use super::{Results, basis, plotted, review, settings};
 use crate::{Analysis, Saved};
 use mfrm_design::Finding;
 use mfrm_inference::Intervals;
@@ -25,7 +25,7 @@ impl Results {
     /// Every table of every result, from saved values alone.
     ///
     /// The tables of a bootstrap, a comparison and predictions get that word as a prefix. With a fit there are
-    /// also `settings`, `rater_review`, `impact`, `affected`, `sections` and the tables that figures draw.
+    /// also `settings`, `rater_review`, `impact`, `affected`, `interval_basis`, `sections` and the tables that figures draw.
     /// The table `notes` says which part each note belongs to.
     pub fn tables(&self) -> Tables {
         let mut all = Gathered::default();
@@ -59,6 +59,7 @@ impl Results {
                 plotted::category_curves(fit),
                 plotted::assignment(fit.ratings()),
             ]);
+            tables.insert(basis::interval_basis(tables));
             tables.insert(self.sections(tables));
             let is_safe = self.saved.iter().chain(&self.beside).all(Saved::is_anonymous);
             tables.tables.insert(0, settings::settings(fit, is_safe));
