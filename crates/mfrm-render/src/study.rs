@@ -11,11 +11,16 @@ const CAPTION: &str = "Each line is a 95% Monte Carlo interval, over the simulat
 /// Draws the estimates of a simulation study as SVG: a group of rows for each measure, and a row for each condition.
 ///
 /// `results` has the columns `measure`, `condition`, `estimate`, `mc_lower`, `mc_upper` and `missed`. A row that
-/// missed its rule stands out. `axis` says what the estimates are, and `reference` is a value to mark, such as 0.95.
-pub fn study_svg(results: &Table, title: &str, axis: &str, reference: Option<f64>) -> String {
+/// missed its rule stands out. `reference` is a value to mark, such as 0.95.
+pub fn study_svg(results: &Table, title: &str, reference: Option<f64>) -> String {
     let groups = gathered(records(results), "measure").into_iter();
     let groups = groups.map(|(measure, own)| (measure.to_string(), own.iter().map(row).collect())).collect();
-    let chart = Chart::Rows(Rows { groups, axis: Axis::new(axis), reference, ..Rows::default() });
+    let chart = Chart::Rows(Rows {
+        groups,
+        axis: Axis::new("Mean over the data sets"),
+        reference,
+        ..Rows::default()
+    });
     let any_missed = records(results).any(|record| record.is("missed"));
     let legend = legend([(any_missed, Sample::Mark(Mark::FLAGGED), "does not meet its rule")]);
     let (footer, alt) = ([CAPTION.to_owned()], format!("{title}. {CAPTION}"));
@@ -30,7 +35,7 @@ fn row(record: &Record) -> Row {
         label: record.text("condition").into(),
         marks: record.number("estimate").map(|estimate| (estimate, mark)).into_iter().collect(),
         spans: interval.map(|(lower, upper)| Span::new(lower, upper, Stroke::MAIN)).into_iter().collect(),
-        absence: "not available".into(),
+        absence: if record.number("estimate").is_none() { "not available".into() } else { String::new() },
         ..Row::default()
     }
 }

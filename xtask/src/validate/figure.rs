@@ -1,34 +1,41 @@
 //! A study's figure: the measures that its protocol names, by condition.
 
-use super::record::Unit;
-use super::results::{Results, Row};
-use mfrm::Table;
+use super::protocol::Protocol;
+use super::rule::Verdict;
+use anyhow::{Context, ensure};
+use mfrm::{Existing, Sheet, Table};
+use std::path::Path;
 
-pub fn svg(results: &Results) -> String {
-    let protocol = results.protocol;
-    let measures = protocol.figure.iter();
-    let rows: Vec<&Row> =
-        measures.flat_map(|name| results.rows.iter().filter(|row| row.measure == *name)).collect();
-    // A rate of zero would hide that there was nothing to judge.
-    let interval = |row: &Row| row.summary.interval.filter(|_| row.summary.available > 0);
-    let table = Table::of("figure", &rows)
-        .column("measure", |row| &row.measure)
-        .column("condition", |row| label(row))
-        .column("estimate", |row| row.summary.estimate.filter(|_| row.summary.available > 0))
-        .column("mc_lower", |row| interval(row).map(|ends| ends.0))
-        .column("mc_upper", |row| interval(row).map(|ends| ends.1))
-        .column("missed", |row| row.verdicts.iter().any(|(_, verdict)| !verdict.passes()));
-    let all_rates = rows.iter().all(|row| row.summary.unit != Unit::Number);
-    let axis = if all_rates { "Rate" } else { "Mean over the data sets" };
-    mfrm_render::study_svg(&table.finish(), &protocol.title, axis, protocol.reference)
-}
-
-/// The condition, and how many data sets gave the measure if some did not.
-fn label(row: &Row) -> String {
-    let (name, summary) = (&row.condition.name, &row.summary);
-    if (1..summary.datasets).contains(&summary.available) {
-        format!("{name} ({} of {})", summary.available, summary.datasets)
-    } else {
-        name.clone()
+/// Draws the figure from the result table in `folder`, so that changing it needs no new simulation.
+pub fn write(protocol: &Protocol, folder: &Path) -> anyhow::Result<()> {
+    let sheet = Sheet::read(protocol.file(folder, "csv"), &["condition", "measure"])?;
+    let lacks = |name: &str| format!("the result table has no column {name}");
+    let texts = |name| sheet.column(name).with_context(|| lacks(name));
+    let numbers = |name| sheet.numbers(name)?.with_context(|| lacks(name));
+    let (conditions, measures, verdicts) = (texts("condition")?, texts("measure")?, texts("verdict")?);
+    let (datasets, available) = (texts("datasets")?, texts("available")?);
+    let mut rows = Vec::new();
+    for name in &protocol.figure {
+        ensure!(measures.contains(&name.as_str().into()), "the result table has no measure \"{name}\"");
+        rows.extend((0..measures.len()).filter(|&row| *measures[row] == **name));
     }
+    let label = |&row: &usize| match (&conditions[row], &available[row], &datasets[row]) {
+        (condition, some, all) if some == all => condition.to_string(),
+        (condition, some, all) => format!("{condition} ({some} of {all})"),
+    };
+    let missed =
+        |&row: &usize| Verdict::FAILING.iter().any(|verdict| verdicts[row].contains(&verdict.name()));
+    let mut table = Table::of("figure", &rows)
+        .column("measure", |&row| &measures[row])
+        .column("condition", label)
+        .column("missed", missed);
+    for name in ["estimate", "mc_lower", "mc_upper"] {
+        let values = numbers(name)?;
+        // A rate of zero would hide that there was nothing to judge.
+        table = table.column(name, |&row| values[row].filter(|_| &*available[row] != "0"));
+    }
+    let svg = mfrm_render::study_svg(&table.finish(), &protocol.title, protocol.reference);
+    Ok(mfrm::write_file(protocol.file(folder, "svg"), Existing::Overwrite, |out| {
+        out.write_all(svg.as_bytes())
+    })?)
 }

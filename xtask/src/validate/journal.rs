@@ -54,7 +54,7 @@ impl Journal {
         let program = crc32fast::hash(&fs::read(std::env::current_exe()?)?);
         let identity =
             format!("protocol {:08x}, program {program:08x}", crc32fast::hash(protocol.text.as_bytes()));
-        Ok(Self { folder: folder.join(format!("{}.trials", protocol.name)), identity })
+        Ok(Self { folder: protocol.file(folder, "trials"), identity })
     }
 
     /// The finished trials of every shard, by number.

@@ -51,6 +51,9 @@ pub struct Args {
     /// Discard the trials of earlier runs
     #[arg(long, conflicts_with = "shard")]
     restart: bool,
+    /// Draw the figure again from the result table, and run nothing
+    #[arg(long, conflicts_with_all = ["quick", "shard", "merge", "restart", "export"])]
+    redraw: bool,
     /// Keep trials and write results in this folder [default: the protocol's]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -82,7 +85,7 @@ pub fn run(args: &Args, out: &mut dyn Write) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Runs what is still to do of one study. A shard gives no results.
+/// Runs what is still to do of one study. A shard or a redrawing gives no results.
 fn run_study<'a>(protocol: &'a Protocol, args: &Args) -> anyhow::Result<Option<Results<'a>>> {
     let trials = protocol.trials();
     if args.quick {
@@ -90,6 +93,9 @@ fn run_study<'a>(protocol: &'a Protocol, args: &Args) -> anyhow::Result<Option<R
         return Results::new(protocol, &records).map(Some);
     }
     let folder = args.out.as_ref().unwrap_or(&protocol.folder);
+    if args.redraw {
+        return figure::write(protocol, folder).map(|()| None);
+    }
     let journal = Journal::new(folder, protocol)?;
     if args.restart {
         journal.discard()?;
@@ -120,6 +126,7 @@ fn run_study<'a>(protocol: &'a Protocol, args: &Args) -> anyhow::Result<Option<R
     }
     let results = Results::new(protocol, &records.into_values().collect::<Vec<_>>())?;
     results.write(folder)?;
+    figure::write(protocol, folder)?;
     journal.discard()?;
     Ok(Some(results))
 }

@@ -146,6 +146,11 @@ impl Protocol {
         Ok(Self { name, folder, text, title, size, unavailable, figure, reference, conditions, rules })
     }
 
+    /// Where one of the study's files lies.
+    pub fn file(&self, folder: &Path, ending: &str) -> PathBuf {
+        folder.join(format!("{}.{ending}", self.name))
+    }
+
     pub fn trials(&self) -> Vec<Trial<'_>> {
         let pairs = self
             .conditions

@@ -10,17 +10,17 @@ use std::io::{self, Write};
 use std::path::Path;
 
 pub struct Results<'a> {
-    pub protocol: &'a Protocol,
-    pub rows: Vec<Row<'a>>,
+    protocol: &'a Protocol,
+    rows: Vec<Row<'a>>,
     failures: Table,
 }
 
-pub struct Row<'a> {
-    pub condition: &'a Condition,
-    pub measure: String,
-    pub summary: Summary,
-    pub published: Option<f64>,
-    pub verdicts: Vec<(&'a Rule, Verdict)>,
+struct Row<'a> {
+    condition: &'a Condition,
+    measure: String,
+    summary: Summary,
+    published: Option<f64>,
+    verdicts: Vec<(&'a Rule, Verdict)>,
 }
 
 impl<'a> Results<'a> {
@@ -64,15 +64,13 @@ impl<'a> Results<'a> {
         Ok(())
     }
 
-    /// Writes the table, the figure and, if there are any, the failures.
+    /// Writes the table and, if there are any, the failures.
     pub fn write(&self, folder: &Path) -> anyhow::Result<()> {
-        let path = |ending: &str| folder.join(format!("{}.{ending}", self.protocol.name));
+        let path = |ending: &str| self.protocol.file(folder, ending);
         let write = |ending, table: &Table| {
             mfrm::write_file(path(ending), Existing::Overwrite, |out| mfrm::write_csv(out, table))
         };
         write("csv", &self.table(|_| true))?;
-        let svg = super::figure::svg(self);
-        mfrm::write_file(path("svg"), Existing::Overwrite, |out| out.write_all(svg.as_bytes()))?;
         if !self.failures.is_empty() {
             write("failures.csv", &self.failures)?;
         } else if path("failures.csv").exists() {

@@ -115,8 +115,10 @@ impl Rule {
 }
 
 impl Verdict {
+    pub const FAILING: [Self; 4] = [Self::Misses, Self::Inconclusive, Self::Adverse, Self::Differs];
+
     pub fn passes(self) -> bool {
-        matches!(self, Self::Holds | Self::Qualified | Self::Reproduced)
+        !Self::FAILING.contains(&self)
     }
 
     pub fn name(self) -> String {

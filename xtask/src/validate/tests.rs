@@ -54,6 +54,9 @@ impl Folder {
 fn shards_and_interrupted_runs_give_the_bytes_of_one_whole_run() {
     let [whole, sharded, resumed] = [PROTOCOL; 3].map(Folder::new);
     whole.run("").unwrap();
+    fs::remove_file(whole.path("study.svg")).unwrap();
+    whole.run("--redraw").unwrap();
+    assert!(!whole.text("study.svg").contains("not available"));
 
     sharded.run("--shard 3/3").unwrap();
     sharded.run("--shard 1/3").unwrap();

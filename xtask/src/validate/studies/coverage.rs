@@ -12,6 +12,7 @@ use serde::Deserialize;
 pub enum IntervalKind {
     Integrated,
     Normal,
+    Student,
     /// For the SD of the raters.
     Profile,
     /// For the raters, by both of its methods.
@@ -39,6 +40,7 @@ pub fn record(settings: &Estimates, fit: &Fit, truth: &Aligned, seed: u64, recor
         let outcome = match kind {
             IntervalKind::Integrated => direct(settings, IntervalMethod::Integrated, fit, truth, record),
             IntervalKind::Normal => direct(settings, IntervalMethod::Normal, fit, truth, record),
+            IntervalKind::Student => direct(settings, IntervalMethod::Student, fit, truth, record),
             IntervalKind::Profile => profile(settings, fit, truth, record),
             IntervalKind::Bootstrap => bootstrap(settings, fit, truth, seed, record),
         };

@@ -12,7 +12,7 @@ use serde::Deserialize;
 pub struct Estimates {
     pub level: Level,
     pub intervals: Vec<IntervalKind>,
-    /// What the integrated and the normal intervals are judged on.
+    /// What the integrated, normal and Student intervals are judged on.
     pub quantities: Vec<Quantity>,
     /// The number of refits of a bootstrap.
     pub replicates: usize,
