@@ -4,7 +4,7 @@
 //! one thread, so the ratios are those of our one-thread times.
 
 use anyhow::{Context, ensure};
-use mfrm::{Columns, Model, Ratings, Table};
+use mfrm::{Columns, Design, Model, Ratings, Simulation, Table};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -13,6 +13,14 @@ use std::time::{Duration, Instant};
 const TIMING: Duration = Duration::from_millis(500);
 /// A peer's short fit is repeated, in a new process each time, and its fastest run counts.
 const PEER_RUNS: usize = 3;
+/// The design, persons, raters, and criteria (and as many categories). Each person has two raters.
+const SIZES: [(Design, usize, usize, usize); 5] = [
+    (Design::Rotating, 240, 6, 3),
+    (Design::Rotating, 240, 24, 3),
+    (Design::RandomPairs, 2000, 40, 5),
+    (Design::RandomPairs, 10_000, 100, 5),
+    (Design::RandomPairs, 100_000, 1000, 5),
+];
 /// TMB needs a minute and gigabytes for this many ratings.
 const MOST_FOR_TMB: usize = 20_000;
 
@@ -101,11 +109,13 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 
 fn data_sets(args: &Args) -> anyhow::Result<Vec<(String, Ratings, &'static [Peer])>> {
     let mut sets = Vec::new();
-    for set in mfrm_benches::STANDARD {
-        let ratings = set.ratings();
+    for (design, persons, raters, criteria) in SIZES {
+        let simulation =
+            Simulation { design, persons, raters, criteria, categories: criteria, ..Simulation::default() };
+        let ratings = simulation.generate(1)?.ratings;
         let peers: &[Peer] =
             if ratings.len() <= MOST_FOR_TMB { &[Peer::Tmb, Peer::Mirt] } else { &[Peer::Mirt] };
-        sets.push((set.name.to_owned(), ratings, peers));
+        sets.push((format!("{} ratings, {raters} raters", ratings.len()), ratings, peers));
     }
     if let Some(folder) = &args.reference {
         let example =
