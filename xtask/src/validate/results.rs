@@ -141,8 +141,11 @@ fn measures<'a>(
     let given =
         records.iter().flat_map(|record| &record.measures).map(|(name, unit, _)| (name.as_str(), *unit));
     let judged = protocol.rules.iter().filter(|rule| rule.covers(condition)).flat_map(|rule| &rule.measures);
+    // Nor may a condition that always fails vanish from the figure.
+    let all_failed = records.iter().all(|record| !record.failures.is_empty());
+    let drawn = protocol.figure.iter().filter(|_| all_failed);
     let mut measures: Vec<(&str, Unit)> = Vec::new();
-    for (name, unit) in given.chain(judged.map(|name| (name.as_str(), Unit::Number))) {
+    for (name, unit) in given.chain(judged.chain(drawn).map(|name| (name.as_str(), Unit::Number))) {
         if measures.iter().all(|known| known.0 != name) {
             measures.push((name, unit));
         }
