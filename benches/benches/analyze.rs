@@ -54,7 +54,7 @@ fn million(folder: &Path) {
 }
 
 fn write_csv(folder: &Path, ratings: &Ratings) {
-    let write = mfrm::write_file(folder.join("ratings.csv"), Existing::Overwrite, |out| {
+    let write = mfrm::io::write_file(folder.join("ratings.csv"), Existing::Overwrite, |out| {
         mfrm::write_ratings(out, ratings)
     });
     write.expect("there is room for files");

@@ -1,7 +1,8 @@
 //! Pairwise and joint fits beside the marginal fits that they are held to, and DIF with its bootstrap.
 
 use criterion::{Criterion, SamplingMode};
-use mfrm::{Design, Dif, DifOptions, Model, Simulation};
+use mfrm::simulate::Design;
+use mfrm::{Dif, DifOptions, Model, Simulation};
 use mfrm_benches::{MEDIUM, STANDARD, criterion, generate};
 
 fn main() {

@@ -5,7 +5,9 @@
 #![allow(missing_docs, reason = "criterion's macros make undocumented functions")]
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use mfrm::{Bias, Design, DiagnoseOptions, Diagnosis, Model, RaterFlags, Resampling, Simulation};
+use mfrm::inference::Resampling;
+use mfrm::simulate::Design;
+use mfrm::{Bias, DiagnoseOptions, Diagnosis, Model, RaterFlags, Simulation};
 use mfrm_benches::{MEDIUM, MILLION, SMALL, SMALL_24, generate};
 
 fn beside_the_fit(criterion: &mut Criterion) {

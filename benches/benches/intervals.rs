@@ -3,7 +3,8 @@
 //! `intervals/NAME` should take at most a quarter of `fit/NAME`, and `profile/NAME` at most five times it.
 
 use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
-use mfrm::{Bootstrap, Design, Intervals, Level, Model, Profile, Simulation};
+use mfrm::simulate::Design;
+use mfrm::{Bootstrap, Intervals, Level, Model, Profile, Simulation};
 use mfrm_benches::{LARGE, MEDIUM, SMALL, SMALL_24, generate};
 
 fn beside_the_fit(criterion: &mut Criterion) {

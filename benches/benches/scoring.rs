@@ -3,7 +3,8 @@
 //! If `MFRM_REFERENCE` names the folder of reference data, two real data sets are timed too.
 
 use criterion::SamplingMode;
-use mfrm::{Columns, Design, Model, Ratings, Simulation};
+use mfrm::simulate::Design;
+use mfrm::{Columns, Model, Ratings, Simulation};
 use mfrm_benches::{STANDARD, criterion, generate};
 use std::path::Path;
 
@@ -19,7 +20,7 @@ fn main() {
             timer.iter(|| mfrm::score(&fit).expect("it is ready"))
         });
         group.bench_function(format!("{name}/predictive"), |timer| {
-            timer.iter(|| mfrm::predictive(&fit).expect("it is ready"))
+            timer.iter(|| mfrm::scoring::predictive(&fit).expect("it is ready"))
         });
     }
     group.finish();

@@ -1,6 +1,7 @@
 //! Simulating a million ratings, and the whole of mfrmr's coverage study.
 
-use mfrm::{Design, Intervals, Level, Model, Simulation};
+use mfrm::simulate::Design;
+use mfrm::{Intervals, Level, Model, Simulation};
 use mfrm_benches::MILLION;
 use std::hint::black_box;
 

@@ -1,7 +1,8 @@
 //! The data sets and settings that the benchmarks share.
 
 use criterion::Criterion;
-use mfrm::{Design, Ratings, Simulation};
+use mfrm::simulate::Design;
+use mfrm::{Ratings, Simulation};
 use std::time::Duration;
 
 const SEED: u64 = 1;

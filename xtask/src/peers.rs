@@ -4,7 +4,8 @@
 //! one thread, so the ratios are those of our one-thread times.
 
 use anyhow::{Context, ensure};
-use mfrm::{Columns, Design, Model, Ratings, Simulation, Table};
+use mfrm::simulate::Design;
+use mfrm::{Columns, Model, Ratings, Simulation, Table};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -104,7 +105,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         .column("all_threads_ms", |row| 1e3 * row.all_threads)
         .column("ratio", |row| row.theirs / row.one_thread)
         .column("log_likelihood_gap", |row| row.gap);
-    Ok(mfrm::write_terminal(std::io::stdout(), &[table.finish()], mfrm::Length::Whole)?)
+    Ok(mfrm::write_terminal(std::io::stdout(), &[table.finish()], mfrm::io::Length::Whole)?)
 }
 
 fn data_sets(args: &Args) -> anyhow::Result<Vec<(String, Ratings, &'static [Peer])>> {

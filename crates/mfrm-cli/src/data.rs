@@ -2,7 +2,8 @@
 
 use crate::output;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use mfrm::{Columns, Missing, Ratings, Repeats, Scale};
+use mfrm::ratings::{Missing, Repeats};
+use mfrm::{Columns, Ratings, Scale};
 use std::path::Path;
 
 #[derive(clap::Args)]

@@ -1,7 +1,8 @@
 //! The options for printing and saving results. Results go to standard output, and all else to standard error.
 
 use anyhow::{anyhow, ensure};
-use mfrm::{Existing, Length, Saved, Table, Tables};
+use mfrm::io::Length;
+use mfrm::{Existing, Saved, Table, Tables};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -75,7 +76,7 @@ impl SaveArgs {
 
     /// Where to save, if anywhere. Call it before the work, so that a file in the way is found at once.
     pub fn destination(&self) -> mfrm::Result<Option<&Path>> {
-        self.save.iter().try_for_each(|path| mfrm::check_destination(path, self.existing()))?;
+        self.save.iter().try_for_each(|path| mfrm::io::check_destination(path, self.existing()))?;
         Ok(self.save.as_deref())
     }
 

@@ -1,6 +1,8 @@
 //! Reading anchors.
 
-use crate::{Analysis, Anchors, FitError, Result, Saved, Sheet, StepForm};
+use crate::fit::{FitError, StepForm};
+use crate::io::Sheet;
+use crate::{Analysis, Anchors, Result, Saved};
 use mfrm_io::SavedOrSheet;
 use std::path::Path;
 

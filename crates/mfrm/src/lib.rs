@@ -1,11 +1,14 @@
-//! Many-facet Rasch measurement for assessments marked by people.
+//! Many-facet Rasch measurement for assessments marked by people: how severe each rater is, what each
+//! candidate's fair score is, and what a replacement rater would do.
 //!
-//! This crate offers all that the `mfrm` program does, under the same names.
+//! This crate offers all that the `mfrm` program does. The way in is always the same: [`Ratings`], then a
+//! [`Model`], then an immutable [`Fit`], then results derived from it. The modules hold the rows, options and
+//! errors of those results.
 //!
 //! # Ratings
 //!
-//! Everything starts from [`Ratings`]. `read` takes them from a CSV file or a workbook, and
-//! [`Ratings::builder`] from memory; [`Columns`] says what the columns mean.
+//! `read` takes ratings from a CSV file or a workbook, and [`Ratings::builder`] from memory. [`Columns`]
+//! says what the columns mean. The rest of this page uses the simulated [`example`].
 //!
 //! ```
 //! use mfrm::{Columns, Ratings};
@@ -14,17 +17,72 @@
 //! for (student, marker, score) in [("Ana", "Kim", 2), ("Ana", "Lee", 1), ("Ben", "Lee", 0), ("Ben", "Kim", 1)] {
 //!     builder.push(student, marker, &[], score)?;
 //! }
-//! let ratings = builder.finish()?;
-//! assert_eq!(ratings.check().subsets.len(), 1);
+//! assert_eq!(builder.finish()?.check().subsets.len(), 1);
 //! # Ok::<(), mfrm::Error>(())
 //! ```
 //!
-//! # Features
+//! # How severe is each rater?
+//!
+//! A number that may not exist is a [`Stat`]: the value, or the [`Reason`] that there is none.
+//!
+//! ```
+//! use mfrm::{Intervals, Level, Model};
+//!
+//! let fit = Model::shared_raters().fit(&mfrm::example())?;
+//! assert!(fit.is_ready());
+//!
+//! let intervals = Intervals::of(&fit, Level::default());
+//! let severe = intervals.raters.iter().filter(|row| row.interval.lower.value() > Some(0.0));
+//! assert_eq!(severe.map(|row| &*row.rater).collect::<Vec<_>>(), ["Dagmar"]);
+//! # Ok::<(), mfrm::Error>(())
+//! ```
+//!
+//! [`Model`] lists the other methods and their options. [`Profile`] and [`Bootstrap`] give further intervals.
+//!
+//! # What is each candidate's fair score?
+//!
+//! ```
+//! let fit = mfrm::Model::shared_raters().fit(&mfrm::example())?;
+//! for row in mfrm::score(&fit)?.persons {
+//!     println!("{}: given {:.2}, fair {:.2}", row.person, row.raw_average, row.fair_average);
+//! }
+//! # Ok::<(), mfrm::Error>(())
+//! ```
+//!
+//! [`Scoring`] adds cut scores and late candidates, and [`predict`] says what a given or a new rater would do.
+//!
+//! # Who needs a conversation?
+//!
+//! ```
+//! let fit = mfrm::Model::shared_raters().fit(&mfrm::example())?;
+//! let flags = mfrm::RaterFlags::new(&fit, &Default::default())?;
+//! let flagged = flags.rows.iter().filter(|row| row.is_flagged());
+//! assert_eq!(flagged.map(|row| &*row.rater).collect::<Vec<_>>(), ["Hugo"]);
+//! # Ok::<(), mfrm::Error>(())
+//! ```
+//!
+//! [`Diagnosis`] has the residuals and FACETS's tables; [`Bias`], [`InteractionTest`] and [`Dif`] look for
+//! raters and items that treat some of the work differently.
+//!
+//! # All of it, as tables or a report
+//!
+//! Every result has a `tables()` method. A [`Plan`] runs the whole analysis, and `write_report` turns its
+//! [`Results`] into pages, figures and an archive.
+//!
+//! ```
+//! let results = mfrm::Plan::new(mfrm::Model::shared_raters()).cuts([3.0]).run(&mfrm::example())?;
+//! assert_eq!(results.tables().get("persons").map(mfrm::Table::len), Some(180));
+//! # Ok::<(), mfrm::Error>(())
+//! ```
+//!
+//! # Features and threads
 //!
 //! | Feature | Default | Adds |
 //! |---|---|---|
 //! | `io` | on | reading ratings, writing tables, saved files |
 //! | `render` | on | figures and report pages |
+//!
+//! Large jobs use the current rayon pool. Results are the same at any number of threads.
 
 #[cfg(feature = "io")]
 mod anchors;
@@ -43,56 +101,103 @@ pub use anchors::read_anchors;
 pub use error::{Error, Result};
 #[cfg(feature = "io")]
 pub use files::{read, read_from, read_roster};
-pub use mfrm_design::{
-    ByPerson, Columns, Culprits, DataError, Facet, FacetId, Factor, Finding, Missing, Omitted, Origin, Place,
-    Ratings, RatingsBuilder, Repeats, Review, Scale, Subset, SubsetRow, Usage, Wide, WorkloadRow, limits,
-};
-pub use mfrm_diagnose::{
-    Agreement, Basis, Bias, BiasContrast, BiasTerm, Category, CategoryUse, CellFit, ClassInterval,
-    Components, DiagnoseError, DiagnoseOptions, Diagnosis, Dimensionality, Extra, FitResidual,
-    InformationCurve, ItemTrait, LevelFit, MeanSquares, Overview, Pool, Probabilities, Q3, RatingStatus,
-    Residual, Residuals, Separation, Targeting,
-};
-pub use mfrm_estimate::{
-    Anchors, Checks, Fit, FitError, InteractionEffect, LevelAnchor, Measure, Method, Model, Population,
-    Rater, SparseCategories, Status, Step, StepAnchor, StepForm, Target,
-};
+pub use mfrm_design::{Columns, Ratings, Scale};
+pub use mfrm_diagnose::{Bias, DiagnoseOptions, Diagnosis};
+pub use mfrm_estimate::{Anchors, Fit, Method, Model};
 pub use mfrm_inference::{
-    Bootstrap, BootstrapMethod, BootstrapRater, Contrast, InferenceError, InteractionInterval, Interval,
-    IntervalMethod, IntervalOptions, Intervals, LaplaceCheck, LaplaceShift, MeasureInterval, Profile,
-    ProfileEvaluation, RaterInterval, Replacement, StepInterval, Trial,
-};
-pub use mfrm_inference::{Diagnostics, RaterFlag, RaterFlags, Reference, Resampling, SimulatedTest};
-pub use mfrm_inference::{
-    Dif, DifBootstrap, DifMean, DifOptions, DifRow, DifSize, InteractionCell, InteractionTest,
+    Bootstrap, Diagnostics, Dif, DifOptions, InteractionTest, IntervalOptions, Intervals, LaplaceCheck,
+    Profile, RaterFlags,
 };
 #[cfg(feature = "io")]
-pub use mfrm_io::{
-    Existing, FileError, Length, Problem, Sheet, check_destination, write_csv, write_file, write_json,
-    write_ratings, write_terminal, write_workbook,
-};
+pub use mfrm_io::{Existing, write_csv, write_json, write_ratings, write_terminal, write_workbook};
 #[cfg(feature = "render")]
-pub use mfrm_render::{
-    Answer, Drawing, Feedback, Figure, FigureOptions, FitStat, Metric, Palette, RenderError, Report, Sort,
-    View, check_folder,
-};
-pub use mfrm_report::{
-    Analysis, ComparedModel, Comparison, EffectComparison, GroupComparison, Pair, PersonComparison, Plan,
-    RatingComparison, ReportError, ResponseComparison, Results, Saved, Skipped,
-};
-pub use mfrm_score::{
-    Ability, Decision, FairAverages, Measures, PersonMeasure, PersonScore, PredictedRating, Prediction,
-    Predictions, Predictive, Query, Raters, ScoreError, ScoreStatus, ScoreUsage, Scores, Scoring, Sides,
-    Source, measures, predict, predictive, score,
-};
-pub use mfrm_simulate::{
-    ConditionalSampler, Design, RaterDistribution, RaterStyle, Redraw, Redrawn, SimulateError, Simulated,
-    Simulation, Stream, Truth, example,
-};
-pub use mfrm_table::{Cell, Column, Finite, Label, Level, LevelError, Limit, Reason, Stat, Table, Tables};
+pub use mfrm_render::{Figure, FigureOptions};
+pub use mfrm_report::{Analysis, Comparison, Plan, Results, Saved};
+pub use mfrm_score::{Predictions, Scores, Scoring, predict, score};
+pub use mfrm_simulate::{Simulation, example};
+pub use mfrm_table::{Cell, Label, Level, Limit, Reason, Stat, Table, Tables};
 #[cfg(feature = "io")]
 pub use queries::read_queries;
 #[cfg(feature = "render")]
 pub use report::{Summary, load_results, write_report};
 #[cfg(feature = "io")]
 pub use saved::{load, load_fit, save};
+
+/// The parts of [`Ratings`], the rules for reading them, and what `check` finds.
+pub mod ratings {
+    pub use mfrm_design::{
+        ByPerson, Culprits, DataError, Facet, FacetId, Factor, Finding, Missing, Omitted, Origin, Place,
+        RatingsBuilder, Repeats, Review, Subset, SubsetRow, Usage, Wide, WorkloadRow, limits,
+    };
+}
+
+/// The rows, checks and errors of a [`Fit`], and the parts of [`Anchors`].
+pub mod fit {
+    pub use mfrm_estimate::{
+        Checks, FitError, InteractionEffect, LevelAnchor, Measure, Population, Rater, SparseCategories,
+        Status, Step, StepAnchor, StepForm, Target,
+    };
+}
+
+/// The rows and options of intervals, the profile, the bootstrap, rater flags, and tests.
+pub mod inference {
+    pub use mfrm_inference::{
+        BootstrapMethod, BootstrapRater, Contrast, DifBootstrap, DifMean, DifRow, DifSize, InferenceError,
+        InteractionCell, InteractionInterval, Interval, IntervalMethod, LaplaceShift, MeasureInterval,
+        ProfileEvaluation, RaterFlag, RaterInterval, Reference, Replacement, Resampling, SimulatedTest,
+        StepInterval, Trial,
+    };
+}
+
+/// The rows of [`Scores`] and [`Predictions`], and the pieces behind them.
+pub mod scoring {
+    pub use mfrm_score::{
+        Ability, Decision, FairAverages, Measures, PersonMeasure, PersonScore, PredictedRating, Prediction,
+        Predictive, Query, Raters, ScoreError, ScoreStatus, ScoreUsage, Sides, Source, measures, predictive,
+    };
+}
+
+/// The rows and options of a [`Diagnosis`] and of [`Bias`].
+pub mod diagnose {
+    pub use mfrm_diagnose::{
+        Agreement, Basis, BiasContrast, BiasTerm, Category, CategoryUse, CellFit, ClassInterval, Components,
+        DiagnoseError, Dimensionality, Extra, FitResidual, InformationCurve, ItemTrait, LevelFit,
+        MeanSquares, Overview, Pool, Probabilities, Q3, RatingStatus, Residual, Residuals, Separation,
+        Targeting,
+    };
+}
+
+/// The options and truth of a [`Simulation`], and draws from a fit.
+pub mod simulate {
+    pub use mfrm_simulate::{
+        ConditionalSampler, Design, RaterDistribution, RaterStyle, Redraw, Redrawn, SimulateError, Simulated,
+        Stream, Truth,
+    };
+}
+
+/// The rows of a [`Comparison`], and what can go wrong in putting [`Results`] together.
+pub mod compare {
+    pub use mfrm_report::{
+        ComparedModel, EffectComparison, GroupComparison, Pair, PersonComparison, RatingComparison,
+        ReportError, ResponseComparison, Skipped,
+    };
+}
+
+/// The lesser parts of tables and their values.
+pub mod table {
+    pub use mfrm_table::{Column, Finite, LevelError};
+}
+
+/// Small sheets, atomic writes, and the errors of files.
+#[cfg(feature = "io")]
+pub mod io {
+    pub use mfrm_io::{FileError, Length, Problem, Sheet, check_destination, write_file};
+}
+
+/// The options of a [`Figure`], and the parts of a report.
+#[cfg(feature = "render")]
+pub mod render {
+    pub use mfrm_render::{
+        Answer, Drawing, Feedback, FitStat, Metric, Palette, RenderError, Report, Sort, View, check_folder,
+    };
+}

@@ -1,6 +1,8 @@
 //! Reading the ratings to predict.
 
-use crate::{Fit, Label, Query, Raters, Result, Sheet};
+use crate::io::Sheet;
+use crate::scoring::{Query, Raters};
+use crate::{Fit, Label, Result};
 use mfrm_design::text::parse_number;
 use std::path::Path;
 

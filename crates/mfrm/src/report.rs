@@ -1,6 +1,7 @@
 //! Reports, written to files.
 
-use crate::{Existing, Report, Result, Results, Saved, Tables};
+use crate::render::Report;
+use crate::{Existing, Result, Results, Saved, Tables};
 use std::path::Path;
 
 /// Writes the report and its archive to a folder, and returns what it says first.
@@ -38,7 +39,7 @@ pub fn write_report(folder: impl AsRef<Path>, results: &Results, existing: Exist
 #[non_exhaustive]
 pub struct Summary {
     /// The questions that the report opens with, and their answers.
-    pub answers: Vec<crate::Answer>,
+    pub answers: Vec<crate::render::Answer>,
     /// Each part that could not be computed, and why.
     pub failures: Vec<String>,
     /// Whether the files hold the identifiers of persons, as a sentence.

@@ -3,7 +3,8 @@
 use super::scoring::example_fits;
 use super::sheet::{Sheet, rows};
 use anyhow::Context;
-use mfrm::{Cell, Comparison, DiagnoseOptions, Diagnosis, Extra, Scoring, Table};
+use mfrm::diagnose::Extra;
+use mfrm::{Cell, Comparison, DiagnoseOptions, Diagnosis, Scoring, Table};
 use serde_json::Value;
 
 pub fn example_comparison(sheet: &mut Sheet) -> anyhow::Result<()> {

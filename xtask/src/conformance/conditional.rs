@@ -2,10 +2,9 @@
 
 use super::sheet::{Sheet, rows};
 use anyhow::Context;
-use mfrm::{
-    Analysis, Columns, ConditionalSampler, Dif, DifOptions, Fit, Level, Missing, Model, Ratings, Stream,
-    Table,
-};
+use mfrm::ratings::Missing;
+use mfrm::simulate::{ConditionalSampler, Stream};
+use mfrm::{Analysis, Columns, Dif, DifOptions, Fit, Level, Model, Ratings, Table};
 use serde_json::Value;
 
 const TOLERANCE: f64 = 1e-6;

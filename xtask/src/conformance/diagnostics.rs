@@ -2,7 +2,9 @@
 
 use super::sheet::{Sheet, rows};
 use anyhow::Context;
-use mfrm::{Bias, Cell, Columns, DiagnoseOptions, Diagnosis, Extra, Fit, Missing, Model, Table, Tables};
+use mfrm::diagnose::Extra;
+use mfrm::ratings::Missing;
+use mfrm::{Bias, Cell, Columns, DiagnoseOptions, Diagnosis, Fit, Model, Table, Tables};
 use serde_json::Value;
 
 /// Our rows, each beside the one of theirs that it is to match.

@@ -2,7 +2,8 @@
 
 use super::sheet::{Sheet, rows};
 use anyhow::Context;
-use mfrm::{Columns, Fit, Interval, IntervalOptions, Intervals, Level, Model, Profile};
+use mfrm::inference::Interval;
+use mfrm::{Columns, Fit, IntervalOptions, Intervals, Level, Model, Profile};
 
 fn example(sheet: &Sheet) -> anyhow::Result<Fit> {
     Ok(Model::shared_raters().fit(&sheet.ratings("example_core", &Columns::default().facet("criterion"))?)?)

@@ -2,7 +2,8 @@
 
 use super::sheet::{Sheet, rows};
 use anyhow::Context;
-use mfrm::{Columns, Fit, Missing, Model, Repeats, Stat};
+use mfrm::ratings::{Missing, Repeats};
+use mfrm::{Columns, Fit, Model, Stat};
 use serde_json::Value;
 
 fn with_facets(facets: &[&str]) -> Columns {

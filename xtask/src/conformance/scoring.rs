@@ -2,7 +2,9 @@
 
 use super::sheet::{Sheet, rows};
 use anyhow::Context;
-use mfrm::{Columns, Fit, Missing, Model, Query, Raters, Scoring, Stat, Table};
+use mfrm::ratings::Missing;
+use mfrm::scoring::{Query, Raters};
+use mfrm::{Columns, Fit, Model, Scoring, Stat, Table};
 use serde_json::Value;
 
 /// The fixed and the shared fit of `example_core`.
@@ -102,14 +104,15 @@ pub fn real_data(sheet: &mut Sheet) -> anyhow::Result<()> {
     for (name, facet) in files {
         let ratings = sheet.ratings(name, &facet.into_iter().fold(Columns::default(), Columns::facet))?;
         let fit = Model::shared_raters().fit(&ratings)?;
-        let (scores, predictive) = (mfrm::score(&fit)?, mfrm::predictive(&fit)?);
+        let (scores, predictive) = (mfrm::score(&fit)?, mfrm::scoring::predictive(&fit)?);
         sheet.holds(
             &format!("{name}: every rating is predicted"),
             (0..ratings.len()).all(|rating| predictive.of(rating).is_ok()),
         );
         // At the maximum of the likelihood, the posteriors together have the population's variance.
-        let square =
-            |row: &mfrm::PersonScore| row.estimate.zip(row.sd, |mean, sd| mean * mean + sd * sd).result();
+        let square = |row: &mfrm::scoring::PersonScore| {
+            row.estimate.zip(row.sd, |mean, sd| mean * mean + sd * sd).result()
+        };
         let total: Stat = scores.persons.iter().map(square).sum::<Result<f64, _>>().into();
         let spread = total.map(|total| (total / scores.persons.len() as f64).sqrt());
         sheet.compare(&format!("{name}: SD of the posteriors"), spread, fit.person_sd(), 1e-3);

@@ -3,7 +3,8 @@
 use super::protocol::Protocol;
 use super::rule::Verdict;
 use anyhow::{Context, ensure};
-use mfrm::{Existing, Sheet, Table};
+use mfrm::io::Sheet;
+use mfrm::{Existing, Table};
 use std::path::Path;
 
 /// Draws the figure from the result table in `folder`, so that changing it needs no new simulation.
@@ -35,7 +36,7 @@ pub fn write(protocol: &Protocol, folder: &Path) -> anyhow::Result<()> {
         table = table.column(name, |&row| values[row].filter(|_| &*available[row] != "0"));
     }
     let svg = mfrm_render::study_svg(&table.finish(), &protocol.title, protocol.reference);
-    Ok(mfrm::write_file(protocol.file(folder, "svg"), Existing::Overwrite, |out| {
+    Ok(mfrm::io::write_file(protocol.file(folder, "svg"), Existing::Overwrite, |out| {
         out.write_all(svg.as_bytes())
     })?)
 }

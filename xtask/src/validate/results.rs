@@ -5,7 +5,8 @@ use super::record::{Record, Unit};
 use super::rule::{Rule, Verdict};
 use super::summary::{Summary, Unavailable};
 use anyhow::bail;
-use mfrm::{Existing, Length, Table};
+use mfrm::io::Length;
+use mfrm::{Existing, Table};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -68,7 +69,7 @@ impl<'a> Results<'a> {
     pub fn write(&self, folder: &Path) -> anyhow::Result<()> {
         let path = |ending: &str| self.protocol.file(folder, ending);
         let write = |ending, table: &Table| {
-            mfrm::write_file(path(ending), Existing::Overwrite, |out| mfrm::write_csv(out, table))
+            mfrm::io::write_file(path(ending), Existing::Overwrite, |out| mfrm::write_csv(out, table))
         };
         write("csv", &self.table(|_| true))?;
         if !self.failures.is_empty() {

@@ -6,7 +6,8 @@ use crate::output::{OutputArgs, SaveArgs};
 use anyhow::ensure;
 use clap::error::ErrorKind;
 use indicatif::{ProgressBar, ProgressFinish};
-use mfrm::{Analysis, Bootstrap, BootstrapMethod, Level, Saved};
+use mfrm::inference::BootstrapMethod;
+use mfrm::{Analysis, Bootstrap, Level, Saved};
 use std::path::PathBuf;
 
 /// Intervals for the raters from refits of simulated ratings

@@ -3,7 +3,9 @@
 use crate::Status;
 use crate::data::choice;
 use crate::output::{OutputArgs, SaveArgs};
-use mfrm::{DiagnoseOptions, Diagnostics, Extra, Pool, Resampling};
+use mfrm::diagnose::{Extra, Pool};
+use mfrm::inference::Resampling;
+use mfrm::{DiagnoseOptions, Diagnostics};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 

@@ -5,7 +5,8 @@ use crate::data::choice;
 use crate::model::LevelArgs;
 use crate::output::{OutputArgs, SaveArgs};
 use anyhow::Context;
-use mfrm::{IntervalMethod, IntervalOptions, Intervals, Ratings};
+use mfrm::inference::IntervalMethod;
+use mfrm::{IntervalOptions, Intervals, Ratings};
 use std::path::PathBuf;
 
 /// Intervals for raters, facet levels and steps, and for differences between raters

@@ -4,10 +4,9 @@ use crate::Status;
 use crate::data::choice;
 use crate::output::{self, existing};
 use anyhow::{Context, bail, ensure};
-use mfrm::{
-    BootstrapMethod, Drawing, Figure, FigureOptions, FitStat, Level, Metric, Palette, Results, Saved, Sort,
-    View,
-};
+use mfrm::inference::BootstrapMethod;
+use mfrm::render::{Drawing, FitStat, Metric, Palette, Sort, View};
+use mfrm::{Figure, FigureOptions, Level, Results, Saved};
 use std::path::{Path, PathBuf};
 
 /// Draw one figure from saved results, as SVG or PNG; nothing is computed
@@ -142,12 +141,12 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     let is_png = is_second(&args.out, ["svg", "png"])?;
     let data =
         args.data.as_ref().map(|path| anyhow::Ok((path, is_second(path, ["csv", "json"])?))).transpose()?;
-    args.data.iter().chain([&args.out]).try_for_each(|path| mfrm::check_destination(path, existing))?;
+    args.data.iter().chain([&args.out]).try_for_each(|path| mfrm::io::check_destination(path, existing))?;
     let drawing = args.figure.draw(&args.results()?.tables(), &args.options())?;
     let picture = if is_png { args.look.png(&drawing)? } else { drawing.svg().into_bytes() };
-    mfrm::write_file(&args.out, existing, |out| out.write_all(&picture))?;
+    mfrm::io::write_file(&args.out, existing, |out| out.write_all(&picture))?;
     if let Some((path, is_json)) = data {
-        mfrm::write_file(path, existing, |out| match is_json {
+        mfrm::io::write_file(path, existing, |out| match is_json {
             true => mfrm::write_json(out, &drawing.tables()),
             false => mfrm::write_csv(out, drawing.data()),
         })?;

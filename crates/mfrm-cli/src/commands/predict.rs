@@ -3,7 +3,7 @@
 use crate::Status;
 use crate::data::choice;
 use crate::output::{OutputArgs, SaveArgs};
-use mfrm::Raters;
+use mfrm::scoring::Raters;
 use std::path::PathBuf;
 
 /// Predict category probabilities and expected scores at given abilities

@@ -3,7 +3,8 @@
 use crate::Status;
 use crate::model::LevelArgs;
 use crate::output::{OutputArgs, SaveArgs};
-use mfrm::{InferenceError, Profile};
+use mfrm::Profile;
+use mfrm::inference::InferenceError;
 use std::path::PathBuf;
 
 /// The profile likelihood interval for the SD of the raters

@@ -45,7 +45,7 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
 impl FolderArgs {
     /// Call it before the work, so that a folder in the way is found at once.
     pub fn check(&self) -> mfrm::Result<()> {
-        Ok(mfrm::check_folder(&self.out, existing(self.overwrite))?)
+        Ok(mfrm::render::check_folder(&self.out, existing(self.overwrite))?)
     }
 
     /// Writes the report, then prints its opening.

@@ -3,7 +3,8 @@
 use crate::Status;
 use crate::data::choice;
 use crate::output::existing;
-use mfrm::{Design, RaterDistribution, Simulation};
+use mfrm::Simulation;
+use mfrm::simulate::{Design, RaterDistribution};
 use std::io;
 use std::path::PathBuf;
 
@@ -136,10 +137,10 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Status> {
     let Args { design, rater_distribution, severities, .. } = args;
     let simulation = Simulation { design, rater_distribution, severities, ..args.numbers.simulation() };
-    let simulated = simulation.draw(&mut mfrm::Stream::new(args.seed, args.replicate))?;
+    let simulated = simulation.draw(&mut mfrm::simulate::Stream::new(args.seed, args.replicate))?;
     if let Some(path) = &args.truth {
         let tables = simulated.tables().tables;
-        mfrm::write_file(path, existing(args.overwrite), |out| mfrm::write_csv(out, &tables[0]))?;
+        mfrm::io::write_file(path, existing(args.overwrite), |out| mfrm::write_csv(out, &tables[0]))?;
     }
     mfrm::write_ratings(io::stdout().lock(), &simulated.ratings)?;
     Ok(Status::Done)

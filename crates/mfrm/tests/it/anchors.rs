@@ -84,11 +84,11 @@ fn a_typed_table_may_mix_levels_and_steps_and_its_faults_are_named() {
         read(folder.path(), "Facet;Level;Score;Estimate\nrater; R1 ;;0,5\nrater;R2;;\n;;1;-0,7\n").unwrap();
     assert_eq!(
         typed,
-        Anchors::default().level("rater", "R1", 0.5).step(None, "1", -0.7, mfrm::StepForm::Centred)
+        Anchors::default().level("rater", "R1", 0.5).step(None, "1", -0.7, mfrm::fit::StepForm::Centred)
     );
     assert_eq!(
         read(folder.path(), "scale,score,threshold\nC1,1,0.25\n").unwrap().steps[0].form,
-        mfrm::StepForm::Threshold
+        mfrm::fit::StepForm::Threshold
     );
     let faults = [
         ("facet,level,value\nrater,R1,1\n", "estimate"),

@@ -3,3 +3,4 @@
 
 mod anchors;
 mod awkward;
+mod saved;

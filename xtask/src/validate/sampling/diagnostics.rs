@@ -168,7 +168,7 @@ pub fn pareto_shape(weights: &[f64]) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use mfrm::Stream;
+    use mfrm::simulate::Stream;
 
     #[test]
     fn an_autoregression_has_its_known_effective_size_and_a_stray_chain_is_seen() {

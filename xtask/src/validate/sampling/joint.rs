@@ -3,7 +3,9 @@
 //! `effects` are always the abilities and then the severities.
 
 use anyhow::{Context, anyhow, ensure};
-use mfrm::{FacetId, Fit, Ratings, Target};
+use mfrm::fit::Target;
+use mfrm::ratings::FacetId;
+use mfrm::{Fit, Ratings};
 
 const CRITERION: FacetId = FacetId(1);
 

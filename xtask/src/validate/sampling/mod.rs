@@ -13,7 +13,7 @@ pub use whitening::Whitening;
 
 use super::record::Record;
 use anyhow::ensure;
-use mfrm::Stream;
+use mfrm::simulate::Stream;
 use mfrm_linalg::{add_scaled, dot};
 use serde::Deserialize;
 

@@ -3,7 +3,8 @@
 use super::estimates::Estimates;
 use super::truth::Aligned;
 use crate::validate::record::{Record, mean, share_of};
-use mfrm::{Bootstrap, BootstrapMethod, Fit, Interval, IntervalMethod, IntervalOptions, Intervals, Profile};
+use mfrm::inference::{BootstrapMethod, Interval, IntervalMethod};
+use mfrm::{Bootstrap, Fit, IntervalOptions, Intervals, Profile};
 use mfrm_kernel::distributions::normal_cdf;
 use serde::Deserialize;
 

@@ -2,7 +2,8 @@
 
 use super::{Dataset, Study};
 use crate::validate::record::Record;
-use mfrm::{Dif, DifOptions, DifRow, Stat};
+use mfrm::inference::DifRow;
+use mfrm::{Dif, DifOptions, Stat};
 use serde::Deserialize;
 
 /// The level at which the program calls a term significant.

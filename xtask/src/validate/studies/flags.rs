@@ -2,7 +2,9 @@
 
 use super::{Dataset, Study};
 use crate::validate::record::{Record, share_of};
-use mfrm::{RaterFlag, RaterFlags, RaterStyle, Resampling};
+use mfrm::RaterFlags;
+use mfrm::inference::{RaterFlag, Resampling};
+use mfrm::simulate::RaterStyle;
 use serde::Deserialize;
 
 #[derive(Default, Deserialize)]

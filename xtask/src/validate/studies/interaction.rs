@@ -3,7 +3,8 @@
 use super::{Dataset, Study};
 use crate::validate::record::Record;
 use anyhow::Context;
-use mfrm::{InteractionCell, InteractionTest};
+use mfrm::InteractionTest;
+use mfrm::inference::InteractionCell;
 use serde::Deserialize;
 
 /// The level at which the program calls a pair of levels significant.

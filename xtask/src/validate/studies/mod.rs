@@ -12,7 +12,8 @@ mod truth;
 
 use super::record::Record;
 use anyhow::{Context, anyhow};
-use mfrm::{Fit, Model, Ratings, Simulation, Truth};
+use mfrm::simulate::Truth;
+use mfrm::{Fit, Model, Ratings, Simulation};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 

@@ -4,7 +4,8 @@ use super::{Dataset, Study};
 use crate::validate::record::{Record, share_of};
 use crate::validate::sampling::{Calibration, Draws, Joint, Length, Mixing, Series};
 use anyhow::{Context, anyhow};
-use mfrm::{Facet, Level, Ratings, Scoring};
+use mfrm::ratings::Facet;
+use mfrm::{Level, Ratings, Scoring};
 use mfrm_linalg::largest;
 use serde::Deserialize;
 

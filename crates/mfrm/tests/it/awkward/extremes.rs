@@ -1,5 +1,5 @@
 use super::*;
-use mfrm::Status;
+use mfrm::fit::Status;
 
 #[test]
 fn extreme_persons_are_measured_and_leave_a_conditional_calibration_alone() {

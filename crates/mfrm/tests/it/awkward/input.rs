@@ -1,5 +1,5 @@
 use super::*;
-use mfrm::{Missing, Repeats};
+use mfrm::ratings::{Missing, Repeats};
 
 #[test]
 fn missing_codes_are_pointed_out_and_then_left_out() {

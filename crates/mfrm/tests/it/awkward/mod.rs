@@ -5,9 +5,11 @@ mod extremes;
 mod input;
 mod scales;
 
+use mfrm::fit::Measure;
+use mfrm::inference::Resampling;
+use mfrm::scoring::PersonScore;
 use mfrm::{
-    Analysis, Columns, DiagnoseOptions, Diagnostics, Fit, Level, Measure, Method, Model, PersonScore,
-    Ratings, Resampling, Scoring, Stat,
+    Analysis, Columns, DiagnoseOptions, Diagnostics, Fit, Level, Method, Model, Ratings, Scoring, Stat,
 };
 
 const METHODS: [Method; 4] = [Method::Shared, Method::Fixed, Method::Pairwise, Method::Joint];
