@@ -1,7 +1,7 @@
 //! Whole marginal fits, with their checks and standard errors.
 
 use criterion::{Criterion, SamplingMode};
-use mfrm::{Model, Simulation};
+use mfrm::{Design, Model, Simulation};
 use mfrm_benches::{LARGE, MEDIUM, STANDARD, criterion, generate};
 
 fn main() {
@@ -27,6 +27,7 @@ fn sizes(criterion: &mut Criterion) {
 /// Ten times the persons, and designs far from two raters on a short scale.
 fn shapes(criterion: &mut Criterion) {
     let (shared, usual) = (Model::shared_raters(), MEDIUM.simulation());
+    let teams = Simulation { design: Design::Rotating, persons: 30_000, raters: 5000, ..usual.clone() };
     let cases = [
         ("persons/10000", shared.clone(), LARGE.simulation()),
         ("persons/100000", shared.clone(), Simulation { persons: 100_000, ..LARGE.simulation() }),
@@ -38,6 +39,8 @@ fn shapes(criterion: &mut Criterion) {
             shared.clone(),
             Simulation { persons: 200, raters_per_person: 20, ..usual.clone() },
         ),
+        ("local_teams/5000", shared.clone(), teams.clone()),
+        ("local_teams/5000/fixed", Model::fixed_raters(), teams),
         (
             "single_marking",
             shared.allow_disconnected(),

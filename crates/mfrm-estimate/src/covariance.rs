@@ -1,7 +1,7 @@
 //! The covariance of a fit's estimates.
 
 use crate::basis::Basis;
-use mfrm_linalg::{Matrix, Symmetric, add_scaled};
+use mfrm_linalg::{Inverse, Matrix, Symmetric, add_scaled};
 
 /// The covariance of any two sums of parameters. For a random rater it is that of the prediction error.
 #[derive(Clone, Debug)]
@@ -15,7 +15,7 @@ pub struct Covariance {
 #[derive(Clone, Debug)]
 struct RandomRaters {
     /// Given the calibration.
-    conditional: Symmetric,
+    conditional: Inverse,
     /// How each rater's mode moves with the coordinates, a column for each rater.
     sensitivity: Matrix,
 }
@@ -26,7 +26,7 @@ impl Covariance {
     }
 
     /// Adds random raters, given their conditional covariance and the change in their modes with each coordinate.
-    pub(crate) fn with_random_raters(self, conditional: Symmetric, sensitivity: &Matrix) -> Self {
+    pub(crate) fn with_random_raters(self, conditional: Inverse, sensitivity: &Matrix) -> Self {
         Self { random: Some(RandomRaters { conditional, sensitivity: sensitivity.transposed() }), ..self }
     }
 
@@ -48,45 +48,47 @@ impl Covariance {
 
     /// The covariance matrix of several sums of parameters.
     pub fn matrix(&self, combinations: &[Vec<(usize, f64)>]) -> Symmetric {
-        let mut weights = Matrix::zeros(self.free.size(), combinations.len());
-        for (column, combination) in combinations.iter().enumerate() {
-            self.terms(combination)
-                .into_iter()
-                .for_each(|(coordinate, weight)| weights[(coordinate, column)] = weight);
+        let free = columns(self.free.size(), combinations.iter().map(|sum| self.terms(sum)));
+        let mut matrix = Symmetric::from_lower(free.transposed_times(&self.free.times(&free)));
+        if let Some(random) = &self.random {
+            let raters: Vec<_> = combinations.iter().map(|sum| random.among(sum)).collect();
+            matrix.add_scaled(1.0, &random.conditional.among(&raters));
         }
-        let product = weights.transposed_times(&self.free.times(&weights));
-        Symmetric::from_fn(combinations.len(), |row, column| {
-            product[(row, column)] + self.conditional(&combinations[row], &combinations[column])
-        })
+        matrix
     }
 
     fn terms(&self, combination: &[(usize, f64)]) -> Vec<(usize, f64)> {
         let terms = self.basis.terms(combination);
-        let Some(random) = self.random.as_ref().filter(|random| random.among(combination).next().is_some())
-        else {
+        let Some(random) = self.random.as_ref().filter(|random| !random.among(combination).is_empty()) else {
             return terms;
         };
         let mut dense = vec![0.0; self.free.size()];
         terms.into_iter().for_each(|(coordinate, weight)| dense[coordinate] = weight);
         random
             .among(combination)
-            .for_each(|&(rater, weight)| add_scaled(&mut dense, weight, random.sensitivity.column(rater)));
+            .into_iter()
+            .for_each(|(rater, weight)| add_scaled(&mut dense, weight, random.sensitivity.column(rater)));
         dense.into_iter().enumerate().collect()
     }
 
     fn conditional(&self, first: &[(usize, f64)], second: &[(usize, f64)]) -> f64 {
         let Some(random) = &self.random else { return 0.0 };
-        random
-            .among(first)
-            .flat_map(|a| random.among(second).map(move |b| a.1 * b.1 * random.conditional.get(a.0, b.0)))
-            .sum()
+        random.conditional.between(&random.among(first), &random.among(second))
     }
 }
 
 impl RandomRaters {
-    fn among<'a>(&'a self, combination: &'a [(usize, f64)]) -> impl Iterator<Item = &'a (usize, f64)> {
-        combination.iter().filter(|term| term.0 < self.conditional.size())
+    fn among(&self, combination: &[(usize, f64)]) -> Vec<(usize, f64)> {
+        combination.iter().copied().filter(|term| term.0 < self.conditional.size()).collect()
     }
+}
+
+fn columns(rows: usize, sums: impl ExactSizeIterator<Item = Vec<(usize, f64)>>) -> Matrix {
+    let mut columns = Matrix::zeros(rows, sums.len());
+    for (column, terms) in sums.enumerate() {
+        terms.into_iter().for_each(|(row, weight)| columns[(row, column)] = weight);
+    }
+    columns
 }
 
 fn quadratic(matrix: &Symmetric, first: &[(usize, f64)], second: &[(usize, f64)]) -> f64 {

@@ -60,6 +60,8 @@ pub struct Model {
     pub allow_disconnected: bool,
     /// The one facet of a joint fit that does not sum to zero.
     pub uncentred: Option<String>,
+    #[serde(skip)]
+    pub(crate) dense: bool,
 }
 
 impl Method {
@@ -145,6 +147,13 @@ impl Model {
     #[must_use]
     pub fn person_variance_max(self, variance: f64) -> Self {
         Self { person_variance_max: Some(variance), ..self }
+    }
+
+    /// Never stores the raters' matrix as sparse. Tests check the sparse algebra against this.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn dense(self) -> Self {
+        Self { dense: true, ..self }
     }
 
     /// Integrates with a fixed Gauss-Hermite rule, checked at `2 * points + 1`, as mfrmr does.

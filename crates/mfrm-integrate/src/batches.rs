@@ -6,8 +6,10 @@
 //! which share a grid. The cut into batches and shards depends on the data alone, never on threads.
 
 use crate::Structure;
+use mfrm_linalg::Pattern;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// A batch tabulates at most about this many category probabilities at each node.
 const BATCH_CATEGORIES: usize = 40_000;
@@ -54,6 +56,8 @@ pub(crate) struct Compiled {
     pub(crate) tiers: Vec<usize>,
     /// Whether any person has two raters.
     pub(crate) coupled: bool,
+    /// Which raters meet, where that makes their matrix worth storing as sparse.
+    pub(crate) pattern: Option<Arc<Pattern>>,
     /// The cost of one pass, in units of a few vector operations.
     pub(crate) work: usize,
 }
@@ -127,8 +131,13 @@ pub(crate) fn compile(structure: &Structure, cells: &[u32], persons: &[Person]) 
 
     let coupled = drafts.iter().any(|draft| draft.raters > 1);
     let work = drafts.iter().map(|draft| draft.work).sum::<usize>() + 20 * structure.cells();
+    let panels = drafts
+        .iter()
+        .map(|draft| by_rater(structure, draft.cells).map(|cells| structure.rater_of(cells[0] as usize)));
+    let pattern = coupled.then(|| Pattern::of_cliques(structure.raters, panels)).flatten().map(Arc::new);
+    let entries = pattern.as_ref().map_or(structure.raters.pow(2) / 2, |pattern| pattern.entries());
     // Each shard has its own rater matrix, which must be worth adding up.
-    let least = SHARD_WORK.max(if coupled { structure.raters.pow(2) / 2 } else { 0 });
+    let least = SHARD_WORK.max(if coupled { entries } else { 0 });
     let shard_count = 1 << (work / least).clamp(1, MOST_SHARDS).ilog2();
     let share = drafts.iter().map(|draft| draft.work).sum::<usize>().div_ceil(shard_count);
 
@@ -145,7 +154,7 @@ pub(crate) fn compile(structure: &Structure, cells: &[u32], persons: &[Person]) 
         done += draft.work;
     }
     shards[shard].extend(filler.take());
-    Compiled { shards, tiers, coupled, work }
+    Compiled { shards, tiers, coupled, pattern, work }
 }
 
 /// The distinct lists of cells, and each one's totals in rising order.

@@ -11,7 +11,7 @@
 //! at fixed `W` and `λ`, gives the terms in third and fourth derivatives of `l`.
 
 use crate::{Curvature, Detail, Laplace, Mode, Request, Slope};
-use mfrm_linalg::{Matrix, Symmetric, add_scaled, dot, largest};
+use mfrm_linalg::{Inverse, Matrix, Symmetric, Whitened, add_scaled, dot, largest};
 use rayon::prelude::*;
 
 /// Less work than this, over all the directions, does not repay a second thread.
@@ -58,7 +58,7 @@ struct Exact {
     /// `tr(G dJ)`.
     trace: f64,
     /// The change in `I + σ²J`, whitened.
-    change: Symmetric,
+    change: Whitened,
 }
 
 impl Laplace<'_> {
@@ -123,7 +123,7 @@ impl Laplace<'_> {
                     - sd * (dot(&slope.shrunk_tilt, fall.column(other)) + trace);
                 matrix.add(other, spread, if other == spread { -2.0 * term } else { -term });
             }
-            matrix.add(spread, spread, slope.shrinkage.trace_with(&mode.curvature));
+            matrix.add(spread, spread, slope.shrinkage.stored().trace_with(&mode.curvature));
             if exact.is_empty() {
                 matrix.add(
                     spread,
@@ -161,7 +161,7 @@ impl Laplace<'_> {
                 self.quadrature,
                 request,
             ));
-            let trace = slope.shrinkage.trace_with(&sums.raters);
+            let trace = slope.shrinkage.stored().trace_with(&sums.raters);
             let mut change = sums.raters;
             change.scale(sd * sd);
             if direction[structure.rater_sd()] != 0.0 {
@@ -180,14 +180,14 @@ impl Laplace<'_> {
 }
 
 /// The expected information in the raters' variance `τ`, `tr(GJGJ)/2`, given `G` and `J`.
-fn variance_information(shrinkage: &Symmetric, curvature: &Symmetric, variance: f64) -> f64 {
+fn variance_information(shrinkage: &Inverse, curvature: &Symmetric, variance: f64) -> f64 {
     if variance * largest(&curvature.diagonal()) < 1e-4 {
         return 0.5 * curvature.trace_with(curvature);
     }
     // τGJ = I - G spares a matrix product, unless it cancels to nothing. A known rater has no part in I.
     let trace: f64 =
         shrinkage.diagonal().iter().filter(|&&entry| entry > 0.0).map(|entry| 1.0 - 2.0 * entry).sum();
-    (trace + shrinkage.trace_with(shrinkage)) / (2.0 * variance * variance)
+    (trace + shrinkage.square_diagonal().iter().sum::<f64>()) / (2.0 * variance * variance)
 }
 
 /// How far a direction moves either SD.

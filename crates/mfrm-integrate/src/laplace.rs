@@ -9,7 +9,7 @@
 //! This form is smooth through `τ = 0`.
 
 use crate::{Correction, Curvature, Detail, Likelihood, Quadrature, Request, Sums};
-use mfrm_linalg::{Cholesky, InverseFactor, Symmetric, add_scaled, dot, largest};
+use mfrm_linalg::{Cholesky, Inverse, InverseFactor, Symmetric, add_scaled, dot, largest};
 
 /// The mode is found when a Newton step moves no rater by more than this. That step is still taken.
 const MODE_TOLERANCE: f64 = 1e-8;
@@ -50,7 +50,7 @@ pub struct Slope {
     /// The derivative in the raters' variance, which at zero decides the boundary.
     pub variance_score: f64,
     /// `G`, with zeros for known raters. The raters' conditional covariance is `W = τG`.
-    pub shrinkage: Symmetric,
+    pub shrinkage: Inverse,
     /// `λ = -W s/2`, for the gradient `s` of `tr(WJ)` in the raters: their mean less their mode.
     pub skew: Vec<f64>,
     pub(crate) variance: f64,
@@ -61,7 +61,7 @@ pub struct Slope {
 impl Slope {
     /// The constants that a pass needs to differentiate the Laplace term.
     pub fn correction(&self) -> Correction<'_> {
-        Correction { variance: self.variance, shrinkage: &self.shrinkage, skew: &self.skew }
+        Correction { variance: self.variance, shrinkage: self.shrinkage.stored(), skew: &self.skew }
     }
 }
 
@@ -144,8 +144,9 @@ impl Laplace<'_> {
         let sd = mode.values[structure.rater_sd()];
         let (variance, whitener) = (sd * sd, mode.factor.inverse_factor());
         let mut shrinkage = whitener.inverse();
-        self.known.iter().for_each(|&rater| shrinkage.clear(rater));
-        let mut gradient = self.sweep(mode, Correction { variance, shrinkage: &shrinkage, skew: earlier });
+        shrinkage.clear(self.known);
+        let mut gradient =
+            self.sweep(mode, Correction { variance, shrinkage: shrinkage.stored(), skew: earlier });
         // The sweep's gradient in the raters is g - s/2 - Jλ.
         let by_raters = &mut gradient[..structure.raters];
         add_scaled(by_raters, 1.0, &mode.curvature.apply(earlier));
@@ -154,7 +155,8 @@ impl Laplace<'_> {
         let shrunk_tilt = shrinkage.apply(&tilt);
         let skew: Vec<f64> = shrunk_tilt.iter().map(|tilt| variance * tilt).collect();
         add_scaled(by_raters, -1.0, &mode.curvature.apply(&skew));
-        let variance_score = 0.5 * (dot(&mode.score, &mode.score) - shrinkage.trace_with(&mode.curvature))
+        let variance_score = 0.5
+            * (dot(&mode.score, &mode.score) - shrinkage.stored().trace_with(&mode.curvature))
             + dot(&shrunk_tilt, &mode.score);
         gradient[structure.rater_sd()] = 2.0 * sd * variance_score;
         Slope { gradient, variance_score, shrinkage, skew, variance, shrunk_tilt, whitener }
@@ -172,10 +174,10 @@ impl Laplace<'_> {
 
     pub(crate) fn without_known(&self, mut sums: Sums<f64>) -> Sums<f64> {
         self.mask(&mut sums.gradient);
+        if sums.raters.size() > 0 {
+            sums.raters.clear_all(self.known);
+        }
         for &rater in self.known {
-            if sums.raters.size() > 0 {
-                sums.raters.clear(rater);
-            }
             (0..sums.others.columns()).for_each(|column| sums.others[(rater, column)] = 0.0);
         }
         sums

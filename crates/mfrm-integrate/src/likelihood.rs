@@ -10,7 +10,7 @@ use crate::batches::{Compiled, Person, compile};
 use crate::pass::{Pass, Workspaces};
 use crate::{Quadrature, Structure};
 use mfrm_kernel::lanes::{Real, run};
-use mfrm_linalg::{Matrix, Symmetric, add_scaled};
+use mfrm_linalg::{Matrix, Pattern, Symmetric, add_scaled};
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -62,7 +62,7 @@ pub enum Detail<'a> {
 pub struct Correction<'a> {
     /// The raters' variance.
     pub variance: f64,
-    /// `W` over the variance.
+    /// `W` over the variance, wherever `J` has an entry.
     pub shrinkage: &'a Symmetric,
     /// `λ`.
     pub skew: &'a [f64],
@@ -129,14 +129,31 @@ impl Likelihood {
     pub fn pooled(&self) -> Self {
         let batches: Vec<_> = self.compiled.shards.iter().flatten().map(|batch| batch.pooled()).collect();
         let work = batches.iter().map(|batch| 20 * batch.blocks.len()).sum();
-        let compiled =
-            Compiled { shards: vec![batches], tiers: self.compiled.tiers.clone(), coupled: false, work };
+        let compiled = Compiled {
+            shards: vec![batches],
+            tiers: self.compiled.tiers.clone(),
+            coupled: false,
+            pattern: None,
+            work,
+        };
         Self {
             structure: Arc::clone(&self.structure),
             observed: self.observed.clone(),
             compiled,
             workspaces: Arc::clone(&self.workspaces),
         }
+    }
+
+    /// The same likelihood with the raters' matrix never sparse, to check the sparse one against.
+    #[must_use]
+    pub fn dense(mut self) -> Self {
+        self.compiled.pattern = None;
+        self
+    }
+
+    /// The entries that `J` stores, if it is sparse.
+    pub fn pattern(&self) -> Option<&Pattern> {
+        self.compiled.pattern.as_deref()
     }
 
     /// The parameters behind each cell.
@@ -195,8 +212,9 @@ impl Likelihood {
             request.curvature = Curvature::Diagonal;
         }
         let (structure, steps) = (&*self.structure, &self.structure.steps(values));
+        let (pattern, workspaces) = (self.compiled.pattern.as_ref(), &*self.workspaces);
         let sum_shard = |batches: &Vec<_>| {
-            run(Pass { structure, batches, quadrature, values, steps, request, workspaces: &self.workspaces })
+            run(Pass { structure, pattern, batches, quadrature, values, steps, request, workspaces })
         };
         let mut sums = match self.compiled.shards.as_slice() {
             [shard] => sum_shard(shard),
@@ -214,13 +232,13 @@ impl Likelihood {
 }
 
 impl<D: Real> Sums<D> {
-    pub(crate) fn zeros(structure: &Structure, request: Request) -> Self {
+    pub(crate) fn zeros(structure: &Structure, pattern: Option<&Arc<Pattern>>, request: Request) -> Self {
         let (raters, parameters) = (structure.raters, structure.parameters);
         let others = if matches!(request.detail, Detail::Information) { parameters - raters } else { 0 };
         let raters = match request.curvature {
             Curvature::None => Symmetric::default(),
             Curvature::Diagonal => Symmetric::diagonal_zeros(raters),
-            Curvature::Full => Symmetric::zeros(raters),
+            Curvature::Full => pattern.map_or_else(|| Symmetric::zeros(raters), Symmetric::sparse_zeros),
         };
         let others = Matrix::zeros(parameters, others);
         Self { value: 0.0, gradient: vec![0.0.into(); parameters], raters, others, reaches_edge: false }
@@ -252,12 +270,17 @@ impl<D: Real> Sums<D> {
         self
     }
 
-    /// The whole columns of the negative Hessian from parameter `first` on, after [`Detail::Information`].
+    /// One entry of the negative Hessian, after [`Detail::Information`].
+    #[inline]
+    pub fn information(&self, row: usize, column: usize) -> f64 {
+        let (low, high, raters) =
+            (row.min(column), row.max(column), self.others.rows() - self.others.columns());
+        if high < raters { self.raters.get(high, low) } else { self.others[(low, high - raters)] }
+    }
+
+    /// Its whole columns from parameter `first` on.
     pub fn information_from(&self, first: usize) -> Matrix {
-        let (parameters, raters) = (self.others.rows(), self.raters.size());
-        Matrix::from_fn(parameters, parameters - first, |row, column| {
-            let (low, high) = (row.min(first + column), row.max(first + column));
-            if high < raters { self.raters.get(high, low) } else { self.others[(low, high - raters)] }
-        })
+        let parameters = self.others.rows();
+        Matrix::from_fn(parameters, parameters - first, |row, column| self.information(row, first + column))
     }
 }

@@ -1,10 +1,9 @@
-//! The Cholesky factorisation, and the inverses built on it.
+//! The Cholesky factorisation.
 
 use crate::tiles::{Shape, TILE, add_product, column_strips};
-use crate::{Matrix, Symmetric, add_scaled, dot};
+use crate::{Matrix, Symmetric, elimination};
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{LltError, cholesky_in_place, cholesky_in_place_scratch};
-use faer::linalg::triangular_inverse::invert_lower_triangular;
 use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
 use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{MatMut, Par};
@@ -13,17 +12,12 @@ use rayon::prelude::*;
 /// A pivot that keeps less than this share of its diagonal entry is rounding error.
 const SMALLEST_PIVOT: f64 = 1e-10;
 
-/// The lower triangular `L` with `L L' = A`.
+/// The `L` with `L L' = A`. It is lower triangular; if `A` is sparse, in the order of elimination.
 #[derive(Clone, Debug)]
 pub struct Cholesky {
-    factor: Symmetric,
-}
-
-/// The inverse of a Cholesky factor, `U = L⁻¹`, so that `U A U' = I` and `A⁻¹ = U'U`.
-#[derive(Clone, Debug)]
-pub struct InverseFactor {
-    /// Dense storage holds real zeros above the diagonal.
-    inverse: Symmetric,
+    pub(crate) factor: Symmetric,
+    /// The stored entries of `A`, if it is sparse.
+    pub(crate) sparse_original: Vec<f64>,
 }
 
 /// A matrix is not positive definite.
@@ -48,20 +42,26 @@ impl Symmetric {
     /// It is not positive definite, to working precision.
     pub fn into_cholesky(mut self) -> Result<Cholesky, Singular> {
         let diagonal = self.diagonal();
-        let failed = if self.is_diagonal() {
+        let mut sparse_original = Vec::new();
+        let failed = if let Some(pattern) = &self.pattern {
+            sparse_original = self.storage.values().to_vec();
+            elimination::factorise(pattern, self.storage.values_mut());
+            None
+        } else if self.is_diagonal() {
             self.storage.values_mut().iter_mut().for_each(|value| *value = value.sqrt());
             None
         } else {
             factorise(self.storage.view_mut()).err()
         };
         let sound = |&column: &usize| self.lower(column)[0].powi(2) > SMALLEST_PIVOT * diagonal[column];
-        match (0..failed.unwrap_or(self.size())).find(|column| !sound(column)).or(failed) {
+        let unsound = self.columns().take(failed.unwrap_or(self.size())).find(|column| !sound(column));
+        match unsound.or(failed) {
             Some(column) => Err(Singular { column }),
-            None => Ok(Cholesky { factor: self }),
+            None => Ok(Cholesky { factor: self, sparse_original }),
         }
     }
 
-    /// A direction without positive curvature: the failed column less its regression on those before it.
+    /// A flat direction of a dense matrix: the failed column less its regression on those before it.
     pub fn flat_direction(&self, singular: Singular) -> Vec<f64> {
         let column = singular.column;
         let mut direction = match Self::from_fn(column, |row, other| self.get(row, other)).into_cholesky() {
@@ -113,7 +113,9 @@ impl Cholesky {
 
     /// One entry of `L`.
     pub fn get(&self, row: usize, column: usize) -> f64 {
-        if row >= column { self.factor.get(row, column) } else { 0.0 }
+        let is_below =
+            self.factor.pattern.as_ref().map_or(row > column, |pattern| pattern.precedes(column, row));
+        if is_below || row == column { self.factor.get(row, column) } else { 0.0 }
     }
 
     /// `log det A`.
@@ -131,125 +133,29 @@ impl Cholesky {
 
     /// Replaces `vector` by `L⁻¹ vector`.
     pub fn solve_lower(&self, vector: &mut [f64]) {
-        for column in 0..self.size() {
-            let lower = self.factor.lower(column);
-            vector[column] /= lower[0];
-            let value = vector[column];
-            add_scaled(&mut vector[column + 1..][..lower.len() - 1], -value, &lower[1..]);
+        for column in self.factor.columns() {
+            vector[column] /= self.factor.lower(column)[0];
+            self.factor.add_below(column, -vector[column], vector);
         }
     }
 
     /// Replaces `vector` by `L'⁻¹ vector`.
     pub fn solve_upper(&self, vector: &mut [f64]) {
-        for column in (0..self.size()).rev() {
-            let lower = self.factor.lower(column);
+        for column in self.factor.columns().rev() {
             vector[column] =
-                (vector[column] - dot(&lower[1..], &vector[column + 1..][..lower.len() - 1])) / lower[0];
+                (vector[column] - self.factor.dot_below(column, vector)) / self.factor.lower(column)[0];
         }
     }
 
     /// `A⁻¹ columns`.
     pub fn solve_columns(&self, columns: &Matrix) -> Matrix {
-        let mut solution = columns.clone();
-        if self.factor.is_diagonal() {
-            for column in 0..columns.columns() {
-                solution.column_mut(column).copy_from_slice(&self.solve(columns.column(column)));
-            }
-        } else {
-            let factor = self.factor.storage.view();
-            solve_lower_triangular_in_place(factor, solution.view_mut(), Par::Seq);
-            solve_upper_triangular_in_place(factor.transpose(), solution.view_mut(), Par::Seq);
+        if !self.factor.is_dense() {
+            return columns.map_columns(|column| self.solve(column));
         }
+        let (mut solution, factor) = (columns.clone(), self.factor.storage.view());
+        solve_lower_triangular_in_place(factor, solution.view_mut(), Par::Seq);
+        solve_upper_triangular_in_place(factor.transpose(), solution.view_mut(), Par::Seq);
         solution
-    }
-
-    /// `A⁻¹`.
-    pub fn inverse(&self) -> Symmetric {
-        self.inverse_factor().inverse()
-    }
-
-    /// `L⁻¹`.
-    pub fn inverse_factor(&self) -> InverseFactor {
-        let (size, factor) = (self.size(), self.factor.storage.view());
-        let mut inverse = self.factor.zeros_like();
-        if inverse.is_diagonal() {
-            (0..size).for_each(|column| inverse.lower_mut(column)[0] = factor[(column, 0)].recip());
-        } else if size <= TILE {
-            invert_lower_triangular(inverse.storage.view_mut(), factor, Par::Seq);
-        } else {
-            column_strips(inverse.storage.view_mut()).into_par_iter().with_max_len(1).for_each(
-                |(start, strip)| {
-                    let mut strip = strip.subrows_mut(start, size - start);
-                    (0..strip.ncols()).for_each(|column| strip[(column, column)] = 1.0);
-                    solve_lower_triangular_in_place(
-                        factor.submatrix(start, start, size - start, size - start),
-                        strip,
-                        Par::Seq,
-                    );
-                },
-            );
-        }
-        InverseFactor { inverse }
-    }
-}
-
-impl InverseFactor {
-    /// `A⁻¹`.
-    pub fn inverse(&self) -> Symmetric {
-        let mut inverse = self.inverse.zeros_like();
-        if inverse.is_diagonal() {
-            inverse.storage.values_mut().copy_from_slice(&self.inverse_diagonal());
-        } else {
-            let factor = self.inverse.storage.view();
-            add_product(
-                (inverse.storage.view_mut(), Shape::Lower),
-                1.0,
-                (factor.transpose(), Shape::Upper),
-                (factor, Shape::Lower),
-            );
-        }
-        inverse
-    }
-
-    /// The diagonal of `A⁻¹`, without the cost of the rest.
-    pub fn inverse_diagonal(&self) -> Vec<f64> {
-        (0..self.inverse.size())
-            .map(|column| dot(self.inverse.lower(column), self.inverse.lower(column)))
-            .collect()
-    }
-
-    /// `U S U'`, for an `S` that is diagonal if `A` is.
-    ///
-    /// The trace of the product of two such results is `tr(A⁻¹ S₁ A⁻¹ S₂)`.
-    pub fn congruence(&self, mut matrix: Symmetric) -> Symmetric {
-        let size = matrix.size();
-        if self.inverse.is_diagonal() {
-            (0..size).for_each(|column| matrix.lower_mut(column)[0] *= self.inverse.lower(column)[0].powi(2));
-            return matrix;
-        }
-        // With S = T + T' for a lower triangular T, the result is (U T) U' + U (U T)': three triangular products.
-        for column in 0..size {
-            matrix.storage.column_mut(column)[column - column % TILE..column].fill(0.0);
-            matrix.storage[(column, column)] *= 0.5;
-        }
-        let factor = self.inverse.storage.view();
-        let mut half = Matrix::zeros(size, size);
-        add_product(
-            (half.view_mut(), Shape::Lower),
-            1.0,
-            (factor, Shape::Lower),
-            (matrix.storage.view(), Shape::Lower),
-        );
-        (0..size).for_each(|column| matrix.lower_mut(column).fill(0.0));
-        for (left, right) in [(half.view(), factor), (factor, half.view())] {
-            add_product(
-                (matrix.storage.view_mut(), Shape::Lower),
-                1.0,
-                (left, Shape::Lower),
-                (right.transpose(), Shape::Upper),
-            );
-        }
-        matrix
     }
 }
 
@@ -284,8 +190,13 @@ mod tests {
     fn a_matrix_whitens_itself() {
         for size in [1, 5, 2 * TILE + 37] {
             let matrix = autoregression(size);
-            let white = matrix.cholesky().unwrap().inverse_factor().congruence(matrix).scaled(1.0, -1.0);
-            assert!(white.trace_with(&white) < 1e-24);
+            let whitener = matrix.cholesky().unwrap().inverse_factor();
+            let [white, other] =
+                [matrix.clone(), matrix.scaled(0.0, 1.0)].map(|each| whitener.congruence(each));
+            assert!((white.trace_with(&white) - size as f64).abs() < 1e-10);
+            assert!(
+                (white.trace_with(&other) - whitener.inverse_diagonal().iter().sum::<f64>()).abs() < 1e-10
+            );
         }
     }
 

@@ -1,8 +1,11 @@
-//! The dense linear algebra of `mfrm`, on faer.
+//! The linear algebra of `mfrm`, on faer.
 //!
 //! No other crate names faer, so its kernels are compiled once. Large products and factorisations
 //! are cut into tiles of a fixed size and spread over the current rayon pool; the cut does not
 //! depend on the pool, so every thread count gives the same bits.
+//!
+//! A [`Symmetric`] matrix is dense, diagonal, or sparse on a [`Pattern`]. Its [`Cholesky`] factor and its
+//! [`Inverse`] are stored as it is, so a formula written on them serves all three.
 //!
 //! ```
 //! use mfrm_linalg::Symmetric;
@@ -15,13 +18,18 @@
 
 mod cholesky;
 mod eigen;
+mod elimination;
+mod inverse;
 mod matrix;
+mod pattern;
 mod symmetric;
 mod tiles;
 mod vector;
 
-pub use cholesky::{Cholesky, InverseFactor, Singular};
+pub use cholesky::{Cholesky, Singular};
 pub use eigen::Eigen;
+pub use inverse::{Inverse, InverseFactor, Whitened};
 pub use matrix::Matrix;
+pub use pattern::Pattern;
 pub use symmetric::Symmetric;
 pub use vector::{add_scaled, dot, largest};

@@ -102,6 +102,14 @@ impl Matrix {
         Self::product(self.view(), other.view().transpose())
     }
 
+    /// The matrix of the same shape whose columns are `map` of these.
+    pub(crate) fn map_columns(&self, map: impl Fn(&[f64]) -> Vec<f64>) -> Self {
+        let mut mapped = Self::zeros(self.rows, self.columns);
+        (0..self.columns)
+            .for_each(|column| mapped.column_mut(column).copy_from_slice(&map(self.column(column))));
+        mapped
+    }
+
     fn product(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Self {
         let mut product = Self::zeros(left.nrows(), right.ncols());
         add_product((product.view_mut(), Shape::Full), 1.0, (left, Shape::Full), (right, Shape::Full));

@@ -1,24 +1,34 @@
-//! Symmetric matrices, dense or diagonal. Only the lower triangle is ever read or written.
+//! Symmetric matrices, dense, diagonal or sparse. Only one triangle is ever read or written.
 
 use crate::tiles::{Shape, add_product};
-use crate::{Matrix, add_scaled, dot};
+use crate::{Matrix, Pattern, add_scaled, dot};
+use std::ops::Range;
+use std::sync::Arc;
 
-/// A symmetric matrix. A diagonal one costs time and memory in proportion to its size alone.
+/// A symmetric matrix. A diagonal or a sparse one costs time and memory for its stored entries alone.
+///
+/// Two matrices that are added or multiplied must be stored alike, unless the second is diagonal.
 #[derive(Debug, Default)]
 pub struct Symmetric {
-    /// Square when dense; a single column when diagonal.
+    /// Square when dense; otherwise a single column.
     pub(crate) storage: Matrix,
+    pub(crate) pattern: Option<Arc<Pattern>>,
 }
 
 impl Symmetric {
     /// A dense matrix of zeros.
     pub fn zeros(size: usize) -> Self {
-        Self { storage: Matrix::zeros(size, size) }
+        Self { storage: Matrix::zeros(size, size), pattern: None }
     }
 
     /// A diagonal matrix of zeros.
     pub fn diagonal_zeros(size: usize) -> Self {
-        Self { storage: Matrix::zeros(size, 1) }
+        Self { storage: Matrix::zeros(size, 1), pattern: None }
+    }
+
+    /// A sparse matrix of zeros.
+    pub fn sparse_zeros(pattern: &Arc<Pattern>) -> Self {
+        Self { storage: Matrix::zeros(pattern.entries(), 1), pattern: Some(Arc::clone(pattern)) }
     }
 
     /// A dense matrix whose entries are `entry(row, column)`, asked for `row >= column` only.
@@ -35,51 +45,101 @@ impl Symmetric {
     /// The lower triangle of a square matrix.
     pub fn from_lower(matrix: Matrix) -> Self {
         assert_eq!(matrix.rows(), matrix.columns(), "a symmetric matrix is square");
-        Self { storage: matrix }
+        Self { storage: matrix, pattern: None }
     }
 
     /// The number of rows and of columns.
     #[inline]
     pub fn size(&self) -> usize {
-        self.storage.rows()
+        self.pattern.as_ref().map_or(self.storage.rows(), |pattern| pattern.size())
     }
 
     /// Whether only the diagonal is stored.
     #[inline]
     pub fn is_diagonal(&self) -> bool {
-        self.storage.columns() == 1
+        self.storage.columns() == 1 && self.pattern.is_none()
     }
 
-    /// The stored part of a column, from the diagonal down.
+    /// Whether every entry is stored.
+    #[inline]
+    pub fn is_dense(&self) -> bool {
+        self.storage.columns() == self.size()
+    }
+
+    #[inline]
+    fn span(&self, column: usize) -> Range<usize> {
+        let rows = self.storage.rows();
+        match &self.pattern {
+            Some(pattern) => pattern.span(column),
+            None if self.is_diagonal() => column..column + 1,
+            None => column * rows + column..(column + 1) * rows,
+        }
+    }
+
+    /// Where an entry is stored, if it is.
+    #[inline]
+    fn place(&self, row: usize, column: usize) -> Option<usize> {
+        if let Some(pattern) = &self.pattern {
+            return pattern.place(row, column);
+        }
+        self.span(row.min(column)).nth(row.abs_diff(column))
+    }
+
+    /// The stored part of a column, from the diagonal down. Only if the matrix is not sparse are these
+    /// the next rows in order.
     #[inline]
     pub fn lower(&self, column: usize) -> &[f64] {
-        if self.is_diagonal() {
-            &self.storage.values()[column..=column]
-        } else {
-            &self.storage.column(column)[column..]
-        }
+        &self.storage.values()[self.span(column)]
     }
 
-    /// The stored part of a column, from the diagonal down, to change.
+    /// The same, to change.
     #[inline]
     pub fn lower_mut(&mut self, column: usize) -> &mut [f64] {
-        if self.is_diagonal() {
-            &mut self.storage.values_mut()[column..=column]
-        } else {
-            &mut self.storage.column_mut(column)[column..]
-        }
+        let span = self.span(column);
+        &mut self.storage.values_mut()[span]
+    }
+
+    /// One entry, if it is stored.
+    #[inline]
+    pub(crate) fn find(&self, row: usize, column: usize) -> Option<f64> {
+        self.place(row, column).map(|place| self.storage.values()[place])
     }
 
     /// One entry.
     #[inline]
     pub fn get(&self, row: usize, column: usize) -> f64 {
-        self.lower(row.min(column)).get(row.abs_diff(column)).copied().unwrap_or(0.0)
+        self.find(row, column).unwrap_or(0.0)
     }
 
-    /// Adds to one entry, and so to its mirror image.
+    /// Adds to one stored entry, and so to its mirror image.
     #[inline]
     pub fn add(&mut self, row: usize, column: usize, value: f64) {
-        self.lower_mut(row.min(column))[row.abs_diff(column)] += value;
+        let place = self.place(row, column).expect("the entry is stored");
+        self.storage.values_mut()[place] += value;
+    }
+
+    /// Adds to stored entries of one column, in `rows` that are not above the diagonal.
+    #[inline(always)]
+    pub fn add_to_column(&mut self, column: u32, rows: &[u32], values: impl Iterator<Item = f64>) {
+        if self.pattern.is_some() {
+            rows.iter().zip(values).for_each(|(&row, value)| self.add(row as usize, column as usize, value));
+        } else {
+            let lower = self.lower_mut(column as usize);
+            for (&row, value) in rows.iter().zip(values) {
+                lower[(row - column) as usize] += value;
+            }
+        }
+    }
+
+    /// Appends to `values` `factor` times stored entries of one column, in `rows` that are not above the diagonal.
+    #[inline(always)]
+    pub fn gather_column(&self, column: u32, rows: &[u32], factor: f64, values: &mut Vec<f64>) {
+        if self.pattern.is_some() {
+            values.extend(rows.iter().map(|&row| factor * self.get(row as usize, column as usize)));
+        } else {
+            let lower = self.lower(column as usize);
+            values.extend(rows.iter().map(|&row| factor * lower[(row - column) as usize]));
+        }
     }
 
     /// The diagonal.
@@ -89,9 +149,26 @@ impl Symmetric {
 
     /// Sets a row and its column to zero.
     pub fn clear(&mut self, index: usize) {
-        self.lower_mut(index).fill(0.0);
-        if !self.is_diagonal() {
-            (0..index).for_each(|column| self.storage[(index, column)] = 0.0);
+        self.clear_all(&[index]);
+    }
+
+    /// Sets rows and their columns to zero.
+    pub fn clear_all(&mut self, indices: &[usize]) {
+        indices.iter().for_each(|&index| self.lower_mut(index).fill(0.0));
+        if self.is_dense() {
+            for &index in indices {
+                (0..index).for_each(|column| self.storage[(index, column)] = 0.0);
+            }
+        } else if let Some(pattern) = self.pattern.as_ref().filter(|_| !indices.is_empty()) {
+            let mut cleared = vec![false; pattern.size()];
+            indices.iter().for_each(|&index| cleared[index] = true);
+            for column in 0..pattern.size() {
+                let below = self.storage.values_mut()[pattern.span(column)][1..].iter_mut();
+                below
+                    .zip(pattern.later(column))
+                    .filter(|entry| cleared[*entry.1 as usize])
+                    .for_each(|entry| *entry.0 = 0.0);
+            }
         }
     }
 
@@ -113,8 +190,9 @@ impl Symmetric {
             .for_each(|column| self.lower_mut(column).iter_mut().for_each(|value| *value *= factor));
     }
 
-    /// Adds `factor * other`. A diagonal matrix can take only a diagonal one.
+    /// Adds `factor * other`.
     pub fn add_scaled(&mut self, factor: f64, other: &Self) {
+        self.require_alike(other);
         for column in 0..self.size() {
             let source = other.lower(column);
             add_scaled(&mut self.lower_mut(column)[..source.len()], factor, source);
@@ -136,9 +214,8 @@ impl Symmetric {
     pub fn apply(&self, vector: &[f64]) -> Vec<f64> {
         let mut product = vec![0.0; self.size()];
         for column in 0..self.size() {
-            let lower = self.lower(column);
-            product[column] += dot(lower, &vector[column..][..lower.len()]);
-            add_scaled(&mut product[column + 1..][..lower.len() - 1], vector[column], &lower[1..]);
+            product[column] += self.lower(column)[0] * vector[column] + self.dot_below(column, vector);
+            self.add_below(column, vector[column], &mut product);
         }
         product
     }
@@ -152,18 +229,15 @@ impl Symmetric {
         }
         // Filling in the upper triangle costs about as much as this many products with a vector.
         const FEW_COLUMNS: usize = 8;
-        if other.columns() > FEW_COLUMNS || self.size() <= FEW_COLUMNS {
+        if self.is_dense() && (other.columns() > FEW_COLUMNS || self.size() <= FEW_COLUMNS) {
             return self.to_matrix().times(other);
         }
-        let mut product = Matrix::zeros(other.rows(), other.columns());
-        for column in 0..other.columns() {
-            product.column_mut(column).copy_from_slice(&self.apply(other.column(column)));
-        }
-        product
+        other.map_columns(|column| self.apply(column))
     }
 
     /// The trace of `self * other`.
     pub fn trace_with(&self, other: &Self) -> f64 {
+        self.require_alike(other);
         let column_sum = |column| {
             let (first, second) = (self.lower(column), other.lower(column));
             let shared = first.len().min(second.len());
@@ -174,6 +248,9 @@ impl Symmetric {
 
     /// The matrix with both triangles filled in.
     pub fn to_matrix(&self) -> Matrix {
+        if self.pattern.is_some() {
+            return Matrix::from_fn(self.size(), self.size(), |row, column| self.get(row, column));
+        }
         let mut full = Matrix::zeros(self.size(), self.size());
         // Square patches keep the mirrored writes in the cache.
         const PATCH: usize = 32;
@@ -191,7 +268,55 @@ impl Symmetric {
     }
 
     pub(crate) fn zeros_like(&self) -> Self {
-        Self { storage: Matrix::zeros(self.storage.rows(), self.storage.columns()) }
+        Self {
+            storage: Matrix::zeros(self.storage.rows(), self.storage.columns()),
+            pattern: self.pattern.clone(),
+        }
+    }
+
+    pub(crate) fn sparse_pattern(&self) -> &Pattern {
+        self.pattern.as_ref().expect("the matrix is sparse")
+    }
+
+    fn require_alike(&self, other: &Self) {
+        let [own, others] = [self, other].map(|matrix| matrix.pattern.as_ref().map(Arc::as_ptr));
+        assert!(own == others || other.is_diagonal(), "the matrices are stored alike");
+    }
+
+    /// The columns, in the order of elimination.
+    #[inline]
+    pub(crate) fn columns(&self) -> impl DoubleEndedIterator<Item = usize> + '_ {
+        (0..self.size())
+            .map(|place| self.pattern.as_ref().map_or(place, |pattern| pattern.order[place] as usize))
+    }
+
+    /// The inner product of `vector` with what a column stores off the diagonal.
+    #[inline]
+    pub(crate) fn dot_below(&self, column: usize, vector: &[f64]) -> f64 {
+        let below = &self.lower(column)[1..];
+        match &self.pattern {
+            Some(pattern) => pattern
+                .later(column)
+                .iter()
+                .zip(below)
+                .map(|(&row, value)| value * vector[row as usize])
+                .sum(),
+            None => dot(below, &vector[column + 1..][..below.len()]),
+        }
+    }
+
+    /// Adds to `vector` `factor` times what a column stores off the diagonal.
+    #[inline]
+    pub(crate) fn add_below(&self, column: usize, factor: f64, vector: &mut [f64]) {
+        let below = &self.lower(column)[1..];
+        match &self.pattern {
+            Some(pattern) => pattern
+                .later(column)
+                .iter()
+                .zip(below)
+                .for_each(|(&row, value)| vector[row as usize] += factor * value),
+            None => add_scaled(&mut vector[column + 1..][..below.len()], factor, below),
+        }
     }
 }
 

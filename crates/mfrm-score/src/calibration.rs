@@ -6,7 +6,7 @@ use crate::{Estimator, Item, ScoreError};
 use mfrm_design::FacetId;
 use mfrm_estimate::{Fit, Method, Target};
 use mfrm_kernel::Steps;
-use mfrm_linalg::Symmetric;
+use mfrm_linalg::Inverse;
 
 /// The scales and cells on which some persons were rated, and how the fit's method measures them.
 pub(crate) struct Calibration {
@@ -42,7 +42,7 @@ pub(crate) struct Population {
 /// The raters given all the ratings, about their modes. A known rater has zeros.
 pub(crate) struct RandomRaters {
     /// `W`.
-    pub(crate) covariance: Symmetric,
+    pub(crate) covariance: Inverse,
     /// `λ`, their mean less their mode.
     pub(crate) skew: Vec<f64>,
 }

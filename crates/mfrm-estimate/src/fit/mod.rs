@@ -107,7 +107,7 @@ impl Fit {
                 ratings,
                 model,
                 &layout,
-                likelihood.get_or_init(|| marginal::compile(&layout, ratings)),
+                likelihood.get_or_init(|| marginal::compile(model, &layout, ratings)),
             )?,
             Method::Pairwise | Method::Joint => concave::estimate(ratings, model, &layout, effort)?,
         };
@@ -250,7 +250,7 @@ impl Fit {
 
     /// The ratings as the marginal likelihood's sufficient statistics.
     pub fn likelihood(&self) -> &Likelihood {
-        self.0.likelihood.get_or_init(|| marginal::compile(self.layout(), self.ratings()))
+        self.0.likelihood.get_or_init(|| marginal::compile(self.model(), self.layout(), self.ratings()))
     }
 
     pub(crate) fn record(&self) -> &Record {

@@ -67,10 +67,10 @@ impl Fit {
             .column("first", |pair| &labels[pair.0])
             .column("second", |pair| &labels[pair.1])
             .column("covariance", entry);
-        match self.rater_posterior() {
-            Ok(posterior) => table
-                .column("conditional_covariance", |pair| posterior.covariance.get(pair.0, pair.1))
-                .finish(),
+        match self.rater_posterior().map(|posterior| posterior.covariance.into_whole()) {
+            Ok(conditional) => {
+                table.column("conditional_covariance", |pair| conditional.get(pair.0, pair.1)).finish()
+            }
             Err(_) => table.finish(),
         }
     }

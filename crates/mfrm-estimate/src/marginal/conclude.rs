@@ -23,9 +23,12 @@ pub(super) fn exactness(likelihood: &Likelihood, basis: &Basis) -> Exactness {
     const WORK_LIMIT: usize = 20_000_000;
     const ENTRY_LIMIT: usize = 250_000_000;
     let (size, raters) = (basis.size(), likelihood.structure().raters);
-    let affordable = size <= ALWAYS
-        || size * (likelihood.work() + raters.pow(3) / 500 + size * raters * raters / 100) < WORK_LIMIT;
-    if affordable && size * raters * raters < ENTRY_LIMIT { Exactness::All } else { Exactness::Spreads }
+    let (square, cube) = likelihood
+        .pattern()
+        .map_or((raters.pow(2), raters.pow(3)), |pattern| (4 * pattern.entries(), pattern.cost()));
+    let affordable =
+        size <= ALWAYS || size * (likelihood.work() + cube / 500 + size * square / 100) < WORK_LIMIT;
+    if affordable && size * square < ENTRY_LIMIT { Exactness::All } else { Exactness::Spreads }
 }
 
 /// The factorised information at an optimum.

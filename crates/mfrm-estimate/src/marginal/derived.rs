@@ -6,7 +6,7 @@ use super::problem::{Expansion, Optimum, Problem, Setting, Spreads};
 use crate::fit::{Pull, Solution};
 use crate::{Checks, Combination, Covariance, Fit, FitError, Method};
 use mfrm_integrate::{Curvature, Detail, Exactness, Quadrature, Request, Rule};
-use mfrm_linalg::Symmetric;
+use mfrm_linalg::{Inverse, Symmetric};
 use mfrm_table::Stat;
 
 /// The random raters of a shared fit, given its calibration and all its ratings.
@@ -14,7 +14,7 @@ use mfrm_table::Stat;
 #[non_exhaustive]
 pub struct RaterPosterior {
     /// The covariance `W`. An anchored rater has zeros, as has every rater when their SD is zero.
-    pub covariance: Symmetric,
+    pub covariance: Inverse,
     /// `λ`: each rater's mean less their mode, to first order.
     pub skew: Vec<f64>,
 }
@@ -52,7 +52,7 @@ impl Fit {
             let structure = problem.structure();
             if !problem.has_random_raters() {
                 return Ok(RaterPosterior {
-                    covariance: Symmetric::diagonal_zeros(structure.raters),
+                    covariance: Symmetric::diagonal_zeros(structure.raters).into(),
                     skew: vec![0.0; structure.raters],
                 });
             }
@@ -145,15 +145,16 @@ impl Fit {
                 problem.likelihood.sums(self.values(), &quadrature, Request { curvature, detail })
             };
             let given_raters = sums(Curvature::Full, Detail::Information);
-            let information = given_raters.information_from(0);
-            let mut gradient = given_raters.gradient;
+            let mut gradient = given_raters.gradient.clone();
             if problem.has_random_raters() {
                 let point =
                     problem.evaluate(self.values().to_vec(), &quadrature, None).ok_or(FitError::NotFinite)?;
                 gradient = sums(Curvature::None, Detail::Corrected(point.slope.correction())).gradient;
             }
             Ok(directions
-                .map(|direction| Pull::along(direction, &gradient, |row, column| information[(row, column)]))
+                .map(|direction| {
+                    Pull::along(direction, &gradient, |row, column| given_raters.information(row, column))
+                })
                 .collect())
         });
         pulls.ok()

@@ -29,8 +29,9 @@ use std::sync::Arc;
 /// A score at zero above this is positive beyond doubt, even from a rough fit.
 const CLEAR_SCORE: f64 = 1.0;
 
-pub(crate) fn compile(layout: &Layout, ratings: &Ratings) -> Likelihood {
-    Likelihood::new(Arc::clone(layout.structure()), layout.counted_ratings(ratings))
+pub(crate) fn compile(model: &Model, layout: &Layout, ratings: &Ratings) -> Likelihood {
+    let likelihood = Likelihood::new(Arc::clone(layout.structure()), layout.counted_ratings(ratings));
+    if model.dense { likelihood.dense() } else { likelihood }
 }
 
 pub(crate) fn estimate(

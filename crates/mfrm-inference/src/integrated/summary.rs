@@ -7,7 +7,7 @@
 
 use super::quadratic::Quadratic;
 use super::spectrum::{Spectrum, shrunk};
-use mfrm_linalg::{Matrix, Symmetric, add_scaled, dot};
+use mfrm_linalg::{Inverse, Matrix, Symmetric, add_scaled, dot};
 
 /// Each step cuts the error in the means to a tenth or less.
 const LANCZOS_STEPS: usize = 6;
@@ -19,10 +19,10 @@ pub(super) struct Summary {
     pub(super) raters: Vec<Lump>,
 }
 
-/// `G = (I + τ₀J)⁻¹ + LL'`, by Woodbury's identity, so that a diagonal `J` stays cheap.
+/// `G = (I + τ₀J)⁻¹ + LL'`, by Woodbury's identity, so that a diagonal or sparse `J` stays cheap.
 struct Shrinkage {
     centre: f64,
-    own: Symmetric,
+    own: Inverse,
     update: Matrix,
 }
 
@@ -84,7 +84,7 @@ impl Summary {
 impl Shrinkage {
     fn new(quadratic: &Quadratic, centre: f64) -> Option<Self> {
         let expansion = &quadratic.expansion;
-        let own = expansion.raters.scaled(centre, 1.0).into_cholesky().ok()?.inverse();
+        let own = expansion.raters.scaled(centre, 1.0).into_cholesky().ok()?.inverse_factor().inverse();
         let shrunk_cross = own.times(&expansion.cross);
         let lost = expansion.cross.transposed_times(&shrunk_cross);
         let left = Symmetric::from_fn(lost.rows(), |a, b| expansion.own.get(a, b) / centre - lost[(a, b)]);
@@ -142,14 +142,8 @@ impl Shrinkage {
 
     /// [`lumps`](Self::lumps) of the identity, from the diagonals of `G` and `G²`.
     fn rater_lumps(&self) -> Vec<Lump> {
-        let mut moments: Vec<[f64; 3]> =
-            self.own.diagonal().into_iter().map(|entry| [1.0, entry, 0.0]).collect();
-        let mut squares = vec![0.0; moments.len()];
-        for rater in 0..moments.len() {
-            let lower = self.own.lower(rater);
-            moments[rater][2] = squares[rater] + dot(lower, lower);
-            squares[rater..].iter_mut().zip(lower).for_each(|(sum, entry)| *sum += entry * entry);
-        }
+        let diagonals = self.own.diagonal().into_iter().zip(self.own.square_diagonal());
+        let mut moments: Vec<[f64; 3]> = diagonals.map(|(entry, square)| [1.0, entry, square]).collect();
         // The rest of G² has the diagonal of (2AL + LL'L)L', where A is the first term of G.
         let mut partner = self.update.times(&self.update.transposed_times(&self.update));
         add_scaled(partner.values_mut(), 2.0, self.own.times(&self.update).values());

@@ -9,3 +9,4 @@ mod intervals;
 mod laplace;
 mod profile;
 mod student;
+mod sparse;

@@ -101,19 +101,22 @@ impl<V: Vector> Corrector<V> {
         let (raters, stride) = (&features.parameters, features.stride);
         zeroed(&mut self.weighted, raters.len() * stride, zero);
         for (row, &rater) in raters.iter().enumerate() {
-            let column = correction.shrinkage.lower(rater as usize);
+            let variance = correction.variance * correction.shrinkage.lower(rater as usize)[0];
             let (target, later_targets) = self.weighted[row * stride..].split_at_mut(stride);
             let source = features.row(row);
             for vector in 0..stride {
-                target[vector] = target[vector].plus_times(source[vector], correction.variance * column[0]);
+                target[vector] = target[vector].plus_times(source[vector], variance);
             }
             if correction.shrinkage.is_diagonal() {
                 continue;
             }
             // Fetched apart from the arithmetic, so that the cache misses in a large W overlap.
             self.covariances.clear();
-            self.covariances.extend(
-                raters[row + 1..].iter().map(|&other| correction.variance * column[(other - rater) as usize]),
+            correction.shrinkage.gather_column(
+                rater,
+                &raters[row + 1..],
+                correction.variance,
+                &mut self.covariances,
             );
             let later_sources = &features.rows[(row + 1) * stride..];
             for vector in 0..stride {

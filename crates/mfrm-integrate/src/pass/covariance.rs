@@ -159,11 +159,8 @@ impl<V: Vector> Features<V> {
                 sums.raters.lower_mut(parameter as usize)[0] +=
                     sum_of_products(self.zero, weighted, &self.rows[row * self.stride..]).total().highest();
             } else if row < self.raters {
-                let column = sums.raters.lower_mut(parameter as usize);
-                for (&other, covariance) in self.parameters[row..self.raters].iter().zip(&covariances[row..])
-                {
-                    column[(other - parameter) as usize] += covariance.highest();
-                }
+                let values = covariances[row..].iter().map(|covariance| covariance.highest());
+                sums.raters.add_to_column(parameter, &self.parameters[row..self.raters], values);
             }
             let others = row.max(self.raters);
             sums.add_informations(parameter, &self.parameters[others..], &covariances[others..]);

@@ -18,11 +18,14 @@ use crate::batches::Batch;
 use crate::{Curvature, Detail, Quadrature, Request, Rule, Structure, Sums};
 use mfrm_kernel::Steps;
 use mfrm_kernel::lanes::{Real, Task, Vector, add_row};
+use mfrm_linalg::Pattern;
+use std::sync::Arc;
 use tables::Tables;
 use workspace::Workspace;
 
 pub(crate) struct Pass<'a, D> {
     pub(crate) structure: &'a Structure,
+    pub(crate) pattern: Option<&'a Arc<Pattern>>,
     pub(crate) batches: &'a [Batch],
     pub(crate) quadrature: &'a Quadrature,
     pub(crate) values: &'a [D],
@@ -38,7 +41,7 @@ impl<D: Real> Task<D> for Pass<'_, D> {
     fn run<V: Vector<Scalar = D>>(self, zero: V) -> Sums<D> {
         let Request { curvature, detail } = self.request;
         let has_edges = matches!(self.quadrature.rule(), Rule::Grid(_));
-        let mut sums = Sums::zeros(self.structure, self.request);
+        let mut sums = Sums::zeros(self.structure, self.pattern, self.request);
         let mut workspace = self.workspaces.take(zero);
         let Workspace { store, posterior, features, corrector, slopes } = &mut *workspace;
         for batch in self.batches {

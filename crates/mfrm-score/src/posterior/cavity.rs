@@ -136,9 +136,8 @@ impl<V: Vector<Scalar = f64>> Cavity<V> {
     fn gather(&mut self, all: &RandomRaters, raters: &[usize]) {
         self.covariance.resize(at(raters.len(), 0), 0.0);
         for (column, &first) in raters.iter().enumerate() {
-            let stored = all.covariance.lower(first);
             for (row, &second) in raters.iter().enumerate().skip(column) {
-                self.covariance[at(row, column)] = stored.get(second - first).copied().unwrap_or(0.0);
+                self.covariance[at(row, column)] = all.covariance.get(second, first);
             }
             self.shifts[column] = all.skew[first];
         }
