@@ -40,7 +40,9 @@ fn shapes(criterion: &mut Criterion) {
             Simulation { persons: 200, raters_per_person: 20, ..usual.clone() },
         ),
         ("local_teams/5000", shared.clone(), teams.clone()),
-        ("local_teams/5000/fixed", Model::fixed_raters(), teams),
+        ("local_teams/5000/fixed", Model::fixed_raters(), teams.clone()),
+        ("local_teams/5000/pairwise", Model::pairwise(), teams.clone()),
+        ("local_teams/5000/joint", Model::joint(), teams),
         (
             "single_marking",
             shared.allow_disconnected(),

@@ -1,14 +1,16 @@
 //! The covariance of a fit's estimates.
 
 use crate::basis::Basis;
-use mfrm_linalg::{Inverse, Matrix, Symmetric, add_scaled};
+use mfrm_linalg::{Inverse, Matrix, Symmetric, add_scaled, dot};
 
 /// The covariance of any two sums of parameters. For a random rater it is that of the prediction error.
 #[derive(Clone, Debug)]
 pub struct Covariance {
     basis: Basis,
     /// Of the free coordinates.
-    free: Symmetric,
+    free: Inverse,
+    /// Where the basis leaves the raters' mean in: its covariance with each coordinate, and its variance.
+    mean: (Vec<f64>, f64),
     random: Option<RandomRaters>,
 }
 
@@ -21,8 +23,14 @@ struct RandomRaters {
 }
 
 impl Covariance {
-    pub(crate) fn new(basis: Basis, free: Symmetric) -> Self {
-        Self { basis, free, random: None }
+    pub(crate) fn new(basis: Basis, free: Inverse) -> Self {
+        let mean = basis.centring().map_or_else(Default::default, |centring| {
+            let weights = columns(free.size(), [centring.mean().collect()].into_iter());
+            let covariances = free.apply(weights.values());
+            let variance = dot(&covariances, weights.values());
+            (covariances, variance)
+        });
+        Self { basis, free, mean, random: None }
     }
 
     /// Adds random raters, given their conditional covariance and the change in their modes with each coordinate.
@@ -38,23 +46,48 @@ impl Covariance {
     /// The variance of a sum of parameters. It is exactly zero if the constraints fix the sum.
     pub fn variance(&self, combination: &[(usize, f64)]) -> f64 {
         let terms = self.terms(combination);
-        quadratic(&self.free, &terms, &terms) + self.conditional(combination, combination)
+        self.of_terms([combination; 2], [&terms; 2])
     }
 
     /// The covariance of two sums of parameters.
     pub fn between(&self, first: &[(usize, f64)], second: &[(usize, f64)]) -> f64 {
-        quadratic(&self.free, &self.terms(first), &self.terms(second)) + self.conditional(first, second)
+        self.of_terms([first, second], [&self.terms(first), &self.terms(second)])
     }
 
     /// The covariance matrix of several sums of parameters.
     pub fn matrix(&self, combinations: &[Vec<(usize, f64)>]) -> Symmetric {
-        let free = columns(self.free.size(), combinations.iter().map(|sum| self.terms(sum)));
-        let mut matrix = Symmetric::from_lower(free.transposed_times(&self.free.times(&free)));
+        let terms: Vec<_> = combinations.iter().map(|sum| self.terms(sum)).collect();
+        let mut matrix = if self.basis.is_sparse() {
+            let among = self.free.among(&terms);
+            let centring = |a: usize, b: usize| {
+                self.centring([&combinations[a], &combinations[b]], [&terms[a], &terms[b]])
+            };
+            Symmetric::from_fn(terms.len(), |row, column| among.get(row, column) + centring(row, column))
+        } else {
+            let weights = columns(self.free.size(), terms.into_iter());
+            Symmetric::from_lower(weights.transposed_times(&self.free.times(&weights)))
+        };
         if let Some(random) = &self.random {
             let raters: Vec<_> = combinations.iter().map(|sum| random.among(sum)).collect();
             matrix.add_scaled(1.0, &random.conditional.among(&raters));
         }
         matrix
+    }
+
+    /// The covariance of two `sums` of parameters, given their `terms` in the coordinates.
+    fn of_terms(&self, sums: [&[(usize, f64)]; 2], terms: [&[(usize, f64)]; 2]) -> f64 {
+        self.free.between(terms[0], terms[1])
+            + self.centring(sums, terms)
+            + self.conditional(sums[0], sums[1])
+    }
+
+    /// What taking out the raters' mean adds to it.
+    fn centring(&self, sums: [&[(usize, f64)]; 2], terms: [&[(usize, f64)]; 2]) -> f64 {
+        let Some(centring) = self.basis.centring() else { return 0.0 };
+        let (covariances, variance) = &self.mean;
+        let losses = sums.map(|sum| centring.loss(sum));
+        let with_mean = terms.map(|terms| terms.iter().map(|term| term.1 * covariances[term.0]).sum::<f64>());
+        losses[0] * losses[1] * variance - losses[0] * with_mean[1] - losses[1] * with_mean[0]
     }
 
     fn terms(&self, combination: &[(usize, f64)]) -> Vec<(usize, f64)> {
@@ -89,8 +122,4 @@ fn columns(rows: usize, sums: impl ExactSizeIterator<Item = Vec<(usize, f64)>>) 
         terms.into_iter().for_each(|(row, weight)| columns[(row, column)] = weight);
     }
     columns
-}
-
-fn quadratic(matrix: &Symmetric, first: &[(usize, f64)], second: &[(usize, f64)]) -> f64 {
-    first.iter().map(|a| a.1 * second.iter().map(|b| b.1 * matrix.get(a.0, b.0)).sum::<f64>()).sum()
 }

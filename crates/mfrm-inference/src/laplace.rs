@@ -202,7 +202,7 @@ impl<'a> Sampler<'a> {
         if random.is_empty() {
             return Ok(None);
         }
-        let (mut centre, mut covariance) = (fit.values().to_vec(), posterior.covariance);
+        let (mut centre, mut covariance) = (fit.values().to_vec(), posterior.covariance.into_whole());
         random.iter().for_each(|&rater| centre[rater] += posterior.skew[rater]);
         let through_ratings = covariance.diagonal().iter().sum::<f64>() / (sd * sd * random.len() as f64);
         anchored.iter().for_each(|&rater| covariance.add(rater, rater, 1.0));

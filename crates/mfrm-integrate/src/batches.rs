@@ -134,7 +134,7 @@ pub(crate) fn compile(structure: &Structure, cells: &[u32], persons: &[Person]) 
     let panels = drafts
         .iter()
         .map(|draft| by_rater(structure, draft.cells).map(|cells| structure.rater_of(cells[0] as usize)));
-    let pattern = coupled.then(|| Pattern::of_cliques(structure.raters, panels)).flatten().map(Arc::new);
+    let pattern = Pattern::of_cliques(structure.raters, panels).map(Arc::new);
     let entries = pattern.as_ref().map_or(structure.raters.pow(2) / 2, |pattern| pattern.entries());
     // Each shard has its own rater matrix, which must be worth adding up.
     let least = SHARD_WORK.max(if coupled { entries } else { 0 });

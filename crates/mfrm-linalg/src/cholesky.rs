@@ -61,16 +61,19 @@ impl Symmetric {
         }
     }
 
-    /// A flat direction of a dense matrix: the failed column less its regression on those before it.
+    /// A direction without positive curvature: the failed column less its regression on those before it.
     pub fn flat_direction(&self, singular: Singular) -> Vec<f64> {
-        let column = singular.column;
-        let mut direction = match Self::from_fn(column, |row, other| self.get(row, other)).into_cholesky() {
-            Ok(leading) => leading.solve(&(0..column).map(|row| -self.get(row, column)).collect::<Vec<_>>()),
-            Err(earlier) => return self.flat_direction(earlier),
-        };
-        direction.push(1.0);
-        direction.resize(self.size(), 0.0);
-        direction
+        let rest: Vec<usize> = self.columns().skip_while(|&column| column != singular.column).collect();
+        let mut leading = self.clone();
+        leading.clear_all(&rest);
+        let mut pull: Vec<f64> = (0..self.size()).map(|row| -self.get(row, singular.column)).collect();
+        for &index in &rest {
+            leading.add(index, index, 1.0);
+            pull[index] = f64::from(index == singular.column);
+        }
+        leading
+            .into_cholesky()
+            .map_or_else(|earlier| self.flat_direction(earlier), |factor| factor.solve(&pull))
     }
 }
 
@@ -150,7 +153,7 @@ impl Cholesky {
     /// `A⁻¹ columns`.
     pub fn solve_columns(&self, columns: &Matrix) -> Matrix {
         if !self.factor.is_dense() {
-            return columns.map_columns(|column| self.solve(column));
+            return columns.map_columns(self.size(), |column| self.solve(column));
         }
         let (mut solution, factor) = (columns.clone(), self.factor.storage.view());
         solve_lower_triangular_in_place(factor, solution.view_mut(), Par::Seq);

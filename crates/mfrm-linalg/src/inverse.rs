@@ -29,7 +29,7 @@ pub struct Whitened {
     sandwich: Option<Symmetric>,
 }
 
-/// `A⁻¹`. It stores the entries that `A` stores, and solves for any others that are asked for.
+/// `A⁻¹`, or a [sandwich](Cholesky::sandwiched) of it. It stores the entries that `A` stores, and solves for any others that are asked for.
 #[derive(Clone, Debug)]
 pub struct Inverse {
     stored: Symmetric,
@@ -40,6 +40,8 @@ pub struct Inverse {
 #[derive(Clone, Debug)]
 struct Rest {
     factor: Arc<Cholesky>,
+    /// Present if the matrix is `A⁻¹ S A⁻¹`, with this `S`.
+    filling: Option<Symmetric>,
     scale: f64,
     cleared: Vec<usize>,
 }
@@ -77,6 +79,24 @@ impl Cholesky {
         InverseFactor(Form::Explicit(inverse))
     }
 
+    /// `A⁻¹ S A⁻¹`, given the factor of an `S` that stores the entries that `A` does.
+    pub fn sandwiched(&self, filling: &Self) -> Inverse {
+        let size = self.size();
+        if self.factor.pattern.is_none() {
+            let half =
+                self.solve_columns(&Matrix::from_fn(size, size, |row, column| filling.get(row, column)));
+            let mut whole = Symmetric::zeros(size);
+            whole.add_outer_products(1.0, &half);
+            return whole.into();
+        }
+        let mut matrix = self.factor.zeros_like();
+        matrix.storage.values_mut().copy_from_slice(&filling.sparse_original);
+        let stored = self.sandwich(matrix.clone());
+        let rest =
+            Rest { factor: Arc::new(self.clone()), filling: Some(matrix), scale: 1.0, cleared: Vec::new() };
+        Inverse { stored, rest: Some(rest) }
+    }
+
     /// For a sparse `A`, the entries of `A⁻¹` on its pattern.
     fn selected_inverse(&self) -> Symmetric {
         let mut inverse = self.factor.clone();
@@ -101,7 +121,8 @@ impl InverseFactor {
         let factor = match &self.0 {
             Form::Explicit(factor) => factor,
             Form::Implicit(factor) => {
-                let rest = Rest { factor: Arc::clone(factor), scale: 1.0, cleared: Vec::new() };
+                let rest =
+                    Rest { factor: Arc::clone(factor), filling: None, scale: 1.0, cleared: Vec::new() };
                 return Inverse { stored: factor.selected_inverse(), rest: Some(rest) };
             }
         };
@@ -243,7 +264,7 @@ impl Inverse {
     /// `A⁻¹ vector`.
     pub fn apply(&self, vector: &[f64]) -> Vec<f64> {
         match &self.rest {
-            Some(rest) => rest.adjusted(rest.factor.solve(vector), rest.scale),
+            Some(rest) => rest.apply(vector),
             None => self.stored.apply(vector),
         }
     }
@@ -251,7 +272,7 @@ impl Inverse {
     /// `A⁻¹ columns`.
     pub fn times(&self, columns: &Matrix) -> Matrix {
         match &self.rest {
-            Some(_) => columns.map_columns(|column| self.apply(column)),
+            Some(_) => columns.map_columns(self.size(), |column| self.apply(column)),
             None => self.stored.times(columns),
         }
     }
@@ -259,6 +280,7 @@ impl Inverse {
     /// The diagonal of the square of `A⁻¹`.
     pub fn square_diagonal(&self) -> Vec<f64> {
         if let Some(rest) = &self.rest {
+            assert!(rest.filling.is_none(), "a sparse sandwich is never squared");
             let identity = self.stored.scaled(0.0, 1.0);
             return rest.adjusted(rest.factor.sandwich(identity).diagonal(), rest.scale * rest.scale);
         }
@@ -297,6 +319,14 @@ fn terms_times(terms: &[(usize, f64)], vector: &[f64]) -> f64 {
 }
 
 impl Rest {
+    fn apply(&self, vector: &[f64]) -> Vec<f64> {
+        let mut solution = self.factor.solve(vector);
+        if let Some(filling) = &self.filling {
+            solution = self.factor.solve(&filling.apply(&solution));
+        }
+        self.adjusted(solution, self.scale)
+    }
+
     fn adjusted(&self, mut vector: Vec<f64>, scale: f64) -> Vec<f64> {
         vector.iter_mut().for_each(|value| *value *= scale);
         self.cleared.iter().for_each(|&index| vector[index] = 0.0);
@@ -308,24 +338,31 @@ impl Rest {
 mod tests {
     use super::*;
     use crate::Pattern;
+    use std::collections::BTreeSet;
+    use std::sync::LazyLock;
 
     const SIZE: usize = 400;
     const APART: usize = 17;
 
-    /// The same matrix twice, sparse and dense: overlapping triples in a scrambled ring, and one hub.
-    fn both(shift: f64, phase: f64) -> [Symmetric; 2] {
+    /// Overlapping triples in a scrambled ring, and one hub.
+    fn cliques() -> impl Iterator<Item = impl Iterator<Item = u32>> {
         let label = |place: usize| (place * 37 % SIZE) as u32;
-        let cliques = || (1..SIZE).map(|at| [label(at), label(at + 1), label(at + 3), 5].into_iter());
-        let distinct =
-            || cliques().map(|clique| clique.collect::<std::collections::BTreeSet<_>>().into_iter());
-        let pattern = Arc::new(Pattern::of_cliques(SIZE, distinct()).unwrap());
-        [Symmetric::sparse_zeros(&pattern), Symmetric::zeros(SIZE)].map(|mut matrix| {
-            for (count, clique) in distinct().enumerate() {
+        (1..SIZE).map(move |at| BTreeSet::from([label(at), label(at + 1), label(at + 3), 5]).into_iter())
+    }
+
+    /// The same matrix twice, sparse and dense.
+    fn both(shift: f64, phase: f64) -> [Symmetric; 2] {
+        static PATTERN: LazyLock<Arc<Pattern>> =
+            LazyLock::new(|| Arc::new(Pattern::of_cliques(SIZE, cliques()).unwrap()));
+        [Symmetric::sparse_zeros(&PATTERN), Symmetric::zeros(SIZE)].map(|mut matrix| {
+            for (count, clique) in cliques().enumerate() {
                 let members: Vec<u32> = clique.collect();
                 let weight = |member: u32| (phase + f64::from(member) + count as f64).sin();
                 for (place, &first) in members.iter().enumerate() {
-                    let products = members[place..].iter().map(|&second| weight(first) * weight(second));
-                    matrix.add_to_column(first, &members[place..], products);
+                    let products = members[place..]
+                        .iter()
+                        .map(|&second| (second as usize, weight(first) * weight(second)));
+                    matrix.add_to_column(first as usize, products);
                 }
             }
             matrix.clear_all(&[APART]);
@@ -355,6 +392,11 @@ mod tests {
             vec![first.trace_with(&second), second.trace_with(&first), first.trace_with(&first)]
         }));
 
+        agree([0, 1].map(|form| {
+            let sandwich = factors[form].sandwiched(&second[form].cholesky().unwrap());
+            (0..SIZE).map(|row| sandwich.get(row, 74)).chain(sandwich.diagonal()).collect()
+        }));
+
         let inverses = factors.map(|factor| {
             let mut inverse = factor.inverse_factor().inverse();
             inverse.clear(&[APART]);
@@ -372,6 +414,8 @@ mod tests {
     #[test]
     fn a_sparse_matrix_that_is_not_positive_is_refused() {
         assert!(both(-0.5, 0.0)[0].cholesky().is_err());
-        assert_eq!(both(0.0, 0.0)[0].cholesky().is_ok(), both(0.0, 0.0)[1].cholesky().is_ok());
+        let [flat, _] = both(0.0, 0.0);
+        let direction = flat.flat_direction(flat.cholesky().unwrap_err());
+        assert!(crate::largest(&direction) >= 1.0 && dot(&direction, &flat.apply(&direction)) < 1e-9);
     }
 }

@@ -102,9 +102,10 @@ impl Matrix {
         Self::product(self.view(), other.view().transpose())
     }
 
-    /// The matrix of the same shape whose columns are `map` of these.
-    pub(crate) fn map_columns(&self, map: impl Fn(&[f64]) -> Vec<f64>) -> Self {
-        let mut mapped = Self::zeros(self.rows, self.columns);
+    /// The matrix whose columns, of `rows` entries each, are `map` of these.
+    #[must_use]
+    pub fn map_columns(&self, rows: usize, map: impl Fn(&[f64]) -> Vec<f64>) -> Self {
+        let mut mapped = Self::zeros(rows, self.columns);
         (0..self.columns)
             .for_each(|column| mapped.column_mut(column).copy_from_slice(&map(self.column(column))));
         mapped

@@ -40,11 +40,11 @@ impl Pattern {
         let most_steps = size.pow(3) / STEP_COST;
         let graph = Graph::new(size, cliques, most_steps)?;
         let (order, rank) = graph.minimum_degree_order(most_steps)?;
-        Some(Self::filled(&graph, order, rank)).filter(|pattern| pattern.steps <= most_steps)
+        Some(Self::filled(&graph, order, &rank)).filter(|pattern| pattern.steps <= most_steps)
     }
 
     /// Eliminating an index links all the later ones that it meets. The first of them takes them over.
-    fn filled(graph: &Graph, order: Vec<u32>, rank: Vec<u32>) -> Self {
+    fn filled(graph: &Graph, order: Vec<u32>, rank: &[u32]) -> Self {
         let mut later = vec![Vec::new(); order.len()];
         for index in 0..order.len() as u32 {
             for &other in graph.above(index as usize) {
@@ -62,6 +62,13 @@ impl Pattern {
             }
             later[index as usize] = own;
         }
+        Self::new(order, later)
+    }
+
+    /// From the order of elimination, and each column's rows after the diagonal.
+    fn new(order: Vec<u32>, later: Vec<Vec<u32>>) -> Self {
+        let mut rank = vec![0; order.len()];
+        (0..).zip(&order).for_each(|(place, &index)| rank[index as usize] = place);
         let steps = later.iter().flatten().map(|&row| 1 + later[row as usize].len()).sum();
         let (mut starts, mut rows) = (vec![0], Vec::new());
         for (index, own) in later.into_iter().enumerate() {
@@ -70,6 +77,26 @@ impl Pattern {
             starts.push(rows.len());
         }
         Self { order, rank, starts, rows, steps }
+    }
+
+    pub(crate) fn diagonal(size: usize) -> Self {
+        Self::new((0..size as u32).collect(), vec![Vec::new(); size])
+    }
+
+    /// The pattern among the `kept` indices, which rise and are numbered afresh, followed by a `border` of
+    /// further indices that meet all others. Those are eliminated last, in their own order.
+    #[must_use]
+    pub fn bordered(&self, kept: &[usize], border: usize) -> Self {
+        let mut renumbered = vec![None; self.size()];
+        (0..).zip(kept).for_each(|(new, &old)| renumbered[old] = Some(new));
+        let (first, end) = (kept.len() as u32, (kept.len() + border) as u32);
+        let extended =
+            |old: &[u32]| old.iter().filter_map(|&old| renumbered[old as usize]).chain(first..end).collect();
+        let later = kept.iter().map(|&old| extended(self.later(old)));
+        Self::new(
+            extended(&self.order),
+            later.chain((first..end).map(|index| (index + 1..end).collect())).collect(),
+        )
     }
 
     /// The number of rows and of columns.
@@ -128,11 +155,13 @@ impl Graph {
         most_steps: usize,
     ) -> Option<Self> {
         // For each index, the smaller members of each of its cliques.
-        let (mut members, mut smaller) = (Vec::new(), vec![Vec::new(); size]);
+        let (mut members, mut own, mut smaller) = (Vec::new(), Vec::new(), vec![Vec::new(); size]);
         for clique in cliques {
             let start = members.len();
-            members.extend(clique);
-            members[start..].sort_unstable();
+            own.extend(clique);
+            own.sort_unstable();
+            own.dedup();
+            members.append(&mut own);
             if (members.len() - start).pow(3) / 6 > most_steps {
                 return None;
             }

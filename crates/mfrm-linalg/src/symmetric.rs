@@ -42,6 +42,25 @@ impl Symmetric {
         matrix
     }
 
+    /// A sparse or diagonal matrix among the `kept` indices, which rise, followed by the whole columns of a `border`.
+    #[must_use]
+    pub fn bordered(&self, kept: &[usize], border: &Matrix) -> Self {
+        let pattern =
+            if self.is_diagonal() { &Pattern::diagonal(self.size()) } else { self.sparse_pattern() };
+        let pattern = Arc::new(pattern.bordered(kept, border.columns()));
+        let mut bordered = Self::sparse_zeros(&pattern);
+        for column in 0..pattern.size() {
+            let rows = [column].into_iter().chain(pattern.later(column).iter().map(|&row| row as usize));
+            for (row, value) in rows.zip(bordered.lower_mut(column)) {
+                *value = match row.checked_sub(kept.len()) {
+                    Some(outer) => border[(column, outer)],
+                    None => self.get(kept[row], kept[column]),
+                };
+            }
+        }
+        bordered
+    }
+
     /// The lower triangle of a square matrix.
     pub fn from_lower(matrix: Matrix) -> Self {
         assert_eq!(matrix.rows(), matrix.columns(), "a symmetric matrix is square");
@@ -118,17 +137,25 @@ impl Symmetric {
         self.storage.values_mut()[place] += value;
     }
 
-    /// Adds to stored entries of one column, in `rows` that are not above the diagonal.
+    /// Adds to stored entries of one column, given as `(row, value)` and not above the diagonal.
     #[inline(always)]
-    pub fn add_to_column(&mut self, column: u32, rows: &[u32], values: impl Iterator<Item = f64>) {
+    pub fn add_to_column(&mut self, column: usize, entries: impl Iterator<Item = (usize, f64)>) {
         if self.pattern.is_some() {
-            rows.iter().zip(values).for_each(|(&row, value)| self.add(row as usize, column as usize, value));
+            entries.for_each(|(row, value)| self.add(row, column, value));
         } else {
-            let lower = self.lower_mut(column as usize);
-            for (&row, value) in rows.iter().zip(values) {
-                lower[(row - column) as usize] += value;
+            let lower = self.lower_mut(column);
+            for (row, value) in entries {
+                lower[row - column] += value;
             }
         }
+    }
+
+    /// A column from row `first` to the end, to change. In a sparse matrix those rows must be its border.
+    #[inline]
+    pub fn tail_mut(&mut self, column: usize, first: usize) -> &mut [f64] {
+        let (length, lower) = (self.size() - first, self.lower_mut(column));
+        let start = lower.len() - length;
+        &mut lower[start..]
     }
 
     /// Appends to `values` `factor` times stored entries of one column, in `rows` that are not above the diagonal.
@@ -232,7 +259,7 @@ impl Symmetric {
         if self.is_dense() && (other.columns() > FEW_COLUMNS || self.size() <= FEW_COLUMNS) {
             return self.to_matrix().times(other);
         }
-        other.map_columns(|column| self.apply(column))
+        other.map_columns(self.size(), |column| self.apply(column))
     }
 
     /// The trace of `self * other`.

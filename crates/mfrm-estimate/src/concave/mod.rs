@@ -30,7 +30,7 @@ pub(crate) fn estimate(
     layout: &Layout,
     effort: Effort,
 ) -> Result<Solution, FitError> {
-    let problem = Problem::new(ratings, layout)?;
+    let problem = Problem::new(ratings, model, layout)?;
     let start = match effort {
         Effort::Estimates(Some(near)) => {
             let mut start = near.to_vec();
@@ -48,7 +48,8 @@ pub(crate) fn estimate(
 
 /// The covariance of a fit's estimates, from its saved values.
 pub(crate) fn covariance(fit: &Fit) -> Result<Covariance, Reason> {
-    let problem = Problem::new(fit.ratings(), fit.layout()).map_err(|_| Reason::NotIdentified)?;
+    let problem =
+        Problem::new(fit.ratings(), fit.model(), fit.layout()).map_err(|_| Reason::NotIdentified)?;
     if fit.method() == Method::Pairwise {
         pairwise::covariance(&problem, fit.values())
     } else {
@@ -58,7 +59,7 @@ pub(crate) fn covariance(fit: &Fit) -> Result<Covariance, Reason> {
 
 /// The pull of a fit's ratings on each anchor, which moves in the direction given.
 pub(crate) fn pulls(fit: &Fit, anchors: &[(Target, Combination)]) -> Option<Vec<Pull>> {
-    let problem = Problem::new(fit.ratings(), fit.layout()).ok()?;
+    let problem = Problem::new(fit.ratings(), fit.model(), fit.layout()).ok()?;
     if fit.method() == Method::Pairwise {
         Some(pairwise::expansion(&problem, fit.values())?.pulls(anchors))
     } else {

@@ -2,10 +2,11 @@
 
 use crate::basis::Basis;
 use crate::fit::Pull;
-use crate::{Checks, Combination, FitError, Layout, Target};
+use crate::{Checks, Combination, FitError, Layout, Model, Target};
 use mfrm_design::Ratings;
-use mfrm_linalg::{Cholesky, Singular, Symmetric, dot, largest};
+use mfrm_linalg::{Cholesky, Pattern, Singular, Symmetric, dot, largest};
 use mfrm_table::Reason;
+use std::sync::Arc;
 
 const MOST_STEPS: u32 = 60;
 const MOST_HALVINGS: usize = 30;
@@ -19,7 +20,8 @@ const LEAST_INFORMATION: f64 = 1e-7;
 
 /// A log-likelihood in the parameters of a layout.
 pub(super) trait Concave {
-    fn expand(&mut self, values: &[f64]) -> Expansion;
+    /// The information is summed into the `zeros` of a [`Problem`].
+    fn expand(&mut self, values: &[f64], zeros: Symmetric) -> Expansion;
 }
 
 /// A log-likelihood with its first two derivatives in every parameter.
@@ -34,6 +36,8 @@ pub(super) struct Problem<'a> {
     pub(super) ratings: &'a Ratings,
     pub(super) layout: &'a Layout,
     pub(super) basis: Basis,
+    /// Which parameters meet, if the information is sparse.
+    pattern: Option<Arc<Pattern>>,
 }
 
 pub(super) struct Optimum {
@@ -52,8 +56,26 @@ impl Expansion {
 }
 
 impl<'a> Problem<'a> {
-    pub(super) fn new(ratings: &'a Ratings, layout: &'a Layout) -> Result<Self, FitError> {
-        Ok(Self { ratings, layout, basis: layout.basis()? })
+    pub(super) fn new(ratings: &'a Ratings, model: &Model, layout: &'a Layout) -> Result<Self, FitError> {
+        let (structure, mut basis) = (layout.structure(), layout.basis()?);
+        let panels =
+            layout.counted_ratings(ratings).map(|own| own.map(|(cell, _)| structure.rater_of(cell as usize)));
+        let among_raters = (!model.dense).then(|| Pattern::of_cliques(structure.raters, panels)).flatten();
+        if among_raters.is_some() {
+            basis = basis.into_sparse(structure, layout.origin());
+        }
+        let pattern = among_raters.filter(|_| basis.is_sparse()).map(|pattern| {
+            let raters: Vec<usize> = (0..structure.raters).collect();
+            Arc::new(pattern.bordered(&raters, structure.parameters - structure.raters))
+        });
+        Ok(Self { ratings, layout, basis, pattern })
+    }
+
+    /// A matrix over the parameters with room for every two that meet in one person's ratings.
+    pub(super) fn zeros(&self) -> Symmetric {
+        self.pattern
+            .as_ref()
+            .map_or_else(|| Symmetric::zeros(self.layout.structure().parameters), Symmetric::sparse_zeros)
     }
 
     /// Climbs from values that meet the constraints. The last expansion is at the values returned.
@@ -63,7 +85,7 @@ impl<'a> Problem<'a> {
         mut values: Vec<f64>,
     ) -> Result<Optimum, FitError> {
         let start = values.clone();
-        let mut here = function.expand(&values);
+        let mut here = function.expand(&values, self.zeros());
         if !here.value.is_finite() {
             return Err(FitError::NotFinite);
         }
@@ -98,7 +120,8 @@ impl<'a> Problem<'a> {
 
     /// The factorised information at values that were found earlier.
     pub(super) fn factor(&self, function: &mut impl Concave, values: &[f64]) -> Result<Cholesky, Reason> {
-        factorise(self.basis.reduce(function.expand(values).information)).map_err(|_| Reason::NotIdentified)
+        factorise(self.basis.reduce(function.expand(values, self.zeros()).information))
+            .map_err(|_| Reason::NotIdentified)
     }
 
     /// The step, halved until it does no harm.
@@ -115,14 +138,14 @@ impl<'a> Problem<'a> {
         (0..MOST_HALVINGS).find_map(|halvings| {
             let mut moved = values.to_vec();
             self.basis.advance(&mut moved, whole / f64::from(1 << halvings), step);
-            let there = function.expand(&moved);
+            let there = function.expand(&moved, self.zeros());
             (there.value.is_finite() && there.value >= bar).then_some((moved, there))
         })
     }
 
     /// The information is found again, because factorising it in place has used it up.
     fn confounded(&self, function: &mut impl Concave, values: &[f64]) -> FitError {
-        let information = self.basis.reduce(function.expand(values).information);
+        let information = self.basis.reduce(function.expand(values, self.zeros()).information);
         let Err(singular) = factorise(information.clone()) else { return FitError::NotFinite };
         self.layout.confounded(self.ratings, &self.basis, &information, singular)
     }

@@ -19,9 +19,10 @@ pub(super) struct OuterProducts {
 }
 
 impl OuterProducts {
-    pub(super) fn new(size: usize, sign: f64) -> Self {
+    pub(super) fn new(zeros: Symmetric, sign: f64) -> Self {
+        let size = zeros.size();
         Self {
-            sum: Symmetric::zeros(size),
+            sum: zeros,
             sign,
             vector: vec![0.0; size],
             filled: Vec::new(),
@@ -47,7 +48,7 @@ impl OuterProducts {
 
     /// Takes in the product of the current vector times `factor`, and starts another.
     pub(super) fn close(&mut self, factor: f64) {
-        if self.filled.len() * DENSE_SHARE >= self.vector.len() {
+        if self.filled.len() * DENSE_SHARE >= self.vector.len() && self.sum.is_dense() {
             let column = self.batch.column_mut(self.waiting);
             self.filled.iter().for_each(|&index| column[index] = factor * self.vector[index]);
             self.waiting += 1;
@@ -57,11 +58,9 @@ impl OuterProducts {
         } else {
             self.filled.sort_unstable();
             for (position, &column) in self.filled.iter().enumerate() {
-                let (lower, weight) =
-                    (self.sum.lower_mut(column), self.sign * factor * factor * self.vector[column]);
-                self.filled[position..]
-                    .iter()
-                    .for_each(|&row| lower[row - column] += weight * self.vector[row]);
+                let weight = self.sign * factor * factor * self.vector[column];
+                let entries = self.filled[position..].iter().map(|&row| (row, weight * self.vector[row]));
+                self.sum.add_to_column(column, entries);
             }
         }
         for index in self.filled.drain(..) {

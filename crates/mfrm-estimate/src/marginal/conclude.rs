@@ -176,7 +176,7 @@ impl Optimum<'_> {
         let conditional_variances =
             conditional.as_ref().map_or_else(Vec::new, |conditional| conditional.diagonal());
         let covariance = curved.factor.map(|factor| {
-            let covariance = Covariance::new(self.problem.basis, factor.inverse());
+            let covariance = Covariance::new(self.problem.basis, factor.inverse_factor().inverse());
             match conditional.zip(curved.sensitivity) {
                 Some((conditional, sensitivity)) => covariance.with_random_raters(conditional, &sensitivity),
                 None => covariance,

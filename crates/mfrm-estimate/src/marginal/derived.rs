@@ -174,7 +174,7 @@ impl Fit {
         spreads: Spreads,
         work: impl FnOnce(Problem, Quadrature) -> Result<T, FitError>,
     ) -> Result<T, FitError> {
-        let setting = Setting::new(self.ratings(), self.model(), self.layout())?;
+        let setting = Setting::new(self.ratings(), self.model(), self.layout(), self.likelihood())?;
         let rule = self.rule().ok_or(FitError::Damaged { problem: "it has no quadrature rule" })?;
         let result = work(
             Problem::new(&setting, self.likelihood(), spreads),

@@ -40,7 +40,7 @@ pub(crate) fn estimate(
     layout: &Layout,
     likelihood: &Likelihood,
 ) -> Result<Solution, FitError> {
-    let setting = Setting::new(ratings, model, layout)?;
+    let setting = Setting::new(ratings, model, layout, likelihood)?;
     let given = Spreads::given(model);
     let (start, pooled) = (Start::new(layout, ratings), &likelihood.pooled());
     let fit = |likelihood, spreads, start: &Start| {

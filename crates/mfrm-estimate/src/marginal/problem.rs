@@ -79,9 +79,18 @@ impl Expansion {
 }
 
 impl<'a> Setting<'a> {
-    pub(super) fn new(ratings: &'a Ratings, model: &Model, layout: &'a Layout) -> Result<Self, FitError> {
+    pub(super) fn new(
+        ratings: &'a Ratings,
+        model: &Model,
+        layout: &'a Layout,
+        likelihood: &Likelihood,
+    ) -> Result<Self, FitError> {
         let known = if model.method == Method::Shared { layout.anchored_raters() } else { Vec::new() };
-        Ok(Self { ratings, layout, basis: layout.basis()?, gauss_hermite: model.gauss_hermite, known })
+        let mut basis = layout.basis()?;
+        if model.method == Method::Fixed && likelihood.pattern().is_some() {
+            basis = basis.into_sparse(layout.structure(), layout.origin());
+        }
+        Ok(Self { ratings, layout, basis, gauss_hermite: model.gauss_hermite, known })
     }
 }
 
@@ -175,14 +184,20 @@ impl<'a> Problem<'a> {
             if shared && !self.has_random_raters() { Curvature::Diagonal } else { Curvature::Full };
         let sums = self.laplace(quadrature).sums(values, Request { curvature, detail: Detail::Information });
         let apart = if shared { self.structure().raters } else { 0 };
-        let combined = self.basis.combine(&sums.information_from(apart), apart);
+        let (cross, own) = if self.basis.is_sparse() {
+            let border = sums.information_from(self.structure().raters);
+            (Matrix::zeros(0, self.basis.size()), self.basis.reduce_bordered(&sums.raters, &border))
+        } else {
+            let combined = self.basis.combine(&sums.information_from(apart), apart);
+            let cross =
+                Matrix::from_fn(apart, self.basis.size(), |rater, coordinate| combined[(rater, coordinate)]);
+            (cross, self.basis.project(&combined))
+        };
         Expansion {
             rater_score: sums.gradient[..apart].to_vec(),
             score: self.basis.pull(&sums.gradient),
-            cross: Matrix::from_fn(apart, self.basis.size(), |rater, coordinate| {
-                combined[(rater, coordinate)]
-            }),
-            own: self.basis.project(&combined),
+            cross,
+            own,
             raters: if shared { sums.raters } else { Symmetric::default() },
             value: sums.value,
             reaches_edge: sums.reaches_edge,

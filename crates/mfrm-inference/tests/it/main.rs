@@ -8,5 +8,5 @@ mod interaction;
 mod intervals;
 mod laplace;
 mod profile;
-mod student;
 mod sparse;
+mod student;

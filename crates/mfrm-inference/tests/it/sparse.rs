@@ -1,12 +1,13 @@
 //! Raters in local teams: everything that sparse algebra gives, against the same by dense algebra.
 
 use mfrm_design::{Columns, Ratings};
-use mfrm_estimate::{Anchors, Fit, Model};
+use mfrm_estimate::{Anchors, Fit, Method, Model};
 use mfrm_inference::{IntervalOptions, Intervals};
 use mfrm_score::Scoring;
 use mfrm_simulate::Stream;
 use mfrm_table::{Cell, Table};
 
+const METHODS: [Method; 4] = [Method::Shared, Method::Fixed, Method::Pairwise, Method::Joint];
 const RATERS: usize = 210;
 const TEAM: usize = 7;
 const MODERATORS: usize = 3;
@@ -45,7 +46,7 @@ fn teams() -> Ratings {
 }
 
 fn ring() -> Ratings {
-    ratings("P", (0..5 * RATERS).map(|person| [person % RATERS, (person + 1) % RATERS]))
+    ratings("P", (0..8 * RATERS).map(|person| [person % RATERS, (person + 1) % RATERS]))
 }
 
 /// The checks' own table is left out, since it reports rounding errors.
@@ -68,6 +69,8 @@ fn results(fit: &Fit) -> Vec<Table> {
 fn assert_sparse_equals_dense(model: Model, ratings: &Ratings) {
     let [sparse, dense] = [model.clone(), model.dense()].map(|model| model.fit(ratings).unwrap());
     assert!(sparse.likelihood().pattern().is_some() && dense.likelihood().pattern().is_none());
+    // Rounding shows that the two took different paths.
+    assert_ne!(sparse.values(), dense.values());
     let (found, expected) = (results(&sparse), results(&dense));
     assert_eq!(found.len(), expected.len());
     for (table, other) in found.iter().zip(&expected) {
@@ -82,7 +85,7 @@ fn assert_sparse_equals_dense(model: Model, ratings: &Ratings) {
                     }
                     (found, expected) => found == expected,
                 };
-                assert!(agree, "{}.{}: {pair:?}", table.name(), column.name);
+                assert!(agree, "{}: {}.{}: {pair:?}", sparse.method(), table.name(), column.name);
             }
         }
     }
@@ -90,14 +93,16 @@ fn assert_sparse_equals_dense(model: Model, ratings: &Ratings) {
 
 #[test]
 fn a_ring_gives_the_dense_results() {
-    assert_sparse_equals_dense(Model::shared_raters(), &ring());
-    assert_sparse_equals_dense(Model::fixed_raters(), &ring());
+    for model in METHODS.map(Model::new) {
+        assert_sparse_equals_dense(model, &ring());
+    }
 }
 
 #[test]
-fn moderated_teams_with_anchored_raters_give_the_dense_results() {
+fn moderated_teams_with_and_without_anchors_give_the_dense_results() {
     let anchors = Anchors::default().level("rater", &label(1), 0.2).level("rater", &label(50), -0.4);
-    for model in [Model::shared_raters(), Model::fixed_raters()] {
+    for model in METHODS.map(Model::new) {
+        assert_sparse_equals_dense(model.clone(), &teams());
         assert_sparse_equals_dense(model.partial_credit("criterion").anchors(anchors.clone()), &teams());
     }
 }

@@ -159,8 +159,11 @@ impl<V: Vector> Features<V> {
                 sums.raters.lower_mut(parameter as usize)[0] +=
                     sum_of_products(self.zero, weighted, &self.rows[row * self.stride..]).total().highest();
             } else if row < self.raters {
-                let values = covariances[row..].iter().map(|covariance| covariance.highest());
-                sums.raters.add_to_column(parameter, &self.parameters[row..self.raters], values);
+                let entries = self.parameters[row..self.raters].iter().zip(&covariances[row..]);
+                sums.raters.add_to_column(
+                    parameter as usize,
+                    entries.map(|(&other, covariance)| (other as usize, covariance.highest())),
+                );
             }
             let others = row.max(self.raters);
             sums.add_informations(parameter, &self.parameters[others..], &covariances[others..]);

@@ -44,9 +44,10 @@ pub(super) fn estimate(
         layout.shift(facet, -joint.mean_ability(), &mut optimum.values);
     }
     let (covariance, errors) = match effort {
-        Effort::Full => {
-            (Ok(Covariance::new(problem.basis.clone(), optimum.factor.inverse())), joint.model_errors(layout))
-        }
+        Effort::Full => (
+            Ok(Covariance::new(problem.basis.clone(), optimum.factor.inverse_factor().inverse())),
+            joint.model_errors(layout),
+        ),
         Effort::Estimates(_) => (Err(Reason::NotRequested), Vec::new()),
     };
     Ok(Solution {
@@ -56,13 +57,16 @@ pub(super) fn estimate(
 }
 
 pub(super) fn covariance(problem: &Problem, values: &[f64]) -> Result<Covariance, Reason> {
-    Ok(Covariance::new(problem.basis.clone(), problem.factor(&mut Joint::new(problem), values)?.inverse()))
+    Ok(Covariance::new(
+        problem.basis.clone(),
+        problem.factor(&mut Joint::new(problem), values)?.inverse_factor().inverse(),
+    ))
 }
 
 /// A level's information takes the abilities as known, as its standard error does.
 pub(super) fn pulls(problem: &Problem, values: &[f64], anchors: &[(Target, Combination)]) -> Vec<Pull> {
     let mut joint = Joint::new(problem);
-    let mut pulls = joint.expand(values).pulls(anchors);
+    let mut pulls = joint.expand(values, problem.zeros()).pulls(anchors);
     let variances = joint.level_variances(problem.layout);
     for (pull, (target, _)) in pulls.iter_mut().zip(anchors) {
         if matches!(target, Target::Level(..)) {
@@ -131,10 +135,9 @@ impl<'a> Joint<'a> {
             self.variances.push(variance);
             for (position, &effect) in effects.iter().enumerate() {
                 let (effect, later) = (effect as usize, &effects[position..]);
-                let lower = information.lower_mut(effect);
-                later.iter().for_each(|&other| lower[other as usize - effect] += variance);
+                information.add_to_column(effect, later.iter().map(|&other| (other as usize, variance)));
                 add_scaled(
-                    &mut lower[scale.first - effect..][..scale.used.len()],
+                    &mut information.tail_mut(effect, scale.first)[..scale.used.len()],
                     1.0,
                     &slopes[..scale.used.len()],
                 );
@@ -144,9 +147,9 @@ impl<'a> Joint<'a> {
 }
 
 impl Concave for Joint<'_> {
-    fn expand(&mut self, values: &[f64]) -> Expansion {
+    fn expand(&mut self, values: &[f64], zeros: Symmetric) -> Expansion {
         let curves = CellCurves::new(self.structure, values);
-        let pass = Pass { structure: self.structure, curves, batches: &mut self.batches };
+        let pass = Pass { structure: self.structure, curves, batches: &mut self.batches, zeros };
         let Sums { value, expected: mut gradient, slopes, mut information } = run(pass);
         self.add_effects(&mut information, &slopes);
         add_scaled(&mut gradient, -1.0, &self.observed);

@@ -14,6 +14,8 @@ pub(super) struct Pass<'a> {
     pub(super) structure: &'a Structure,
     pub(super) curves: CellCurves,
     pub(super) batches: &'a mut [Batch],
+    /// What the information is summed into.
+    pub(super) zeros: Symmetric,
 }
 
 pub(super) struct Sums {
@@ -77,7 +79,7 @@ impl Task<f64> for Pass<'_> {
             means: vec![0.0; structure.cells()],
             slopes,
             products: structure.scales.iter().map(|scale| vec![zero; scale.used.len().pow(2)]).collect(),
-            schur: OuterProducts::new(structure.parameters, -1.0),
+            schur: OuterProducts::new(self.zeros, -1.0),
         };
         for batch in self.batches {
             work.load(batch);

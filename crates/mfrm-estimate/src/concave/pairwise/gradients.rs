@@ -4,6 +4,7 @@
 //! their pairs together, one to a SIMD lane.
 
 use super::splits::{Splits, possible};
+use crate::concave::newton::Problem;
 use crate::concave::outer::OuterProducts;
 use crate::concave::responses::{CellTable, Responses, spread};
 use mfrm_integrate::Structure;
@@ -11,14 +12,16 @@ use mfrm_kernel::lanes::{Task, Vector, WIDTH, run};
 use mfrm_linalg::Symmetric;
 
 /// The result is not finite if some pair is so unlikely that its weights underflow.
-pub(super) fn gradient_products(structure: &Structure, responses: &Responses, values: &[f64]) -> Symmetric {
-    run(Gradients { structure, responses, weights: Splits::new(structure, values).weights })
+pub(super) fn gradient_products(problem: &Problem, responses: &Responses, values: &[f64]) -> Symmetric {
+    let (structure, zeros) = (&**problem.layout.structure(), problem.zeros());
+    run(Gradients { structure, responses, weights: Splits::new(structure, values).weights, zeros })
 }
 
 struct Gradients<'a> {
     structure: &'a Structure,
     responses: &'a Responses,
     weights: CellTable,
+    zeros: Symmetric,
 }
 
 /// A rating's category and cell.
@@ -40,7 +43,7 @@ impl Task<f64> for Gradients<'_> {
         let (responses, width) = (self.responses, self.weights.width());
         let mut lanes =
             Lanes { weights: vec![zero; width], products: vec![zero; width], expected: vec![zero; width] };
-        let mut products = OuterProducts::new(self.structure.parameters, 1.0);
+        let mut products = OuterProducts::new(self.zeros, 1.0);
         let (mut own, mut residuals) = (Vec::<Rating>::new(), vec![0.0; width]);
         for ratings in responses.persons() {
             own.clear();

@@ -23,14 +23,14 @@ struct Sums<'a> {
 }
 
 impl Concave for Pairs<'_> {
-    fn expand(&mut self, values: &[f64]) -> Expansion {
+    fn expand(&mut self, values: &[f64], zeros: Symmetric) -> Expansion {
         let (structure, width) = (self.structure, self.observed.width());
         let mut sums = Sums {
             structure,
             splits: Splits::new(structure, values),
             log_normalisers: 0.0,
             expected: CellTable::zeros(structure),
-            information: Symmetric::zeros(structure.parameters),
+            information: zeros,
             probabilities: vec![0.0; width],
             slopes: vec![0.0; width],
             products: vec![0.0; width * width],
@@ -65,6 +65,7 @@ impl Sums<'_> {
         // The lowest category that each side can have, and its parameter.
         let least = [lowest, class.total - lowest + 1 - splits];
         let steps = [0, 1].map(|side| self.structure.scales[class.scales[side]].first + least[side]);
+        let first_step = steps[0].min(steps[1]);
         let (probabilities, slopes) = (&mut self.probabilities[..splits], &mut self.slopes[..splits]);
         let products = &mut self.products[..splits * splits];
         products.fill(0.0);
@@ -89,11 +90,11 @@ impl Sums<'_> {
             );
             set_contrast(self.structure, cells, &mut self.contrast);
             for (position, &(effect, sign)) in self.contrast.iter().enumerate() {
-                let lower = self.information.lower_mut(effect);
-                self.contrast[position..]
-                    .iter()
-                    .for_each(|other| lower[other.0 - effect] += sign * other.1 * variance);
-                add_both_ways(lower, steps.map(|step| step - effect), sign, slopes);
+                let entries =
+                    self.contrast[position..].iter().map(|other| (other.0, sign * other.1 * variance));
+                self.information.add_to_column(effect, entries);
+                let tail = self.information.tail_mut(effect, first_step);
+                add_both_ways(tail, steps.map(|step| step - first_step), sign, slopes);
             }
         }
         self.log_normalisers += log_normalisers;

@@ -44,5 +44,5 @@ pub(super) fn covariance(problem: &Problem, values: &[f64]) -> Result<Covariance
 
 pub(super) fn expansion(problem: &Problem, values: &[f64]) -> Option<Expansion> {
     let responses = Responses::new(problem.layout, problem.ratings);
-    Some(Pairs::count(problem.layout.structure(), &responses).ok()?.expand(values))
+    Some(Pairs::count(problem.layout.structure(), &responses).ok()?.expand(values, problem.zeros()))
 }

@@ -8,8 +8,7 @@ use super::pairs::Pairs;
 use crate::concave::newton::{Concave, Problem};
 use crate::concave::responses::{Responses, effects};
 use crate::{Covariance, Status};
-use mfrm_integrate::Structure;
-use mfrm_linalg::{Cholesky, Matrix, Symmetric, dot};
+use mfrm_linalg::{Cholesky, Symmetric, dot};
 use mfrm_table::Reason;
 
 const FEWEST_PERSONS: u32 = 10;
@@ -26,7 +25,7 @@ pub(super) fn covariance(
     values: &[f64],
     information: &Cholesky,
 ) -> Result<(Covariance, usize), Reason> {
-    let (structure, size) = (problem.layout.structure(), problem.basis.size());
+    let size = problem.basis.size();
     check_persons(per_person, size)?;
     let factorise = |scatter: Symmetric| {
         let factor = problem.basis.reduce(scatter).into_cholesky().ok()?;
@@ -35,20 +34,17 @@ pub(super) fn covariance(
     };
     let is_thin = thin_cells(problem, responses, per_person);
     let [thin, rest] = responses.partition(|cells| cells.iter().any(|&cell| is_thin[cell as usize]));
-    let mut scatter = gradient_products(structure, &rest, values);
-    expected_products(structure, &thin, values)
+    let mut scatter = gradient_products(problem, &rest, values);
+    expected_products(problem, &thin, values)
         .into_iter()
         .for_each(|expected| scatter.add_scaled(1.0, &expected));
     let (factor, model_based) = factorise(scatter)
         .map(|factor| (factor, thin.persons().len()))
         .or_else(|| {
-            Some((factorise(expected_products(structure, responses, values)?)?, responses.persons().len()))
+            Some((factorise(expected_products(problem, responses, values)?)?, responses.persons().len()))
         })
         .ok_or(Reason::NotIdentified)?;
-    let half = information.solve_columns(&Matrix::from_fn(size, size, |row, column| factor.get(row, column)));
-    let mut covariance = Symmetric::zeros(size);
-    covariance.add_outer_products(1.0, &half);
-    Ok((Covariance::new(problem.basis.clone(), covariance), model_based))
+    Ok((Covariance::new(problem.basis.clone(), information.sandwiched(&factor)), model_based))
 }
 
 /// Whether each cell has an estimated effect that too few persons bear on.
@@ -81,12 +77,12 @@ fn thin_cells(problem: &Problem, responses: &Responses, per_person: &[f64]) -> V
 
 /// What the model expects of the sum of `s s'`: for a person with `c` ratings, `c/2` times their share
 /// of `H`. That is exact for two ratings, and for effects on ratings of equal variance.
-fn expected_products(structure: &Structure, responses: &Responses, values: &[f64]) -> Option<Symmetric> {
+fn expected_products(problem: &Problem, responses: &Responses, values: &[f64]) -> Option<Symmetric> {
     responses.cells.first()?;
     Some(
-        Pairs::weighted(structure, responses, |ratings| ratings as f32 / 2.0)
+        Pairs::weighted(problem.layout.structure(), responses, |ratings| ratings as f32 / 2.0)
             .ok()?
-            .expand(values)
+            .expand(values, problem.zeros())
             .information,
     )
 }

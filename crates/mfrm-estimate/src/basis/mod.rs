@@ -3,7 +3,10 @@
 //! Centring, anchors and known values are all linear constraints. Each one eliminates a parameter,
 //! so a free coordinate is simply a parameter that was left, and the map back stays sparse.
 
+mod sparse;
+
 use mfrm_linalg::{Matrix, Symmetric, add_scaled};
+use sparse::Centring;
 use std::collections::BTreeMap;
 
 /// Coefficients that cancel to less than this are zero.
@@ -16,6 +19,9 @@ pub(crate) struct Basis {
     /// The parameter that each coordinate is, in rising order.
     free: Vec<usize>,
     dependents: Vec<Dependent>,
+    /// The number of raters, if the information is to be kept sparse.
+    sparse_raters: Option<usize>,
+    centring: Option<Centring>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -113,7 +119,7 @@ impl Constraints {
             };
             term.0 = coordinate;
         }
-        Basis { roles: self.roles, free, dependents: self.dependents }
+        Basis { roles: self.roles, free, dependents: self.dependents, sparse_raters: None, centring: None }
     }
 }
 
@@ -168,6 +174,7 @@ impl Basis {
                 .sum();
             values[dependent.parameter] = dependent.constant + sum;
         }
+        self.centring.iter().for_each(|centring| centring.conform(values));
     }
 
     /// Moves the parameters by `share` of a step in the coordinates.
@@ -178,6 +185,7 @@ impl Basis {
                 dependent.terms.iter().map(|&(coordinate, coefficient)| coefficient * step[coordinate]).sum();
             values[dependent.parameter] += share * change;
         }
+        self.centring.iter().for_each(|centring| centring.recentre(values, share, step));
     }
 
     /// A gradient in the parameters, as one in the coordinates.
@@ -194,6 +202,7 @@ impl Basis {
     }
 
     /// The varying part of a sum of parameters, as a sum of coordinates. It is empty if the sum is fixed.
+    /// A [`Centring`] is left to the caller.
     pub(crate) fn terms(&self, combination: &[(usize, f64)]) -> Vec<(usize, f64)> {
         let mut terms = Vec::new();
         for &(parameter, weight) in combination {
@@ -213,16 +222,17 @@ impl Basis {
         merged(terms)
     }
 
-    /// `M B`, given the columns of `M` from parameter `first` on. The parameters before it are pinned.
+    /// The columns of `M B` for the coordinates from parameter `first` on, given those of `M`.
     pub(crate) fn combine(&self, columns: &Matrix, first: usize) -> Matrix {
-        let mut combined = Matrix::zeros(columns.rows(), self.size());
-        for (coordinate, &parameter) in self.free.iter().enumerate() {
-            combined.column_mut(coordinate).copy_from_slice(columns.column(parameter - first));
+        let skipped = self.free.partition_point(|&parameter| parameter < first);
+        let mut combined = Matrix::zeros(columns.rows(), self.size() - skipped);
+        for (column, &parameter) in self.free[skipped..].iter().enumerate() {
+            combined.column_mut(column).copy_from_slice(columns.column(parameter - first));
         }
         for dependent in &self.dependents {
             for &(coordinate, coefficient) in &dependent.terms {
                 add_scaled(
-                    combined.column_mut(coordinate),
+                    combined.column_mut(coordinate - skipped),
                     coefficient,
                     columns.column(dependent.parameter - first),
                 );
@@ -244,6 +254,11 @@ impl Basis {
 
     /// `B' M B`, without a full copy of `M`.
     pub(crate) fn reduce(&self, matrix: Symmetric) -> Symmetric {
+        if let Some(raters) = self.sparse_raters {
+            let entry = |row, column| matrix.get(row, raters + column);
+            return self
+                .reduce_bordered(&matrix, &Matrix::from_fn(matrix.size(), matrix.size() - raters, entry));
+        }
         let mut reduced = Symmetric::zeros(self.size());
         for (coordinate, &parameter) in self.free.iter().enumerate() {
             let (source, target) = (matrix.lower(parameter), reduced.lower_mut(coordinate));
