@@ -1,7 +1,8 @@
 //! Whole marginal fits, with their checks and standard errors.
 
 use criterion::{Criterion, SamplingMode};
-use mfrm::{Design, Model, Simulation};
+use mfrm::simulate::Design;
+use mfrm::{Model, Simulation};
 use mfrm_benches::{LARGE, MEDIUM, STANDARD, criterion, generate};
 
 fn main() {

@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// A batch tabulates at most about this many category probabilities at each node.
-const BATCH_CATEGORIES: usize = 40_000;
+/// A batch tabulates at most about this many vectors, which bounds the memory of a pass.
+const BATCH_VECTORS: usize = 600_000;
 /// Less work than this does not repay a thread.
 const SHARD_WORK: usize = 40_000;
 const MOST_SHARDS: usize = 4;
@@ -130,7 +130,11 @@ pub(crate) fn compile(structure: &Structure, cells: &[u32], persons: &[Person]) 
     drafts.sort_by_key(|draft| (draft.tier, draft.cells[0]));
 
     let coupled = drafts.iter().any(|draft| draft.raters > 1);
-    let work = drafts.iter().map(|draft| draft.work).sum::<usize>() + 20 * structure.cells();
+    // About how many vectors of nodes a tier's grid has.
+    let vectors = |tier: usize| 3 + 3 * tiers[tier].isqrt();
+    let rows: usize =
+        structure.scale_of.iter().map(|&scale| structure.scales[scale as usize].used.len() + 3).sum();
+    let work = drafts.iter().map(|draft| draft.work).sum::<usize>() + rows * vectors(0) / 3;
     let panels = drafts
         .iter()
         .map(|draft| by_rater(structure, draft.cells).map(|cells| structure.rater_of(cells[0] as usize)));
@@ -146,7 +150,10 @@ pub(crate) fn compile(structure: &Structure, cells: &[u32], persons: &[Person]) 
     let (mut done, mut shard) = (0, 0);
     for draft in &drafts {
         let due = done / share;
-        if due != shard || draft.tier != filler.batch.tier || filler.categories > BATCH_CATEGORIES {
+        if due != shard
+            || draft.tier != filler.batch.tier
+            || filler.categories * vectors(draft.tier) > BATCH_VECTORS
+        {
             shards[shard].extend(filler.take());
             (shard, filler.batch.tier) = (due, draft.tier);
         }

@@ -149,7 +149,12 @@ impl Optimum<'_> {
             check_points: Some(finer.points() as u32),
             log_likelihood_difference: Stat::new((log_likelihood - self.log_likelihood).abs()),
             gradient_difference: Stat::new(largest(&changes)),
-            ..Checks::new(self.converged, self.iterations, largest(self.score()), curved.factor.is_some())
+            ..Checks::new(
+                self.converged && !self.has_run_away(),
+                self.iterations,
+                largest(self.score()),
+                curved.factor.is_some(),
+            )
         }
     }
 

@@ -127,7 +127,7 @@ impl Optimum<'_> {
         Ok(self)
     }
 
-    fn has_run_away(&self) -> bool {
+    pub(super) fn has_run_away(&self) -> bool {
         self.problem.free_spreads().any(|(_, parameter)| self.values[parameter] > LARGEST_SD)
     }
 
