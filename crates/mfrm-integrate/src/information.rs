@@ -170,8 +170,14 @@ impl Laplace<'_> {
             Exact { coordinate, gradient: sums.gradient, trace, change: slope.whitener.congruence(change) }
         };
         let coordinates: Vec<usize> = (0..directions.columns()).filter(wanted).collect();
-        // A large pass spreads itself over the threads, and one at a time needs less memory.
-        if self.likelihood.is_parallel() || coordinates.len() * self.likelihood.work() < PARALLEL_WORK {
+        if self.likelihood.is_parallel() && !coordinates.is_empty() {
+            // A large pass spreads itself over the threads. One at a time needs less memory, and so does
+            // never holding the workspaces of plain and dual numbers at once.
+            self.likelihood.free_workspaces();
+            let found = coordinates.iter().map(find).collect();
+            self.likelihood.free_workspaces();
+            found
+        } else if coordinates.len() * self.likelihood.work() < PARALLEL_WORK {
             coordinates.iter().map(find).collect()
         } else {
             coordinates.par_iter().map(find).collect()
