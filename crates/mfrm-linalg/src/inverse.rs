@@ -172,7 +172,7 @@ fn congruence(factor: &Symmetric, mut matrix: Symmetric) -> Symmetric {
         matrix.storage[(column, column)] *= 0.5;
     }
     let factor = factor.storage.view();
-    let mut half = Matrix::zeros(size, size);
+    let mut half = Matrix::lower_zeros(size);
     add_product(
         (half.view_mut(), Shape::Lower),
         1.0,

@@ -16,7 +16,16 @@ pub struct Matrix {
 impl Matrix {
     /// A matrix of zeros.
     pub fn zeros(rows: usize, columns: usize) -> Self {
-        Self { rows, columns, values: vec![0.0; rows * columns] }
+        let mut matrix = Self { rows, columns, values: vec![0.0; rows * columns] };
+        claim(&mut matrix.values);
+        matrix
+    }
+
+    /// A square matrix of zeros whose upper triangle takes no memory until it is written.
+    pub(crate) fn lower_zeros(size: usize) -> Self {
+        let mut matrix = Self { rows: size, columns: size, values: vec![0.0; size * size] };
+        (0..size).for_each(|column| claim(&mut matrix.column_mut(column)[column..]));
+        matrix
     }
 
     /// A matrix whose entries are `entry(row, column)`.
@@ -123,6 +132,16 @@ impl Matrix {
 
     pub(crate) fn view_mut(&mut self) -> MatMut<'_, f64> {
         MatMut::from_column_major_slice_mut(&mut self.values, self.rows, self.columns)
+    }
+}
+
+/// Writes to each page of fresh zeros. A page that is read first, as `+=` does, faults a second time
+/// and interrupts every other thread, which can cost a large fit half of its time.
+fn claim(zeros: &mut [f64]) {
+    const PAGE: usize = 512;
+    let zero = std::hint::black_box(0.0);
+    for page in zeros.chunks_mut(PAGE) {
+        (page[0], page[page.len() - 1]) = (zero, zero);
     }
 }
 

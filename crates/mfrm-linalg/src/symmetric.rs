@@ -18,7 +18,7 @@ pub struct Symmetric {
 impl Symmetric {
     /// A dense matrix of zeros.
     pub fn zeros(size: usize) -> Self {
-        Self { storage: Matrix::zeros(size, size), pattern: None }
+        Self { storage: Matrix::lower_zeros(size), pattern: None }
     }
 
     /// A diagonal matrix of zeros.
@@ -295,10 +295,10 @@ impl Symmetric {
     }
 
     pub(crate) fn zeros_like(&self) -> Self {
-        Self {
-            storage: Matrix::zeros(self.storage.rows(), self.storage.columns()),
-            pattern: self.pattern.clone(),
+        if self.is_dense() {
+            return Self::zeros(self.size());
         }
+        Self { storage: Matrix::zeros(self.storage.rows(), 1), pattern: self.pattern.clone() }
     }
 
     pub(crate) fn sparse_pattern(&self) -> &Pattern {

@@ -23,9 +23,7 @@ fn ratings(prefix: &str, pairs: impl Iterator<Item = [usize; 2]>) -> Ratings {
         {
             let score =
                 (1.5 + 0.7 * (ability - severities[rater]) + 0.9 * stream.normal()).round().clamp(0.0, 3.0);
-            builder
-                .push(&format!("{prefix}{person}"), &label(rater), &[criterion], &score.to_string())
-                .unwrap();
+            builder.push(&format!("{prefix}{person}"), &label(rater), &[criterion], score).unwrap();
         }
     }
     builder.finish().unwrap()
