@@ -1,7 +1,7 @@
 //! Validation studies: each is a protocol file, run by simulation and judged by its own rules.
 //!
 //! The data set is the Monte Carlo unit. A [`Study`](studies::Study) turns one data set into a
-//! [`Record`](record::Record) of measures, the [`journal`] keeps records until all are in, and
+//! [`Record`] of measures, the [`journal`] keeps records until all are in, and
 //! [`summary`] averages them in the protocol's order. So the result does not depend on threads,
 //! shards or interruptions. A data set that fails is recorded as such, and never drawn again.
 
