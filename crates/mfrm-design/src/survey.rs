@@ -44,11 +44,6 @@ impl Ratings {
         survey.persons();
         survey.findings
     }
-
-    /// The [`findings`](Self::findings) as notes.
-    pub fn design_notes(&self) -> Vec<String> {
-        self.findings().iter().map(Finding::to_string).collect()
-    }
 }
 
 impl Survey<'_> {

@@ -50,7 +50,6 @@ macro_rules! saved {
             impl TryFrom<Saved> for $result {
                 type Error = ReportError;
                 fn try_from(saved: Saved) -> Result<Self, ReportError> {
-                    #[allow(unreachable_patterns)]
                     match saved {
                         Saved::$variant(result) => Ok(result),
                         other => Err(ReportError::WrongKind { found: other.kind(), wanted: $name }),

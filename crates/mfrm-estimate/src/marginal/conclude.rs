@@ -111,7 +111,7 @@ impl Optimum<'_> {
             return false;
         }
         let mut step = factor.solve(&point.score);
-        let bar = self.log_likelihood - 1e-7 - 1e-11 * self.log_likelihood.abs();
+        let bar = self.as_good_from();
         for _ in 0..8 {
             let found = self.problem.evaluate_step(
                 Nearby { point, expansion: &self.expansion },

@@ -57,8 +57,7 @@ pub(crate) fn estimate(
         interior = Problem::new(&setting, likelihood, given).maximise(interior.values)?;
     }
 
-    // The fits use different grids, so their log-likelihoods are compared with that much slack.
-    let bar = interior.log_likelihood - 1e-7 - 1e-11 * interior.log_likelihood.abs();
+    let bar = interior.as_good_from();
     // Each estimated variance is also fitted at zero, where its score says whether that is a maximum.
     let at_zero = |likelihood, spreads, start: &Start, scores: &dyn Fn(&Optimum) -> [f64; 2]| {
         let problem = Problem::new(&setting, likelihood, spreads);

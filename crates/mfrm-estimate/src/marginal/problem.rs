@@ -71,6 +71,13 @@ pub struct Expansion {
     basis: Basis,
 }
 
+impl Optimum<'_> {
+    /// The lowest log-likelihood that is as good as this one, given rounding and a change of grid.
+    pub(super) fn as_good_from(&self) -> f64 {
+        self.log_likelihood - 1e-7 - 1e-11 * self.log_likelihood.abs()
+    }
+}
+
 impl Expansion {
     /// The varying part of a sum of parameters other than raters, as `(coordinate, coefficient)`.
     pub fn terms(&self, combination: &[(usize, f64)]) -> Vec<(usize, f64)> {
