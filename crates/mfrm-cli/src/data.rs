@@ -21,9 +21,12 @@ pub struct DataArgs {
     /// Columns of fixed facets, such as task or criterion
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     facet: Vec<String>,
-    /// Columns of person attributes, kept for DIF and bias
+    /// Columns of person attributes, for group means, DIF and bias
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     factor: Vec<String>,
+    /// Columns to carry through to the persons' results, such as a name or a class
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    keep: Vec<String>,
     /// Columns of scores whose headers are the levels of NAME: a facet, the rater or the person.
     /// FIRST..LAST is a range of columns
     #[arg(long, value_name = "NAME=COL,COL")]
@@ -77,6 +80,7 @@ impl DataArgs {
             .repeats(self.repeats);
         columns.facets.clone_from(&self.facet);
         columns.factors.clone_from(&self.factor);
+        columns.keep.clone_from(&self.keep);
         columns.markers.clone_from(&self.markers);
         columns.scale.clone_from(&self.scale);
         columns.sheet.clone_from(&self.sheet);

@@ -4,6 +4,7 @@
 
 mod commands;
 mod data;
+mod marks;
 mod model;
 mod output;
 

@@ -23,6 +23,7 @@ pub struct RatingsBuilder {
     origin: Origin,
     /// The persons, the raters, then the other facets.
     facets: Vec<OpenFacet>,
+    /// The factors, then the kept columns.
     factors: Vec<OpenFactor>,
     spellings: Levels,
     scores: Vec<u16>,
@@ -67,7 +68,7 @@ impl Ratings {
         };
         Ok(RatingsBuilder {
             facets: columns.labels().take(2 + columns.facets.len()).map(facet).collect(),
-            factors: columns.factors.iter().map(factor).collect(),
+            factors: columns.factors.iter().chain(&columns.keep).map(factor).collect(),
             columns: columns.clone(),
             origin: Origin::Memory,
             spellings: Levels::default(),
@@ -80,7 +81,7 @@ impl Ratings {
 }
 
 impl RatingsBuilder {
-    /// Adds a rating. `labels` are its facet levels and then its factor levels, in the order of the
+    /// Adds a rating. `labels` are its facet levels, its factor levels and its kept values, in the order of the
     /// [`Columns`]. The score is a number, a word of the scale, or a missing code such as `""`.
     ///
     /// # Errors
@@ -119,7 +120,7 @@ impl RatingsBuilder {
     /// position in [`Columns::labels`].
     ///
     /// # Errors
-    /// A limit is passed, or a factor changes within a person. Other faults wait for [`finish`](Self::finish),
+    /// A limit is passed, or a factor or kept column changes within a person. Other faults wait for [`finish`](Self::finish),
     /// which reports them together.
     #[inline]
     pub fn push_at<'a>(
@@ -161,6 +162,7 @@ impl RatingsBuilder {
     }
 
     fn give_factor(&mut self, factor: usize, label: &str, line: u32) -> Result<(), DataError> {
+        let is_kept = factor >= self.columns.factors.len();
         let (persons, factor) = (&self.facets[0], &mut self.factors[factor]);
         let person = persons.codes[persons.codes.len() - 1] as usize;
         factor.given.resize(persons.levels.labels.len(), None);
@@ -168,18 +170,19 @@ impl RatingsBuilder {
             return Ok(());
         }
         let level = factor.levels.code(label);
-        if level as usize >= limits::LEVELS {
+        if level as usize >= limits::LEVELS && !is_kept {
             return Err(DataError::TooManyLevels { column: factor.name.clone() });
         }
         let (first_level, first_line) = *factor.given[person].get_or_insert((level, line));
         if first_level == level {
             return Ok(());
         }
-        Err(DataError::FactorVaries {
-            factor: factor.name.clone(),
-            person: persons.levels.labels[person].clone(),
-            labels: [first_level, level].map(|level| factor.levels.labels[level as usize].clone()),
-            places: Box::new([first_line, line].map(|line| self.origin.line(line))),
+        let (column, person) = (factor.name.clone(), persons.levels.labels[person].clone());
+        let labels = [first_level, level].map(|level| factor.levels.labels[level as usize].clone());
+        let places = Box::new([first_line, line].map(|line| self.origin.line(line)));
+        Err(match is_kept {
+            true => DataError::KeptVaries { column, person, labels, places },
+            false => DataError::FactorVaries { factor: column, person, labels, places },
         })
     }
 
@@ -206,12 +209,13 @@ impl RatingsBuilder {
         let mut facets = facets.into_iter().map(OpenFacet::close);
         let (persons, positions) = facets.next().expect("the persons come first");
         let facets: Vec<Facet> = facets.map(|(facet, _)| facet).collect();
-        let factors = factors.into_iter().map(|factor| factor.close(&positions)).collect();
+        let mut factors: Vec<Factor> = factors.into_iter().map(|factor| factor.close(&positions)).collect();
+        let kept = factors.split_off(columns.factors.len());
         let by_person = ByPerson::new(&persons);
         let repeats = repeats::settle(&by_person, &facets, &categories, columns.repeats, &place)?;
 
         let mut design = Design::new(columns, persons, facets, factors, reading.scale, lines);
-        design.notes = notes;
+        (design.kept, design.notes) = (kept, notes);
         design.repeats = repeats.count as u32;
         let categories = design.leave_out(&categories, &repeats.dropped);
         if design.lines.len() == scores.len() {

@@ -32,8 +32,11 @@ pub struct Columns {
     pub score: String,
     /// The fixed facets. A column is never a facet just for being present.
     pub facets: Vec<String>,
-    /// Attributes of persons, kept for DIF and bias.
+    /// Attributes of persons, for group means, DIF and bias.
     pub factors: Vec<String>,
+    /// Columns that are carried through to the persons' results, such as a name. They may have another role too.
+    #[serde(default)]
+    pub keep: Vec<String>,
     /// The ordered categories. By default they are read from the scores.
     pub scale: Option<Scale>,
     /// What marks a missing score, besides an empty cell, `NA`, `N/A` and `.`.
@@ -101,6 +104,7 @@ impl Columns {
             score: score.into(),
             facets: Vec::new(),
             factors: Vec::new(),
+            keep: Vec::new(),
             scale: None,
             missing_codes: Vec::new(),
             missing: Missing::Fail,
@@ -120,6 +124,12 @@ impl Columns {
     /// Adds an attribute of persons.
     pub fn factor(mut self, column: &str) -> Self {
         self.factors.push(column.into());
+        self
+    }
+
+    /// Adds a column to carry through to the persons' results.
+    pub fn keep(mut self, column: &str) -> Self {
+        self.keep.push(column.into());
         self
     }
 
@@ -161,31 +171,37 @@ impl Columns {
         Self { sheet: Some(name.into()), ..self }
     }
 
-    /// The names of the columns of labels: the person, the rater, the facets, then the factors.
+    /// The names of the columns of labels: the person, the rater, the facets, the factors, then those to keep.
     pub fn labels(&self) -> impl Iterator<Item = &String> {
-        [&self.person, &self.rater].into_iter().chain(&self.facets).chain(&self.factors)
+        [&self.person, &self.rater].into_iter().chain(&self.facets).chain(&self.factors).chain(&self.keep)
     }
 
     /// Checks the options before anything is read.
     ///
     /// # Errors
-    /// A name is empty or has two roles, or there are too many facets or factors.
+    /// A name is empty or has two roles, or there are too many facets, factors or kept columns.
     pub fn check(&self) -> Result<(), DataError> {
-        let found = self.facets.len().max(self.factors.len());
+        let found = self.facets.len().max(self.factors.len()).max(self.keep.len());
         if found > limits::FACETS {
             return Err(DataError::TooManyFacets { found });
         }
-        let mut seen = Vec::new();
-        for name in self.labels().chain([&self.score]) {
-            let folded = fold(name);
-            if folded.is_empty() {
-                return Err(DataError::EmptyName);
-            }
-            if seen.contains(&folded) {
-                return Err(DataError::TwoRoles { column: name.clone() });
-            }
-            seen.push(folded);
-        }
-        Ok(())
+        let roles = self.labels().take(2 + self.facets.len() + self.factors.len());
+        check_names(roles.chain([&self.score]))?;
+        check_names(self.keep.iter())
     }
+}
+
+fn check_names<'a>(names: impl Iterator<Item = &'a String>) -> Result<(), DataError> {
+    let mut seen = Vec::new();
+    for name in names {
+        let folded = fold(name);
+        if folded.is_empty() {
+            return Err(DataError::EmptyName);
+        }
+        if seen.contains(&folded) {
+            return Err(DataError::TwoRoles { column: name.clone() });
+        }
+        seen.push(folded);
+    }
+    Ok(())
 }

@@ -22,7 +22,7 @@ impl Design {
             require(all_below(facet.codes.iter().copied(), facet.levels.len()), "a code has no label")?;
             require(are_distinct(&facet.levels), "a label is blank or listed twice")?;
         }
-        for factor in &self.factors {
+        for factor in self.factors.iter().chain(&self.kept) {
             require(factor.codes.len() == self.persons.levels.len(), "a factor needs one entry per person")?;
             require(
                 all_below(factor.codes.iter().flatten().copied(), factor.levels.len()),

@@ -42,6 +42,13 @@ pub enum DataError {
     )]
     FactorVaries { factor: Label, person: Label, labels: [Label; 2], places: Box<[Place; 2]> },
     #[error(
+        "the kept column {} changes within a person: {} is {} at {first_place} but {} at {second_place}. \
+         The results have one row for each person, so correct it, or leave it out of --keep",
+        quote(column), quote(person), quote(&labels[0]), quote(&labels[1]),
+        first_place = places[0], second_place = places[1]
+    )]
+    KeptVaries { column: Label, person: Label, labels: [Label; 2], places: Box<[Place; 2]> },
+    #[error(
         "the score is missing for {}: {culprits}. Fill in the scores, or leave these ratings out with --missing omit",
         counted(culprits.count, "rating")
     )]

@@ -23,7 +23,7 @@ pub struct Facet {
     pub(crate) codes: Vec<u32>,
 }
 
-/// An attribute of persons, such as a first language, kept for DIF and bias.
+/// An attribute of persons, such as a first language or a name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Factor {
     pub(crate) name: Label,
@@ -74,6 +74,11 @@ impl Factor {
     /// The distinct labels, in natural order.
     pub fn levels(&self) -> &[Label] {
         &self.levels
+    }
+
+    /// A person's label, if they have one.
+    pub fn label_of(&self, person: usize) -> Option<&Label> {
+        self.codes[person].map(|code| &self.levels[code as usize])
     }
 
     /// For each person, the position of their label in [`levels`](Self::levels), if they have one.

@@ -25,9 +25,7 @@ impl Design {
         {
             self.notes.extend(label_notes(column, labels));
         }
-        let general = self.notes.len();
         self.notes.extend(label_notes(&self.persons.name, &self.persons.levels));
-        self.notes_naming_persons = self.notes.len() - general;
     }
 }
 

@@ -1,7 +1,7 @@
 //! Ratings in columns. Every column has one entry per scored rating, in the order of the input.
 
 use crate::text::fold;
-use crate::{Columns, DataError, Facet, FacetId, Factor, Missing, Scale, differences};
+use crate::{Columns, DataError, Disguise, Facet, FacetId, Factor, Missing, Scale, differences};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
 
@@ -26,6 +26,8 @@ pub(crate) struct Design {
     pub persons: Facet,
     pub facets: Vec<Facet>,
     pub factors: Vec<Factor>,
+    #[serde(default)]
+    pub kept: Vec<Factor>,
     pub scale: Scale,
     #[serde(with = "differences")]
     pub rows: Vec<u32>,
@@ -34,8 +36,6 @@ pub(crate) struct Design {
     pub omitted: Vec<Omitted>,
     pub repeats: u32,
     pub notes: Vec<String>,
-    /// How many of the last notes quote persons' labels.
-    pub notes_naming_persons: usize,
     #[serde(skip)]
     by_person: Index,
 }
@@ -50,7 +50,7 @@ struct Index(OnceLock<ByPerson>);
 pub struct Omitted {
     /// Its number among the input's ratings, from 1.
     pub row: u32,
-    /// Its line in the file.
+    /// Its line in the file, or zero in anonymized ratings.
     pub line: u32,
     /// The position of its person.
     pub person: u32,
@@ -92,19 +92,10 @@ impl Ratings {
         Self { design: Arc::new(design), categories: categories.into() }
     }
 
-    /// The same ratings with the persons called `Person 1`, `Person 2` and so on, in their present order.
-    ///
-    /// Notes and column headers that name persons are removed. Raters, facets and factors keep their labels.
+    /// The same ratings under a new [`Disguise`]: the persons are `Person 1`, `Person 2` and so on, in a random order.
     #[must_use]
     pub fn anonymized(&self) -> Self {
-        let mut design = Design::clone(&self.design);
-        let persons = 1..=design.persons.levels.len();
-        design.persons.levels = persons.map(|number| format!("Person {number}").into()).collect();
-        let naming = std::mem::take(&mut design.notes_naming_persons);
-        design.notes.truncate(design.notes.len().saturating_sub(naming));
-        design.columns.wide.take_if(|wide| fold(&wide.name) == fold(&design.columns.person));
-        design.columns.sheet = None;
-        Self { design: Arc::new(design), categories: Arc::clone(&self.categories) }
+        Disguise::of(self).apply(self).ratings
     }
 
     /// The same design with other scores, one category per scored rating.
@@ -174,6 +165,11 @@ impl Ratings {
         &self.design.factors
     }
 
+    /// The columns that are carried through to the persons' results.
+    pub fn kept(&self) -> &[Factor] {
+        &self.design.kept
+    }
+
     /// The ordered categories.
     pub fn scale(&self) -> &Scale {
         &self.design.scale
@@ -189,7 +185,7 @@ impl Ratings {
         &self.design.rows
     }
 
-    /// The line of the file that holds each rating.
+    /// The line of the file that holds each rating, or zero in anonymized ratings.
     pub fn lines(&self) -> &[u32] {
         &self.design.lines
     }
@@ -239,7 +235,7 @@ impl Design {
         lines: Vec<u32>,
     ) -> Self {
         let rows = (1..).take(lines.len()).collect();
-        let (omitted, repeats, notes, notes_naming_persons, by_person) = Default::default();
+        let (omitted, repeats, notes, kept, by_person) = Default::default();
         Self {
             columns,
             persons,
@@ -251,7 +247,7 @@ impl Design {
             omitted,
             repeats,
             notes,
-            notes_naming_persons,
+            kept,
             by_person,
         }
     }

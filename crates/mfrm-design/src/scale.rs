@@ -196,6 +196,6 @@ impl TryFrom<Unchecked> for Scale {
 }
 
 /// Removes the rounding error of sums such as 0.1 + 0.2.
-fn tidy(score: f64) -> f64 {
+pub fn tidy(score: f64) -> f64 {
     if score.abs() < 1e6 { (score * 1e9).round() / 1e9 + 0.0 } else { score }
 }

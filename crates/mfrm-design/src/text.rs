@@ -1,5 +1,6 @@
 //! Labels, names and numbers as people type them, and as messages quote them.
 
+use mfrm_table::Label;
 use std::cmp::Ordering;
 use std::fmt::Display;
 use unicode_normalization::UnicodeNormalization;
@@ -107,6 +108,13 @@ fn take_digits<'a>(text: &mut &'a [u8]) -> &'a [u8] {
     let (digits, rest) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
     *text = rest;
     &digits[digits.iter().take_while(|&&digit| digit == b'0').count()..]
+}
+
+/// The label that is most like `text`, case and spacing aside. The first wins a tie.
+pub fn nearest<'a>(text: &str, labels: impl IntoIterator<Item = &'a Label>) -> Option<&'a Label> {
+    let text = fold(text);
+    let unlikeness = labels.into_iter().map(|label| (1.0 - strsim::jaro_winkler(&fold(label), &text), label));
+    unlikeness.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, label)| label)
 }
 
 /// The user's text in quotes, cut if it is long and with control characters made visible.

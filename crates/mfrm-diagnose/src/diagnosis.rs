@@ -10,6 +10,7 @@ use crate::{
     dependence, levels, listing, separation, targeting,
 };
 use mfrm_design::Scale;
+use mfrm_design::{Disguise, text::natural_order};
 use mfrm_estimate::Fit;
 use mfrm_table::{Label, Reason, Tables};
 use serde::{Deserialize, Serialize};
@@ -23,7 +24,8 @@ const FEW_SCORE_POINTS: f64 = 15.0;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Diagnosis {
-    fit_id: String,
+    /// The fingerprint of the fit.
+    pub fit_id: String,
     /// The name of the persons' column.
     pub person_column: Label,
     /// The names of the facets, the raters first.
@@ -134,12 +136,43 @@ impl Diagnosis {
         self.fit.iter().find(|row| &*row.facet == facet && &*row.level == level)
     }
 
-    /// Replaces every person's label.
-    pub fn rename_persons(&mut self, rename: &mut dyn FnMut(&Label) -> Label) {
-        let rows =
-            self.fit.iter_mut().filter(|row| row.facet == self.person_column).map(|row| &mut row.level);
-        let lists = self.residuals.iter_mut().chain(&mut self.rater_unexpected).chain([&mut self.unexpected]);
-        rows.chain(lists.flatten().map(|row| &mut row.person)).for_each(|label| *label = rename(label));
+    /// Every person who is named.
+    pub fn person_labels(&self) -> impl Iterator<Item = &Label> {
+        let rows = self.fit.iter().filter(|row| row.facet == self.person_column).map(|row| &row.level);
+        let lists = self.residuals.iter().chain(&self.rater_unexpected).chain([&self.unexpected]);
+        rows.chain(lists.flatten().map(|row| &row.person))
+    }
+
+    /// Renames the persons, and puts them and their ratings in their new order. `fit` is the disguised fit,
+    /// with the new number of each rating. Without it the ratings lose their numbers.
+    pub fn disguise(&mut self, disguise: &Disguise, fit: Option<(&Fit, &[u32])>) {
+        for rows in self
+            .fit
+            .chunk_by_mut(|a, b| a.facet == b.facet)
+            .filter(|rows| rows[0].facet == self.person_column)
+        {
+            rows.iter_mut().for_each(|row| disguise.rename(&mut row.level));
+            rows.sort_by(|a, b| natural_order(&a.level, &b.level));
+        }
+        let renumbered = |row: u32| fit.and_then(|(_, rows)| rows.get(row as usize).copied()).unwrap_or(0);
+        for list in self.residuals.iter_mut().chain([&mut self.unexpected]) {
+            for own in list.iter_mut() {
+                disguise.rename(&mut own.person);
+                (own.row, own.line) = (renumbered(own.row), 0);
+            }
+            list.sort_by(|a, b| a.row.cmp(&b.row).then_with(|| natural_order(&a.person, &b.person)));
+        }
+        let size = |own: &Residual| own.standardized.value().map_or(0.0, f64::abs);
+        self.unexpected.sort_by(|a, b| size(b).total_cmp(&size(a)));
+        self.probabilities =
+            self.probabilities.take().filter(|_| fit.is_some()).map(|own| own.renumbered(renumbered));
+        // Among equal surprises this list took the first in the file, so it is made again.
+        let whole = fit.filter(|_| {
+            self.rater_unexpected.is_some() && self.overview.selected == self.overview.source_rows
+        });
+        let residuals = whole.and_then(|(fit, _)| Residuals::new(fit).ok());
+        self.rater_unexpected =
+            residuals.map(|residuals| listing::by_rater(&residuals, &Selection::default()));
     }
 
     /// `overview`, `fit`, `separation`, `categories`, `category_use`, `agreement`, `unexpected` and

@@ -16,7 +16,7 @@ const PER_RATER: usize = 5;
 pub struct Residual {
     /// Its number among the input's ratings, from 1.
     pub row: u32,
-    /// Its line in the file.
+    /// Its line in the file, or zero in anonymized ratings.
     pub line: u32,
     /// The person.
     pub person: Label,
@@ -139,6 +139,18 @@ impl Probabilities {
         found
     }
 
+    /// In the order of the ratings' new numbers.
+    pub(crate) fn renumbered(self, number: impl Fn(u32) -> u32) -> Self {
+        let width = (self.values.len() / self.rows.len().max(1)).max(1);
+        let mut rows: Vec<_> =
+            self.rows.iter().map(|&row| number(row)).zip(self.values.chunks(width)).collect();
+        rows.sort_by_key(|&(row, _)| row);
+        Self {
+            rows: rows.iter().map(|row| row.0).collect(),
+            values: rows.iter().flat_map(|row| row.1).copied().collect(),
+        }
+    }
+
     pub(crate) fn table(&self, scale: &Scale) -> Table {
         let (places, width): (Vec<usize>, _) = ((0..self.values.len()).collect(), scale.categories());
         Table::of("probabilities", &places)
@@ -174,7 +186,7 @@ pub(crate) fn table(name: &str, rows: &[Residual], facets: &[Label], scale: &Sca
         |row: &Residual| row.expected_score.map(|mean| scale.value(row.category.unwrap_or(0).into()) - mean);
     let table = Table::of(name, rows)
         .column("row", |row| row.row)
-        .column("line", |row| row.line)
+        .column("line", |row| (row.line > 0).then_some(row.line))
         .column("person", |row| &row.person);
     let table = level_columns(table, facets, TAKEN, |row| &row.levels)
         .column("score", |row| {

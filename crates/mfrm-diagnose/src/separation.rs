@@ -73,6 +73,9 @@ fn of_persons(residuals: &Residuals) -> Separation {
         let of = |with_extremes| Separation::of_fixed(persons.name(), &measured(with_extremes), 3);
         Separation { reliability_non_extreme: Some(of(false).reliability), ..of(true) }
     };
+    if let Err(reason) = fit.tells_error_from_ability() {
+        [found.rmse, found.true_sd, found.reliability] = [reason.into(); 3];
+    }
     let words = [(0.9, "excellent"), (0.8, "good"), (0.7, "reasonable"), (0.5, "low"), (0.0, "too low")];
     let word = words.iter().find(|(least, _)| found.reliability.value().is_some_and(|value| value >= *least));
     found.label = Some(word.map_or("unknown", |word| word.1).into());

@@ -1,8 +1,9 @@
 //! Levels and steps that are held at known values, by label.
 
-use crate::{Fit, FitError, Method, Target};
-use mfrm_design::FacetId;
+use crate::{Dealt, Fit, FitError, Standard, Target};
+use mfrm_design::{Disguise, FacetId, Ratings};
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 /// Levels and steps that are held at known values.
 ///
@@ -16,6 +17,12 @@ pub struct Anchors {
     pub steps: Vec<StepAnchor>,
     /// The distance between neighbouring scores in each fit that gave anchors. The ratings must have the same.
     pub(crate) spacings: Vec<f64>,
+    /// The standard of the first fit that gave anchors.
+    #[serde(default)]
+    pub(crate) standard: Option<Arc<Standard>>,
+    /// The SD of that fit's raters.
+    #[serde(default)]
+    pub(crate) rater_sd: Option<f64>,
 }
 
 /// The known measure of one level.
@@ -59,8 +66,8 @@ pub enum StepForm {
 }
 
 impl Anchors {
-    /// Every step of a fit, and every level of its fixed facets that has a measure. Random raters and
-    /// interactions are not anchored.
+    /// Every step of a fit, every rater and level that has a measure, and the standard of its fair marks.
+    /// Interactions are not anchored.
     ///
     /// Later ratings usually share only some levels, so those that they lack are passed over, with a note.
     ///
@@ -71,9 +78,21 @@ impl Anchors {
             return Err(FitError::AnchorsNotReady);
         }
         let (ratings, layout) = (fit.ratings(), fit.layout());
-        let mut anchors = Self { spacings: vec![ratings.scale().spacing()], ..Self::default() };
-        let fixed = layout.facets().skip(usize::from(fit.method() == Method::Shared));
-        for id in fixed.filter(|&facet| layout.partial_credit() != Some(facet)) {
+        let own = Standard::own(fit, &Dealt::of_fit(fit));
+        let standard = Standard::anchored(fit, &own).unwrap_or(own);
+        let is_inherited = fit.model().anchors.standard.is_some();
+        let raters_have_scales = layout.partial_credit() == Some(FacetId::RATER);
+        let mut anchors = Self {
+            spacings: vec![ratings.scale().spacing()],
+            standard: Some(Arc::new(if is_inherited {
+                standard
+            } else {
+                standard.without_rater_order(raters_have_scales)
+            })),
+            rater_sd: Some(fit.panel_sd()),
+            ..Self::default()
+        };
+        for id in layout.facets().filter(|&facet| layout.partial_credit() != Some(facet)) {
             // Later files may call the raters' column something else.
             let facet = if id == FacetId::RATER && ratings.find_facet("rater") == Some(id) {
                 "rater"
@@ -108,11 +127,39 @@ impl Anchors {
         Ok(anchors)
     }
 
-    /// Takes in further anchors.
+    /// Takes in further anchors. The first that have a standard keep it.
     pub fn merge(&mut self, other: Self) {
         self.levels.extend(other.levels);
         self.steps.extend(other.steps);
         self.spacings.extend(other.spacings);
+        self.standard = self.standard.take().or(other.standard);
+        self.rater_sd = self.rater_sd.or(other.rater_sd);
+    }
+
+    /// The standard that fair marks are held to, if these anchors came from a fit.
+    pub fn standard(&self) -> Option<&Standard> {
+        self.standard.as_deref()
+    }
+
+    /// Renames the raters as a disguise does those of `ratings`. If it renames any, the absent ones lose their labels.
+    pub fn disguise(&mut self, disguise: &Disguise, ratings: &Ratings, partial_credit: Option<&str>) {
+        if !disguise.renames_raters() {
+            return;
+        }
+        let is_rater = |facet: &str| ratings.find_facet(facet) == Some(FacetId::RATER);
+        let rename = |label: &mut String| {
+            let own = ratings.raters().level(label.trim()).map(|rater| &ratings.raters().levels()[rater]);
+            *label = own.map_or("(unnamed)".into(), |own| disguise.rater(own).to_string());
+        };
+        self.levels
+            .iter_mut()
+            .filter(|anchor| is_rater(&anchor.facet))
+            .for_each(|anchor| rename(&mut anchor.level));
+        self.levels.sort_by(|a, b| a.value.total_cmp(&b.value));
+        if partial_credit.is_some_and(is_rater) {
+            self.steps.iter_mut().flat_map(|anchor| &mut anchor.scale).for_each(rename);
+            self.steps.sort_by(|a, b| a.value.total_cmp(&b.value));
+        }
     }
 
     /// Whether nothing is anchored.

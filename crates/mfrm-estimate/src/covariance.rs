@@ -54,15 +54,30 @@ impl Covariance {
         self.of_terms([first, second], [&self.terms(first), &self.terms(second)])
     }
 
+    /// The covariance of one sum of parameters with each of many, at the cost of one solve.
+    pub fn with_each(&self, first: &[(usize, f64)], others: &[Vec<(usize, f64)>]) -> Vec<f64> {
+        let terms = self.terms(first);
+        let centred = self.centred(first, &terms);
+        let product = self.free.apply(columns(self.free.size(), [terms].into_iter()).values());
+        let with = |other: &Vec<(usize, f64)>| {
+            let terms = self.terms(other);
+            terms.iter().map(|term| term.1 * product[term.0]).sum::<f64>()
+                + self.centring([centred, self.centred(other, &terms)])
+                + self.conditional(first, other)
+        };
+        others.iter().map(with).collect()
+    }
+
     /// The covariance matrix of several sums of parameters.
     pub fn matrix(&self, combinations: &[Vec<(usize, f64)>]) -> Symmetric {
         let terms: Vec<_> = combinations.iter().map(|sum| self.terms(sum)).collect();
         let mut matrix = if self.basis.is_sparse() {
             let among = self.free.among(&terms);
-            let centring = |a: usize, b: usize| {
-                self.centring([&combinations[a], &combinations[b]], [&terms[a], &terms[b]])
-            };
-            Symmetric::from_fn(terms.len(), |row, column| among.get(row, column) + centring(row, column))
+            let centred: Vec<_> =
+                combinations.iter().zip(&terms).map(|(sum, terms)| self.centred(sum, terms)).collect();
+            Symmetric::from_fn(terms.len(), |row, column| {
+                among.get(row, column) + self.centring([centred[row], centred[column]])
+            })
         } else {
             let weights = columns(self.free.size(), terms.into_iter());
             Symmetric::from_lower(weights.transposed_times(&self.free.times(&weights)))
@@ -77,17 +92,19 @@ impl Covariance {
     /// The covariance of two `sums` of parameters, given their `terms` in the coordinates.
     fn of_terms(&self, sums: [&[(usize, f64)]; 2], terms: [&[(usize, f64)]; 2]) -> f64 {
         self.free.between(terms[0], terms[1])
-            + self.centring(sums, terms)
+            + self.centring([0, 1].map(|side| self.centred(sums[side], terms[side])))
             + self.conditional(sums[0], sums[1])
     }
 
-    /// What taking out the raters' mean adds to it.
-    fn centring(&self, sums: [&[(usize, f64)]; 2], terms: [&[(usize, f64)]; 2]) -> f64 {
-        let Some(centring) = self.basis.centring() else { return 0.0 };
-        let (covariances, variance) = &self.mean;
-        let losses = sums.map(|sum| centring.loss(sum));
-        let with_mean = terms.map(|terms| terms.iter().map(|term| term.1 * covariances[term.0]).sum::<f64>());
-        losses[0] * losses[1] * variance - losses[0] * with_mean[1] - losses[1] * with_mean[0]
+    /// How much of the raters' mean a sum loses, and its covariance with that mean.
+    fn centred(&self, sum: &[(usize, f64)], terms: &[(usize, f64)]) -> (f64, f64) {
+        let Some(centring) = self.basis.centring() else { return (0.0, 0.0) };
+        (centring.loss(sum), terms.iter().map(|term| term.1 * self.mean.0[term.0]).sum())
+    }
+
+    /// What taking out that mean adds to the covariance of two sums.
+    fn centring(&self, [first, second]: [(f64, f64); 2]) -> f64 {
+        first.0 * second.0 * self.mean.1 - first.0 * second.1 - second.0 * first.1
     }
 
     fn terms(&self, combination: &[(usize, f64)]) -> Vec<(usize, f64)> {

@@ -18,6 +18,7 @@ mod fit;
 mod layout;
 mod marginal;
 mod model;
+mod standard;
 mod start;
 
 pub use anchors::{Anchors, LevelAnchor, StepAnchor, StepForm};
@@ -29,3 +30,4 @@ pub use fit::{Fit, InteractionEffect, Measure, Population, Rater, SparseCategori
 pub use layout::{Combination, Layout, Status, Target};
 pub use marginal::{Expansion, ProfilePoint, RaterPosterior};
 pub use model::{Method, Model};
+pub use standard::{Cells, Dealt, Portion, Response, Standard, StandardFacet};

@@ -3,7 +3,7 @@
 use crate::{InferenceError, RaterFlags, Resampling, SimulatedTest, residual_tests};
 use mfrm_diagnose::{DiagnoseOptions, Diagnosis};
 use mfrm_estimate::Fit;
-use mfrm_table::{Label, Tables};
+use mfrm_table::Tables;
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 
@@ -42,11 +42,6 @@ impl Diagnostics {
     /// The fingerprint of the fit.
     pub fn fit_id(&self) -> &str {
         self.diagnosis.fit_id()
-    }
-
-    /// Replaces every person's label.
-    pub fn rename_persons(&mut self, rename: &mut dyn FnMut(&Label) -> Label) {
-        self.diagnosis.rename_persons(rename);
     }
 
     /// `flags`, then the diagnosis's tables with the flags and p-values added, and the notes.

@@ -38,7 +38,8 @@ pub struct LaplaceCheck {
     pub seed: u64,
     /// The SDs, facet levels and steps, unless a variance is zero.
     pub shifts: Vec<LaplaceShift>,
-    fit_id: String,
+    /// The fingerprint of the fit.
+    pub fit_id: String,
     cautions: Vec<String>,
 }
 

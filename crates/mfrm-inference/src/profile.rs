@@ -30,7 +30,8 @@ pub struct Profile {
     pub cutoff: f64,
     /// Every refit, by rising SD.
     pub evaluations: Vec<ProfileEvaluation>,
-    fit_id: String,
+    /// The fingerprint of the fit.
+    pub fit_id: String,
     cautions: Vec<String>,
 }
 

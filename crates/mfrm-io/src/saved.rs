@@ -1,4 +1,4 @@
-//! The envelope of saved files: `{"format":"mfrm","version":1,"content":...,"checksum":N}`.
+//! The envelope of saved files: `{"format":"mfrm","version":2,"content":...,"checksum":N}`.
 //!
 //! The checksum is a CRC-32 of all that precedes it, white space aside. It catches damage and edits, so that
 //! numbers which no longer belong together are never used, and it lets a file be indented.
@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
-/// The version of the saved format that this crate writes and reads.
-pub const FORMAT_VERSION: u64 = 1;
+/// The version of the saved format that this crate writes. It reads every earlier one too.
+pub const FORMAT_VERSION: u64 = 2;
 
 const OPENING: &str = r#"{"format":"mfrm","version":"#;
 const CHECKSUM_KEY: &[u8] = br#""checksum""#;
@@ -76,7 +76,7 @@ fn check_version(head: &[u8]) -> Result<(), FileError> {
     let head: String = String::from_utf8_lossy(without_mark(head)).split_whitespace().collect();
     let rest = head.strip_prefix(OPENING).ok_or(Problem::Foreign)?;
     match rest.split(',').next().and_then(|version| version.parse().ok()) {
-        Some(FORMAT_VERSION) => Ok(()),
+        Some(1..=FORMAT_VERSION) => Ok(()),
         Some(version) if version > FORMAT_VERSION => Err(Problem::Newer { version }.into()),
         _ => Err(damaged("it has no format version")),
     }

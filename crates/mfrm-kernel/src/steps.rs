@@ -139,7 +139,13 @@ impl Steps {
     /// As [`moments`](Self::moments), with the central moments up to the fourth.
     #[inline]
     pub fn cumulants(&self, eta: f64, probabilities: &mut [f64]) -> Cumulants {
-        let mean = self.moments(eta, probabilities).mean;
+        self.cumulants_with(eta, eta.exp(), probabilities)
+    }
+
+    /// As [`cumulants`](Self::cumulants), given the `power` `exp(eta)`.
+    #[inline(always)]
+    pub fn cumulants_with(&self, eta: f64, power: f64, probabilities: &mut [f64]) -> Cumulants {
+        let mean = self.distribution(eta, power, eta.abs(), probabilities).mean;
         let mut cumulants = Cumulants { mean, ..Cumulants::default() };
         for (category, probability) in probabilities[..self.categories()].iter().enumerate() {
             let deviation = category as f64 - mean;

@@ -3,6 +3,8 @@
 pub use mfrm_design::text::{list, list_up_to};
 
 pub const MINUS: char = '−';
+/// A number that needs more decimals than this is as good as zero.
+const MOST_DECIMALS: usize = 5;
 
 /// A number to so many decimals, with a true minus sign and no negative zero.
 pub fn fixed(value: f64, decimals: usize) -> String {
@@ -27,6 +29,12 @@ pub fn decimals_for(values: impl Iterator<Item = f64> + Clone, most: usize) -> u
         !scaled.is_finite() || (scaled - scaled.round()).abs() < 1e-9
     };
     (0..most).find(|&decimals| values.clone().all(|value| is_exact(value, decimals))).unwrap_or(most)
+}
+
+/// Two decimals, or as many as it takes to show two digits of the largest value. Logits on a long scale are small.
+pub fn decimals_to_show(values: impl IntoIterator<Item = f64>) -> usize {
+    let largest = values.into_iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
+    (2..=MOST_DECIMALS).find(|&decimals| largest * 10f64.powi(decimals as i32) >= 9.5).unwrap_or(2)
 }
 
 /// A count with commas between its thousands.
@@ -72,6 +80,10 @@ mod tests {
     fn numbers_read_as_in_print() {
         assert_eq!([-0.004, -1.236, f64::NEG_INFINITY].map(|value| fixed(value, 2)), ["0.00", "−1.24", "−∞"]);
         assert_eq!([short(2.5, 3), short(1200.0, 3), grouped(1_000_020)], ["2.5", "1,200", "1,000,020"]);
+        assert_eq!(
+            [1.3, -0.1, 0.0123, 0.004, 1e-9].map(|value| decimals_to_show([0.0, value])),
+            [2, 2, 3, 4, 2]
+        );
         assert_eq!([0.0, 0.001, 0.5, 0.999].map(percent), ["0%", "under 1%", "50%", "over 99%"]);
     }
 }

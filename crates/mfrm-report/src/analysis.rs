@@ -1,7 +1,7 @@
 //! A fit as `mfrm fit` prints and saves it.
 
-use mfrm_design::Finding;
-use mfrm_estimate::Fit;
+use mfrm_design::{Finding, Ratings};
+use mfrm_estimate::{Fit, FitError};
 use mfrm_inference::{InteractionTest, Intervals};
 use mfrm_table::{Level, Tables};
 use serde::{Deserialize, Serialize};
@@ -35,11 +35,11 @@ impl Analysis {
         self.interaction_test.as_ref()
     }
 
-    /// The same, with the persons called `Person 1`, `Person 2` and so on. The fingerprint stays as it is.
-    #[must_use]
-    pub fn anonymized(&self) -> Self {
-        let fit = self.fit.with_relabelled(&self.fit.ratings().anonymized()).expect("only labels differ");
-        Self { fit, ..self.clone() }
+    /// The same, for the same ratings with their persons in another order and under other labels.
+    pub(crate) fn reordered(&self, ratings: &Ratings) -> Result<Self, FitError> {
+        let mut reordered = Self { fit: self.fit.reordered(ratings)?, ..self.clone() };
+        reordered.intervals.fit_id = reordered.fit.id().into();
+        Ok(reordered)
     }
 
     /// The fit's fingerprint.

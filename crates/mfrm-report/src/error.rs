@@ -33,4 +33,21 @@ pub enum ReportError {
     SeveralFits,
     #[error("two of the files hold {kind}; give one")]
     Twice { kind: &'static str },
+    #[error(
+        "the file that holds {kind} names raters who are persons too; give the fit as well, so that they can be renamed"
+    )]
+    RatersNamed { kind: &'static str },
+    #[error(transparent)]
+    Plan(#[from] PlanError),
+}
+
+/// Why a whole analysis cannot be run.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum PlanError {
+    /// The model cannot be fitted.
+    #[error(transparent)]
+    Fit(#[from] mfrm_estimate::FitError),
+    /// The options for scoring do not suit the ratings.
+    #[error(transparent)]
+    Score(#[from] mfrm_score::ScoreError),
 }

@@ -12,7 +12,7 @@
 //!
 //! assert_eq!(review.cell(3, "rater").and_then(|cell| cell.text()), Some("Dagmar"));
 //! assert_eq!(review.cell(3, "severity").and_then(|cell| cell.text()), Some("severe"));
-//! # Ok::<(), mfrm_estimate::FitError>(())
+//! # Ok::<(), mfrm_report::PlanError>(())
 //! ```
 
 mod analysis;
@@ -27,7 +27,7 @@ pub use comparison::{
     ComparedModel, Comparison, EffectComparison, GroupComparison, Pair, PersonComparison, RatingComparison,
     ResponseComparison,
 };
-pub use error::ReportError;
+pub use error::{PlanError, ReportError};
 pub use plan::Plan;
 pub use results::{Results, Skipped};
 pub use saved::Saved;

@@ -1,9 +1,9 @@
 //! The whole analysis, from ratings to results.
 
-use crate::{Analysis, Comparison, Results, Saved, Skipped};
-use mfrm_design::Ratings;
+use crate::{Analysis, Comparison, PlanError, Results, Saved, Skipped};
+use mfrm_design::{Disguise, Ratings};
 use mfrm_diagnose::{DiagnoseOptions, Extra, Pool};
-use mfrm_estimate::{Fit, FitError, Method, Model};
+use mfrm_estimate::{Fit, Method, Model};
 use mfrm_inference::{Bootstrap, Diagnostics, Dif, DifOptions, Profile, Resampling};
 use mfrm_score::Scoring;
 use mfrm_table::Level;
@@ -26,14 +26,15 @@ const MOST_COMPARED: usize = 20_000;
 /// let results = Plan::default().cuts([3.0]).run(&mfrm_simulate::example())?;
 /// let tables = results.tables();
 /// assert_eq!(tables.get("persons").map(|persons| persons.len()), Some(180));
-/// # Ok::<(), mfrm_estimate::FitError>(())
+/// # Ok::<(), mfrm_report::PlanError>(())
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Plan {
     model: Model,
     level: Level,
-    cuts: Vec<f64>,
+    scoring: Scoring,
+    anonymize: bool,
     bootstrap: Option<usize>,
     dif: Vec<String>,
     item: Option<String>,
@@ -60,7 +61,18 @@ impl Plan {
 
     /// Sets each fair average against these cut scores, which are in the file's units.
     pub fn cuts(self, cuts: impl IntoIterator<Item = f64>) -> Self {
-        Self { cuts: cuts.into_iter().collect(), ..self }
+        Self { scoring: self.scoring.cuts(cuts), ..self }
+    }
+
+    /// Sets all the options for scoring, the cuts among them. The level stays the plan's.
+    pub fn scoring(self, scoring: Scoring) -> Self {
+        Self { scoring, ..self }
+    }
+
+    /// Disguises the ratings before anything is computed. Their order is then random, so what is simulated
+    /// differs a little from run to run, whatever the seed.
+    pub fn anonymize(self) -> Self {
+        Self { anonymize: true, ..self }
     }
 
     /// Adds bootstrap intervals for the raters, from this many refits.
@@ -89,8 +101,8 @@ impl Plan {
     /// Runs the analysis. A part that cannot be computed is recorded with its reason, and the rest goes on.
     ///
     /// # Errors
-    /// The model cannot be fitted.
-    pub fn run(&self, ratings: &Ratings) -> Result<Results, FitError> {
+    /// The options for scoring do not suit the ratings, which is found before any work, or the model cannot be fitted.
+    pub fn run(&self, ratings: &Ratings) -> Result<Results, PlanError> {
         self.run_with_progress(ratings, &|_| {})
     }
 
@@ -102,13 +114,20 @@ impl Plan {
         &self,
         ratings: &Ratings,
         progress: &(dyn Fn(&str) + Sync),
-    ) -> Result<Results, FitError> {
+    ) -> Result<Results, PlanError> {
+        self.scoring.check(ratings, &self.model)?;
+        if self.anonymize {
+            let (disguise, mut plan) = (Disguise::of(ratings), Self { anonymize: false, ..self.clone() });
+            plan.scoring = plan.scoring.disguised(&disguise);
+            plan.model.anchors.disguise(&disguise, ratings, self.model.partial_credit.as_deref());
+            return plan.run_with_progress(&disguise.apply(ratings).ratings, progress);
+        }
         progress("fit");
         let fit = &self.model.fit(ratings)?;
         let mut run =
             Run { saved: vec![Analysis::new(fit.clone(), self.level).into()], skipped: Vec::new(), progress };
         let is_shared = fit.method() == Method::Shared;
-        if is_shared && self.model.rater_sd.is_none() {
+        if is_shared && fit.model().rater_sd.is_none() {
             run.part("profile", || Profile::new(fit, self.level));
         }
         if let Some(replicates) = self.bootstrap {
@@ -117,11 +136,7 @@ impl Plan {
             };
             run.part("bootstrap", || refits().map(|bootstrap| bootstrap.with_level(self.level)));
         }
-        let scoring = || Scoring::new().level(self.level);
-        if self.cuts.is_empty() || !run.part("cuts", || scoring().cuts(self.cuts.iter().copied()).score(fit))
-        {
-            run.part("scores", || scoring().score(fit));
-        }
+        run.part("scores", || self.scoring.clone().level(self.level).score(fit));
         run.part("diagnostics", || Diagnostics::new(fit, &self.diagnose_options(fit), &self.resampling));
         if let Some((first, rest)) = self.dif.split_first() {
             let options = rest.iter().fold(DifOptions::new(first), |options, factor| options.factor(factor));
@@ -199,16 +214,12 @@ impl Plan {
 }
 
 impl Run<'_> {
-    /// Keeps a part, or why it failed. Returns whether it succeeded.
-    fn part<T: Into<Saved>, E: Display>(
-        &mut self,
-        name: &str,
-        compute: impl FnOnce() -> Result<T, E>,
-    ) -> bool {
+    /// Keeps a part, or why it failed.
+    fn part<T: Into<Saved>, E: Display>(&mut self, name: &str, compute: impl FnOnce() -> Result<T, E>) {
         (self.progress)(name);
-        compute()
-            .map(|part| self.saved.push(part.into()))
-            .map_err(|error| self.skipped.push((name.into(), error.to_string())))
-            .is_ok()
+        match compute() {
+            Ok(part) => self.saved.push(part.into()),
+            Err(error) => self.skipped.push((name.into(), error.to_string())),
+        }
     }
 }

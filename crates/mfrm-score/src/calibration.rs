@@ -1,10 +1,8 @@
 //! What scoring takes from a fit.
 
-use crate::fair::mean_measure;
 use crate::groups::Group;
 use crate::{Estimator, Item, ScoreError};
-use mfrm_design::FacetId;
-use mfrm_estimate::{Fit, Method, Target};
+use mfrm_estimate::{Fit, Method};
 use mfrm_kernel::Steps;
 use mfrm_linalg::Inverse;
 
@@ -13,8 +11,6 @@ pub(crate) struct Calibration {
     pub(crate) scales: Vec<Steps>,
     /// In the order of their raters.
     pub(crate) cells: Vec<Cell>,
-    /// How much stricter each rater is than the mean of the fit's raters.
-    pub(crate) harshness: Vec<f64>,
     pub(crate) rule: Rule,
 }
 
@@ -69,10 +65,6 @@ impl Calibration {
             scale: structure.scale_of[cell],
             offset,
         };
-        let mean = mean_measure(fit, FacetId::RATER);
-        let harshness = |rater| {
-            fit.estimate_of(Target::Level(FacetId::RATER, rater)).value().map_or(0.0, |own| own - mean)
-        };
         let rule = match (fit.person_mean().value(), fit.person_sd().value()) {
             (Some(mean), Some(sd)) => Rule::Posterior(Population { mean, sd, raters: None }),
             _ if fit.method() == Method::Pairwise => Rule::Point(Estimator::Warm),
@@ -81,9 +73,14 @@ impl Calibration {
         Ok(Self {
             scales: fit.scales(),
             cells: fit.offsets().into_iter().enumerate().map(cell).collect(),
-            harshness: (0..structure.raters).map(harshness).collect(),
             rule,
         })
+    }
+
+    /// The covariance of the random raters, if any is uncertain.
+    pub(crate) fn rater_covariance(&self) -> Option<&Inverse> {
+        let Rule::Posterior(population) = &self.rule else { return None };
+        population.raters.as_ref().map(|raters| &raters.covariance)
     }
 
     /// Replaces `items` by a group's ratings.

@@ -1,14 +1,12 @@
-//! Measures in the file's own units.
+//! Measures in the file's own units, as FACETS gives them. A person's fair mark is another thing: see `marks`.
 
-use crate::ScoreError;
-use crate::locate::falling_root;
 use mfrm_design::limits::CATEGORIES;
 use mfrm_design::{FacetId, Scale};
 use mfrm_estimate::{Fit, Target};
 use mfrm_kernel::Steps;
 use mfrm_table::Stat;
 
-/// Fair averages: the expected score, in the file's units, with one person or level at its measure
+/// FACETS's Fair(M) averages: the expected score, in the file's units, with one person or level at its measure
 /// and every other facet at the mean of its levels that have one.
 ///
 /// Under partial credit it is the mean over the scales, except for a partial credit level, which has
@@ -41,50 +39,31 @@ impl FairAverages {
 
     /// The fair average of a person with this ability.
     pub fn of_person(&self, ability: f64) -> f64 {
-        self.scale.score(self.moments(&self.active, ability - self.offset()).0)
+        self.scale.score(self.mean(&self.active, ability - self.offset()))
     }
 
     /// The fair average of a level with this measure, for a person of `mean_ability`.
     pub fn of_level(&self, facet: FacetId, level: usize, measure: f64, mean_ability: f64) -> Stat {
         let predictor = mean_ability - self.offset();
-        let (category, _) = if self.partial_credit == Some(facet) {
-            self.moments(&[level], predictor)
+        let category = if self.partial_credit == Some(facet) {
+            self.mean(&[level], predictor)
         } else {
-            self.moments(&self.active, predictor + self.means[facet.0] - measure)
+            self.mean(&self.active, predictor + self.means[facet.0] - measure)
         };
         Stat::new(self.scale.score(category))
-    }
-
-    /// The ability whose fair average is `score`.
-    ///
-    /// # Errors
-    /// No ability has that fair average.
-    pub fn ability_at(&self, score: f64) -> Result<f64, ScoreError> {
-        let ranges = self.active.iter().map(|&scale| self.scales[scale].range());
-        let ends = ranges.fold([0, 0], |[lowest, highest], (bottom, top)| [lowest + bottom, highest + top]);
-        let [lowest, highest] = ends.map(|sum| self.scale.score(sum as f64 / self.active.len() as f64));
-        let gap = |predictor| {
-            let (mean, variance) = self.moments(&self.active, predictor);
-            (self.scale.category(score) - mean, variance)
-        };
-        let root = (lowest < score && score < highest).then(|| falling_root(0.0, 1e-12, gap)).flatten();
-        Ok(root.ok_or(ScoreError::CutOutOfRange { cut: score, lowest, highest })? + self.offset())
     }
 
     fn offset(&self) -> f64 {
         self.means.iter().sum()
     }
 
-    /// The expected category and its slope, as means over some scales.
-    fn moments(&self, scales: &[usize], predictor: f64) -> (f64, f64) {
-        let (mut mean, mut variance, mut scratch) = (0.0, 0.0, [0.0; CATEGORIES]);
-        let power = predictor.exp();
-        for &scale in scales {
-            let moments = self.scales[scale].distribution(predictor, power, predictor.abs(), &mut scratch);
-            mean += moments.mean;
-            variance += moments.variance;
-        }
-        (mean / scales.len() as f64, variance / scales.len() as f64)
+    /// The expected category, as a mean over some scales.
+    fn mean(&self, scales: &[usize], predictor: f64) -> f64 {
+        let (power, mut scratch) = (predictor.exp(), [0.0; CATEGORIES]);
+        let mean = |&scale: &usize| {
+            self.scales[scale].distribution(predictor, power, predictor.abs(), &mut scratch).mean
+        };
+        scales.iter().map(mean).sum::<f64>() / scales.len() as f64
     }
 }
 

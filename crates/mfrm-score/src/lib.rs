@@ -1,7 +1,7 @@
 //! Person scores and predictions from a many-facet Rasch fit.
 //!
-//! [`score`] measures every person by the fit's own method, in logits and in the file's units.
-//! [`Scoring`] chooses persons, sets cut scores, and scores another roster or late candidates.
+//! [`score`] gives every person a fair mark in the file's units, and a measure in logits by the fit's own method.
+//! [`Scoring`] chooses persons, sets weights and cuts, and scores another roster or late candidates.
 //! [`predict`] gives category probabilities at given abilities, and [`predictive`] those of each rating
 //! that was made, on which residuals rest.
 //!
@@ -19,12 +19,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod assemble;
 mod calibration;
 mod decisions;
 mod error;
 mod fair;
 mod groups;
 mod locate;
+mod marking;
+mod marks;
 mod measures;
 mod person;
 mod posterior;
@@ -34,14 +37,17 @@ mod roster;
 mod scores;
 mod scoring;
 mod smoothing;
+mod summaries;
 
 pub use decisions::{Decision, Sides};
 pub use error::ScoreError;
 pub use fair::FairAverages;
 pub use locate::{Estimator, Item, Location, falling_root, locate};
+pub use marking::{Marking, StandardKind};
 pub use measures::{Measures, PersonMeasure, measures};
 pub use person::{Ability, PersonScore, ScoreStatus};
 pub use predict::{Prediction, Predictions, Query, Raters, predict};
 pub use predictive::{PredictedRating, Predictive, predictive};
 pub use scores::{ScoreUsage, Scores, Source};
 pub use scoring::{Scoring, score};
+pub use summaries::{CriterionMark, GroupMean, PersonContrast};

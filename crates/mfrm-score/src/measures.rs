@@ -6,7 +6,7 @@ use crate::locate::{locate, total_range};
 use crate::posterior::{self, Request};
 use crate::{Estimator, ScoreError};
 use mfrm_estimate::Fit;
-use mfrm_kernel::distributions::{normal_cdf, normal_quantile};
+use mfrm_kernel::distributions::normal_quantile;
 use mfrm_table::{Reason, Stat};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -39,8 +39,8 @@ pub struct PersonMeasure {
 pub(crate) struct Measured {
     pub(crate) measure: PersonMeasure,
     pub(crate) limits: [f64; 2],
-    /// The probability of being above each cut.
-    pub(crate) above: Vec<f64>,
+    /// The mean of the requested mark over the posterior, or else its value at the estimate.
+    pub(crate) mark: f64,
     pub(crate) integration_difference: f64,
     pub(crate) interpolation_difference: f64,
 }
@@ -59,7 +59,7 @@ impl Measures {
         let calibration = Calibration::of_fit(fit)?;
         let groups = own_groups(fit, 0..fit.ratings().persons().levels().len());
         let mut predicted = vec![0.0; stride * groups.slots(0..groups.len()).len()];
-        let request = Request { tail: None, cuts: &[], stride };
+        let request = Request { tail: None, mark: None, stride };
         let found = measure(&calibration, &groups, request, &mut predicted);
         Ok((Self { groups, found, fit: fit.clone() }, predicted))
     }
@@ -143,7 +143,7 @@ pub(crate) fn is_extreme(items: &[crate::Item], total: f64) -> bool {
     total <= lowest || total >= highest
 }
 
-/// Limits and probabilities are those of a normal distribution about the estimate.
+/// Limits are those of a normal distribution about the estimate.
 fn by_point(
     calibration: &Calibration,
     estimator: Estimator,
@@ -152,15 +152,15 @@ fn by_point(
     request: Request,
 ) -> Vec<Result<Measured, Reason>> {
     let (mut items, reach) = (Vec::new(), request.tail.map_or(0.0, |tail| -normal_quantile(tail)));
-    let one = |group| {
-        let group = groups.get(group);
+    let one = |position| {
+        let group = groups.get(position);
         calibration.load_items(group, &mut items);
         let found = locate(estimator, &items, group.total).ok_or(Reason::NotFinite)?;
         let (estimate, sd) = (found.estimate, found.se);
         Ok(Measured {
             measure: PersonMeasure { estimate, sd, extreme: found.extreme },
             limits: [estimate - reach * sd, estimate + reach * sd],
-            above: request.cuts.iter().map(|cut| normal_cdf((estimate - cut) / sd)).collect(),
+            mark: request.mark.map_or(0.0, |mark| mark(position, estimate)),
             ..Measured::default()
         })
     };

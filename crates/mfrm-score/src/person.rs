@@ -11,17 +11,26 @@ use std::sync::Arc;
 pub struct PersonScore {
     /// The person's label.
     pub person: Label,
+    /// Their value in each kept column.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kept: Vec<Option<Label>>,
     /// The number of their scored ratings.
     pub observed: usize,
     /// The number of raters who scored them.
     pub raters: usize,
-    /// The mean of their scores, in the file's units.
+    /// The labels of those raters.
+    #[serde(default)]
+    pub rater_labels: Arc<[Label]>,
+    /// The weighted mean of their scores, in the file's units.
     pub raw_average: Stat,
+    /// That mean times the weights of one whole reading.
+    #[serde(default = "not_saved")]
+    pub raw_total: Stat,
     /// Held once for all who share it, since most persons of a large assessment have many equals.
     pub(crate) ability: Arc<Ability>,
 }
 
-/// What is inferred of a person. It is the same for all who have the same raters, levels and total.
+/// What is inferred of a person. It is the same for all who have the same raters, levels and totals.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Ability {
@@ -36,18 +45,45 @@ pub struct Ability {
     pub lower: Stat,
     /// The upper equal-tail limit.
     pub upper: Stat,
-    /// The estimate in the file's units; see [`FairAverages`](crate::FairAverages).
+    /// The mark that the panel is expected to give, averaged over the posterior, or else at the estimate.
+    /// It is the better forecast, but is drawn towards the cohort, so it decides nothing.
+    #[serde(default = "not_saved")]
+    pub predicted_average: Stat,
+    /// What their work would have got, on average, from everybody's raters on everybody's tasks.
     pub fair_average: Stat,
-    /// The lower limit in the file's units.
+    /// Its lower limit.
     pub fair_lower: Stat,
-    /// The upper limit in the file's units.
+    /// Its upper limit.
     pub fair_upper: Stat,
-    /// How much their own raters are expected to add to their raw average, against raters of mean
-    /// severity. It is negative when the raters were strict.
+    /// What their own raters added to their raw average. It is negative when the raters were strict.
     pub rater_effect: Stat,
+    /// What their own tasks added. The raw average less both effects is the fair one.
+    #[serde(default = "not_saved")]
+    pub task_effect: Stat,
+    /// The fair average times the weights of one whole reading.
+    #[serde(default = "not_saved")]
+    pub fair_total: Stat,
+    /// Its lower limit.
+    #[serde(default = "not_saved")]
+    pub fair_total_lower: Stat,
+    /// Its upper limit.
+    #[serde(default = "not_saved")]
+    pub fair_total_upper: Stat,
+    /// Their place by fair average. The best is 1, and equal marks share the better place.
+    #[serde(default = "not_saved")]
+    pub rank: Stat,
+    /// The best place within the limits.
+    #[serde(default = "not_saved")]
+    pub rank_lower: Stat,
+    /// The worst.
+    #[serde(default = "not_saved")]
+    pub rank_upper: Stat,
+    /// The chance that their true fair average is among the best, if that was asked for.
+    #[serde(default = "not_saved")]
+    pub probability_top: Stat,
     /// Whether every score that counts is at the bottom of its scale, or every one at the top.
     pub extreme: bool,
-    /// Whether the row is a measurement.
+    /// Whether the estimate in logits is a measurement.
     pub status: ScoreStatus,
     /// The largest change in the posterior's mean, SD or log integral when every second node is left out.
     pub integration_difference: Option<f64>,
@@ -55,9 +91,12 @@ pub struct Ability {
     pub interpolation_difference: Option<f64>,
     /// The probability of being above each cut.
     pub(crate) above: Vec<f64>,
+    /// The distance between the raw averages that they could have had, or zero for no rounding.
+    #[serde(default)]
+    pub(crate) step: f64,
 }
 
-/// Whether a person's row is a measurement.
+/// Whether a person's estimate in logits is a measurement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -66,8 +105,21 @@ pub enum ScoreStatus {
     AvailableConditional,
     /// No score of theirs counts. There is no estimate, and the SD and the limits are the population's.
     PriorOnly,
-    /// There are no numbers, and each says why.
+    /// There is none, and it says why.
     Unavailable,
+}
+
+impl PersonScore {
+    /// The fair average at the nearest step of the person's own raw average. This is what meets a cut.
+    pub fn rounded_average(&self) -> Stat {
+        self.raw_average.zip(self.fair_average, |raw, fair| self.rounded(raw, fair))
+    }
+
+    /// A mark that is half-way between two steps goes up.
+    pub(crate) fn rounded(&self, raw: f64, mark: f64) -> f64 {
+        const HALF: f64 = 0.5 + 1e-9;
+        if self.step > 0.0 { raw + self.step * ((mark - raw) / self.step + HALF).floor() } else { mark }
+    }
 }
 
 impl Deref for PersonScore {
@@ -91,11 +143,21 @@ impl Ability {
             fair_lower: absent,
             fair_upper: absent,
             rater_effect: absent,
+            task_effect: absent,
+            predicted_average: absent,
+            fair_total: absent,
+            fair_total_lower: absent,
+            fair_total_upper: absent,
+            rank: absent,
+            rank_lower: absent,
+            rank_upper: absent,
+            probability_top: absent,
             extreme: false,
             status: ScoreStatus::Unavailable,
             integration_difference: None,
             interpolation_difference: None,
             above: Vec::new(),
+            step: 0.0,
         }
     }
 }
@@ -109,4 +171,9 @@ impl ScoreStatus {
             Self::Unavailable => "unavailable",
         }
     }
+}
+
+/// What a file of format 1 lacks.
+fn not_saved() -> Stat {
+    Reason::NotSaved.into()
 }

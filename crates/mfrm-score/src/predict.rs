@@ -52,7 +52,8 @@ pub struct Predictions {
     facets: Vec<Label>,
     scale: Scale,
     cautions: Vec<String>,
-    fit_id: String,
+    /// The fingerprint of the fit.
+    pub fit_id: String,
 }
 
 /// The distribution of one rating.

@@ -1,42 +1,62 @@
-//! The options for scoring, and the way from them to rows.
+//! The options for scoring.
 
-use crate::calibration::{Calibration, Rule};
-use crate::groups::{Group, Groups};
-use crate::measures::{Measured, measure, own_groups, unmeasured};
-use crate::posterior::Request;
-use crate::roster::{Role, Roster, positions};
-use crate::{Ability, FairAverages, PersonScore, ScoreError, ScoreStatus, ScoreUsage, Scores, Source};
-use mfrm_design::Ratings;
-use mfrm_design::limits::CATEGORIES;
-use mfrm_design::text::{list, quote};
-use mfrm_estimate::Fit;
-use mfrm_kernel::distributions::normal_quantile;
-use mfrm_table::{Label, Level, Reason, Stat};
-use rayon::prelude::*;
+use crate::marks::Weights;
+use crate::roster::positions;
+use crate::{ScoreError, Scores, Source};
+use mfrm_design::text::nearest;
+use mfrm_design::{Disguise, Ratings};
+use mfrm_estimate::{Fit, Model};
+use mfrm_table::{Label, Level};
 use rustc_hash::FxHashSet;
-use std::sync::Arc;
+use serde::{Deserialize, Serialize};
 
-/// Fewer groups than this are not worth another thread.
-const GROUPS_PER_THREAD: usize = 2048;
+/// A cut that is off the scale by no more than this share of a category is at its end.
+const ROUNDING: f64 = 1e-9;
 
-/// What to score, and how. By default: everyone in the fit, with 95% limits and no cut score.
+/// What to score, and how. By default: everyone in the fit, with equal weights, 95% limits and no cut.
+///
+/// ```
+/// use mfrm_score::Scoring;
+///
+/// let fit = mfrm_estimate::Model::shared_raters().fit(&mfrm_simulate::example())?;
+/// let scores = Scoring::new().weights([("content", 3.0)]).cut_totals([18.0]).top(10).score(&fit)?;
+///
+/// // Content counts three times, and the three other criteria once.
+/// let first = &scores.persons[0];
+/// assert_eq!(first.fair_total, first.fair_average.map(|average| 6.0 * average));
+/// # Ok::<(), mfrm_score::ScoreError>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Scoring {
-    level: Level,
+    pub(crate) level: Level,
     persons: Option<Vec<Label>>,
-    cuts: Vec<f64>,
-    other: Option<(Ratings, Source)>,
+    pub(crate) rules: Rules,
+    pub(crate) other: Option<(Ratings, Source)>,
+    pub(crate) new_raters: bool,
 }
 
-/// The ratings that are scored, on the fit's scale.
-struct Scored<'a> {
-    fit: &'a Fit,
-    ratings: &'a Ratings,
-    categories: &'a [u8],
-    calibration: &'a Calibration,
-    chosen: &'a [usize],
-    groups: Groups,
+/// The options that scores keep, so that they can be made again.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Rules {
+    pub(crate) cuts: Vec<f64>,
+    pub(crate) cut_totals: Vec<f64>,
+    pub(crate) grades: Vec<Label>,
+    pub(crate) weights: Vec<(String, f64)>,
+    pub(crate) equate: Vec<String>,
+    pub(crate) top: Option<usize>,
+    pub(crate) contrasts: Vec<[Label; 2]>,
+    pub(crate) by_criterion: bool,
+}
+
+/// The options, checked against some ratings.
+pub(crate) struct Checked {
+    pub(crate) weights: Weights,
+    pub(crate) whole_reading: f64,
+    /// As averages, rising.
+    pub(crate) cuts: Vec<f64>,
+    pub(crate) chosen: Vec<usize>,
+    pub(crate) contrasts: Vec<[usize; 2]>,
 }
 
 /// Scores every person of a fit. [`Scoring`] has the options.
@@ -58,20 +78,61 @@ impl Scoring {
         Self { level, ..self }
     }
 
-    /// Gives rows for these persons only, in this order. Everyone's ratings still inform the raters.
+    /// Gives rows for these persons only, in this order. Everyone still counts in the raters, ranks and groups.
     pub fn persons(self, persons: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         Self { persons: Some(persons.into_iter().map(|person| person.as_ref().into()).collect()), ..self }
     }
 
-    /// Sets each fair average against these cut scores, which are in the file's units.
-    pub fn cuts(self, cuts: impl IntoIterator<Item = f64>) -> Self {
-        let mut cuts: Vec<f64> = cuts.into_iter().collect();
-        cuts.sort_by(f64::total_cmp);
-        cuts.dedup();
-        Self { cuts, ..self }
+    /// Sets each fair average against these cuts, which are in the units of one rating.
+    pub fn cuts(mut self, cuts: impl IntoIterator<Item = f64>) -> Self {
+        self.rules.cuts = cuts.into_iter().collect();
+        self
     }
 
-    /// Scores these ratings in place of the fit's own.
+    /// Sets each fair total against these cuts.
+    pub fn cut_totals(mut self, totals: impl IntoIterator<Item = f64>) -> Self {
+        self.rules.cut_totals = totals.into_iter().collect();
+        self
+    }
+
+    /// Names the grades, from the lowest up: one more than there are cuts.
+    pub fn grades(mut self, grades: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.rules.grades = grades.into_iter().map(|grade| grade.as_ref().into()).collect();
+        self
+    }
+
+    /// Weights some levels of the facets, each named as `level` or `facet:level`. The rest weigh one.
+    pub fn weights(mut self, weights: impl IntoIterator<Item = (impl AsRef<str>, f64)>) -> Self {
+        self.rules.weights =
+            weights.into_iter().map(|(level, weight)| (level.as_ref().into(), weight)).collect();
+        self
+    }
+
+    /// Takes a facet that never changes within a person as a task that they were dealt, and not as their merit.
+    pub fn equate(mut self, facet: &str) -> Self {
+        self.rules.equate.push(facet.into());
+        self
+    }
+
+    /// Adds each person's chance of being among this many of the best.
+    pub fn top(mut self, places: usize) -> Self {
+        self.rules.top = Some(places);
+        self
+    }
+
+    /// Adds the difference between the fair averages of two persons, the first less the second.
+    pub fn contrast(mut self, first: &str, second: &str) -> Self {
+        self.rules.contrasts.push([first.trim().into(), second.trim().into()]);
+        self
+    }
+
+    /// Adds a fair average for each level of each facet that changes within a person.
+    pub fn by_criterion(mut self) -> Self {
+        self.rules.by_criterion = true;
+        self
+    }
+
+    /// Scores these ratings in place of the fit's own, to the fit's standard.
     ///
     /// A shared fit gives only its calibration: its raters are judged afresh from this roster, even where
     /// their labels are the same, and there may be new ones. Anchored raters keep their anchors.
@@ -79,174 +140,117 @@ impl Scoring {
         Self { other: Some((ratings.clone(), Source::Roster)), ..self }
     }
 
-    /// Scores these ratings of new persons, and keeps what the fit learned of its raters.
+    /// Scores these ratings of new persons, to the fit's standard and with the fit's raters.
     ///
-    /// The scores are those that the persons get from a roster of the fit's ratings and these together.
+    /// A fair mark depends on no other late person. The posteriors are those of a roster of the fit's
+    /// ratings and these together.
     pub fn late(self, ratings: &Ratings) -> Self {
         Self { other: Some((ratings.clone(), Source::Late)), ..self }
+    }
+
+    /// Accepts raters whom the fit does not know. Fair marks take each as of average severity.
+    pub fn new_raters(self) -> Self {
+        Self { new_raters: true, ..self }
+    }
+
+    /// The same options for ratings under a disguise.
+    pub fn disguised(mut self, disguise: &Disguise) -> Self {
+        let contrasted = self.rules.contrasts.iter_mut().flatten();
+        contrasted.chain(self.persons.iter_mut().flatten()).for_each(|person| disguise.rename(person));
+        self
+    }
+
+    /// Checks the options against the ratings and the model of a fit that is yet to be made.
+    ///
+    /// # Errors
+    /// A cut is off the scale, a weight is negative, the grades do not match the cuts, or a level, facet
+    /// or person is not there.
+    pub fn check(&self, ratings: &Ratings, model: &Model) -> Result<(), ScoreError> {
+        self.checked(ratings, model).map(drop)
     }
 
     /// Scores the persons by the fit's own method.
     ///
     /// # Errors
-    /// The fit is not ready; a chosen person is not there; a cut score cannot be reached; or other
-    /// ratings have a level or a score that the fit cannot place, or a late person whom it already has.
+    /// As [`check`](Self::check); the fit is not ready; or other ratings have a rater, a level or a score that
+    /// the fit cannot place, or a late person whom it already has.
     pub fn score(&self, fit: &Fit) -> Result<Scores, ScoreError> {
-        let Some((ratings, source)) = &self.other else {
-            let (ratings, chosen) = (fit.ratings(), &self.chosen(fit.ratings())?);
-            let (calibration, groups) = (&Calibration::of_fit(fit)?, own_groups(fit, chosen.iter().copied()));
-            let scored =
-                Scored { fit, ratings, categories: ratings.categories(), calibration, chosen, groups };
-            return self.assemble(&scored, Source::Fitted);
-        };
-        let chosen = &self.chosen(ratings)?;
-        let Roster { calibration, placed } =
-            &Roster::new(fit, ratings, if *source == Source::Late { Role::Join } else { Role::Replace })?;
-        let groups = Groups::new(chosen.iter().map(|&person| placed.of(person)));
-        self.assemble(
-            &Scored { fit, ratings, categories: &placed.categories, calibration, chosen, groups },
-            *source,
-        )
+        crate::assemble::scores(self, &self.checked(fit.ratings(), fit.model())?, fit)
     }
 
-    fn chosen(&self, ratings: &Ratings) -> Result<Vec<usize>, ScoreError> {
-        let Some(labels) = &self.persons else { return Ok((0..ratings.persons().levels().len()).collect()) };
-        let (positions, mut seen) = (positions(ratings.persons()), FxHashSet::default());
-        let distinct = labels.iter().filter(|&label| seen.insert(label));
-        let (known, unknown): (Vec<_>, Vec<_>) = distinct.partition(|label| positions.contains_key(label));
-        if unknown.is_empty() {
-            Ok(known.iter().map(|label| positions[label]).collect())
-        } else {
-            Err(ScoreError::UnknownPersons { persons: unknown.into_iter().cloned().collect() })
+    fn checked(&self, fitted: &Ratings, model: &Model) -> Result<Checked, ScoreError> {
+        let rules = &self.rules;
+        let weights = Weights::resolve(&rules.weights, fitted, model.anchors.standard())?;
+        let whole_reading = weights.whole_reading(fitted);
+        if whole_reading == 0.0 && !rules.weights.is_empty() {
+            return Err(ScoreError::NothingWeighted);
         }
-    }
-
-    fn assemble(&self, scored: &Scored, source: Source) -> Result<Scores, ScoreError> {
-        let Scored { fit, ratings, .. } = *scored;
-        let fair = FairAverages::new(fit);
-        let abilities = self.cuts.iter().map(|&cut| fair.ability_at(cut)).collect::<Result<Vec<_>, _>>()?;
-        let request = Request { tail: Some(self.level.tail()), cuts: &abilities, stride: 0 };
-        let found = if fit.checks().estimated_person_variance_boundary {
-            vec![Err(Reason::EstimatedVarianceBoundary); scored.groups.len()]
-        } else {
-            measure(scored.calibration, &scored.groups, request, &mut [])
-        };
-        let observed = ratings.len();
-        Ok(Scores {
-            fit_id: fit.id().into(),
-            method: fit.method(),
-            source,
-            level: self.level,
-            population_mean: fit.person_mean(),
-            partial_credit: fit.layout().partial_credit().is_some(),
-            cautions: fit.cautions().into_iter().chain(new_raters_note(scored, source)).collect(),
-            usage: ScoreUsage {
-                input: observed + ratings.omitted().len(),
-                observed,
-                omitted: ratings.omitted().len(),
-                roster_persons: ratings.persons().levels().len(),
-                requested_persons: scored.chosen.len(),
-            },
-            cuts: self.cuts.iter().copied().zip(abilities.iter().copied()).collect(),
-            persons: scored.rows(found, &fair, self.level),
+        if let Some(facet) = rules.equate.iter().find(|name| fitted.find_facet(name).is_none()) {
+            let known = fitted.facets()[1..].iter().map(|facet| facet.name().clone()).collect();
+            return Err(ScoreError::UnknownFacet { facet: facet.as_str().into(), known });
+        }
+        if rules.top == Some(0) {
+            return Err(ScoreError::NoPlaces);
+        }
+        let scored = self.other.as_ref().map_or(fitted, |(ratings, _)| ratings);
+        let everyone = || Ok((0..scored.persons().levels().len()).collect());
+        let mut chosen: Vec<usize> =
+            self.persons.as_ref().map_or_else(everyone, |labels| find(scored, labels))?;
+        if self.persons.is_some() {
+            let mut seen = FxHashSet::default();
+            chosen.retain(|&person| seen.insert(person));
+        }
+        let contrasts = find(scored, rules.contrasts.as_flattened())?.as_chunks().0.to_vec();
+        if let Some(pair) = rules.contrasts.iter().find(|pair| pair[0] == pair[1]) {
+            return Err(ScoreError::SamePerson { person: pair[0].clone() });
+        }
+        Ok(Checked {
+            cuts: rules.averages(fitted, whole_reading)?,
+            weights,
+            whole_reading,
+            chosen,
+            contrasts,
         })
     }
 }
 
-/// A misspelt rater would otherwise pass for a new one without a word.
-fn new_raters_note(scored: &Scored, source: Source) -> Option<String> {
-    let known = (source == Source::Late).then(|| positions(scored.fit.ratings().raters()))?;
-    let new: Vec<_> =
-        scored.ratings.raters().levels().iter().filter(|label| !known.contains_key(label)).collect();
-    let named = list(new.iter().map(|label| quote(label)));
-    (!new.is_empty()).then(|| format!("The fit has no rater {named}. Check the spelling: a new rater is judged from the late ratings alone."))
+impl Rules {
+    /// Every cut as an average, rising.
+    fn averages(&self, ratings: &Ratings, whole_reading: f64) -> Result<Vec<f64>, ScoreError> {
+        let scale = ratings.scale();
+        let (lowest, highest) = (scale.value(0), scale.value(scale.categories() - 1));
+        let slack = ROUNDING * scale.spacing();
+        let is_off = |average: f64| !(lowest - slack..=highest + slack).contains(&average);
+        if let Some(&cut) = self.cuts.iter().find(|&&cut| is_off(cut)) {
+            return Err(ScoreError::CutOutOfRange { cut, lowest, highest });
+        }
+        if let Some(&cut) = self.cut_totals.iter().find(|&&total| is_off(total / whole_reading)) {
+            let [lowest, highest] = [lowest, highest].map(|end| mfrm_design::tidy(end * whole_reading));
+            return Err(ScoreError::TotalOutOfRange { cut, lowest, highest });
+        }
+        let mut cuts: Vec<f64> = self.cut_totals.iter().map(|total| total / whole_reading).collect();
+        cuts.extend(&self.cuts);
+        cuts.sort_by(f64::total_cmp);
+        cuts.dedup();
+        if !self.grades.is_empty() && self.grades.len() != cuts.len() + 1 {
+            return Err(ScoreError::GradeCount { grades: self.grades.len(), cuts: cuts.len() });
+        }
+        Ok(cuts)
+    }
 }
 
-impl Scored<'_> {
-    fn rows(
-        &self,
-        found: Vec<Result<Measured, Reason>>,
-        fair: &FairAverages,
-        level: Level,
-    ) -> Vec<PersonScore> {
-        let ability = |(group, found): (usize, Result<Measured, Reason>)| {
-            let group = self.groups.get(group);
-            let ability = found.map_or_else(Ability::unavailable, |found| self.measured(group, found, fair));
-            Arc::new(Ability { counted: group.cells.len(), ..ability })
-        };
-        let by_group: Vec<_> =
-            found.into_par_iter().enumerate().with_min_len(GROUPS_PER_THREAD).map(ability).collect();
-        // For each rater, the last person seen with them.
-        let mut last_rated = vec![usize::MAX; self.ratings.raters().levels().len()];
-        let (by_person, rater_of) = (self.ratings.by_person(), self.ratings.raters().codes());
-        let (labels, scale) = (self.ratings.persons().levels(), self.fit.ratings().scale());
-        let row = |(&person, group): (&usize, Option<usize>)| {
-            let (own, mut raters, mut total) = (by_person.of(person), 0, 0.0);
-            for &rating in own {
-                let last = &mut last_rated[rater_of[rating as usize] as usize];
-                raters += usize::from(std::mem::replace(last, person) != person);
-                total += f64::from(self.categories[rating as usize]);
-            }
-            let unrated = || Arc::new(self.unrated(unmeasured(own.len()), level));
-            PersonScore {
-                person: labels[person].clone(),
-                observed: own.len(),
-                raters,
-                raw_average: Stat::or(scale.score(total / own.len() as f64), Reason::NoRatings),
-                ability: group.map_or_else(unrated, |group| Arc::clone(&by_group[group])),
-            }
-        };
-        self.chosen.iter().zip(self.groups.of_persons()).map(row).collect()
+/// The position of each of these persons.
+fn find(ratings: &Ratings, labels: &[Label]) -> Result<Vec<usize>, ScoreError> {
+    if labels.is_empty() {
+        return Ok(Vec::new());
     }
-
-    fn measured(&self, group: Group, found: Measured, fair: &FairAverages) -> Ability {
-        let (measure, [lower, upper]) = (found.measure, found.limits);
-        let check = |value| self.fit.method().is_marginal().then_some(value);
-        Ability {
-            counted: group.cells.len(),
-            estimate: Stat::new(measure.estimate),
-            sd: Stat::new(measure.sd),
-            lower: Stat::new(lower),
-            upper: Stat::new(upper),
-            fair_average: Stat::new(fair.of_person(measure.estimate)),
-            fair_lower: Stat::new(fair.of_person(lower)),
-            fair_upper: Stat::new(fair.of_person(upper)),
-            rater_effect: Stat::new(self.rater_effect(group, measure.estimate)),
-            extreme: measure.extreme,
-            status: ScoreStatus::AvailableConditional,
-            integration_difference: check(found.integration_difference),
-            interpolation_difference: check(found.interpolation_difference),
-            above: found.above,
-        }
-    }
-
-    /// The expected average score from a group's own raters, less that from raters of mean severity.
-    fn rater_effect(&self, group: Group, ability: f64) -> f64 {
-        let (calibration, mut scratch) = (self.calibration, [0.0; CATEGORIES]);
-        let gain = |(cell, count): (usize, usize)| {
-            let cell = calibration.cells[cell];
-            let mut expected = |shift: f64| {
-                calibration.scales[cell.scale as usize]
-                    .moments(ability - cell.offset + shift, &mut scratch)
-                    .mean
-            };
-            count as f64 * (expected(0.0) - expected(calibration.harshness[cell.rater as usize]))
-        };
-        group.counted_cells().map(gain).sum::<f64>() * self.fit.ratings().scale().spacing()
-            / group.cells.len() as f64
-    }
-
-    /// A person of whom nothing is known gets no estimate. A population still says where they may lie.
-    fn unrated(&self, reason: Reason, level: Level) -> Ability {
-        let row = Ability::unavailable(reason);
-        match &self.calibration.rule {
-            Rule::Posterior(population) if population.sd > 0.0 => {
-                let reach = -normal_quantile(level.tail()) * population.sd;
-                let [sd, lower, upper] =
-                    [population.sd, population.mean - reach, population.mean + reach].map(Stat::new);
-                Ability { sd, lower, upper, status: ScoreStatus::PriorOnly, ..row }
-            }
-            _ => row,
-        }
+    let positions = positions(ratings.persons());
+    let persons: Vec<Label> = labels.iter().filter(|label| !positions.contains_key(label)).cloned().collect();
+    match persons.first() {
+        None => Ok(labels.iter().map(|label| positions[label]).collect()),
+        Some(first) => Err(ScoreError::UnknownPersons {
+            nearest: nearest(first, ratings.persons().levels()).cloned(),
+            persons,
+        }),
     }
 }

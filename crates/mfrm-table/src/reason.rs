@@ -44,6 +44,10 @@ pub enum Reason {
     NotReady,
     /// The value is given only on request.
     NotRequested,
+    /// The file was saved by a release that did not have the value.
+    NotSaved,
+    /// No person has two ratings, so error cannot be told from ability.
+    SingleRatings,
     /// The cells have too few ratings each.
     SparseCells,
     /// There are too few persons, once those with few ratings count for less.
@@ -114,6 +118,8 @@ impl fmt::Display for Reason {
             Self::NotIdentified => f.write_str("the ratings do not determine it"),
             Self::NotReady => f.write_str("the fit failed a numerical check"),
             Self::NotRequested => f.write_str("not requested"),
+            Self::NotSaved => f.write_str("not in the saved file"),
+            Self::SingleRatings => f.write_str("nobody has two ratings"),
             Self::SparseCells => f.write_str("too few ratings in each cell"),
             Self::TooFewEffectivePersons { found, needed } => {
                 write!(f, "too few effective persons: {found}, needs {needed}")

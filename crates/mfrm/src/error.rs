@@ -40,3 +40,12 @@ pub enum Error {
     #[error(transparent)]
     Level(#[from] mfrm_table::LevelError),
 }
+
+impl From<mfrm_report::PlanError> for Error {
+    fn from(error: mfrm_report::PlanError) -> Self {
+        match error {
+            mfrm_report::PlanError::Fit(error) => error.into(),
+            mfrm_report::PlanError::Score(error) => error.into(),
+        }
+    }
+}

@@ -49,7 +49,7 @@
 //! # Ok::<(), mfrm::Error>(())
 //! ```
 //!
-//! [`Scoring`] adds cut scores and late candidates, and [`predict`] says what a given or a new rater would do.
+//! [`Scoring`] adds weights, cuts, ranks and late candidates, and [`predict`] says what a given or a new rater would do.
 //!
 //! # Who needs a conversation?
 //!
@@ -126,8 +126,9 @@ pub use saved::{load, load_fit, save};
 /// The parts of [`Ratings`], the rules for reading them, and what `check` finds.
 pub mod ratings {
     pub use mfrm_design::{
-        ByPerson, Culprits, DataError, Facet, FacetId, Factor, Finding, Missing, Omitted, Origin, Place,
-        RatingsBuilder, Repeats, Review, Subset, SubsetRow, Usage, Wide, WorkloadRow, limits,
+        ByPerson, Culprits, DataError, Disguise, Disguised, Facet, FacetId, Factor, Finding, Missing,
+        Omitted, Origin, Place, RatingsBuilder, Repeats, Review, Subset, SubsetRow, Usage, Wide, WorkloadRow,
+        limits,
     };
 }
 
@@ -152,8 +153,9 @@ pub mod inference {
 /// The rows of [`Scores`] and [`Predictions`], and the pieces behind them.
 pub mod scoring {
     pub use mfrm_score::{
-        Ability, Decision, FairAverages, Measures, PersonMeasure, PersonScore, PredictedRating, Prediction,
-        Predictive, Query, Raters, ScoreError, ScoreStatus, ScoreUsage, Sides, Source, measures, predictive,
+        Ability, CriterionMark, Decision, FairAverages, GroupMean, Marking, Measures, PersonContrast,
+        PersonMeasure, PersonScore, PredictedRating, Prediction, Predictive, Query, Raters, ScoreError,
+        ScoreStatus, ScoreUsage, Sides, Source, StandardKind, measures, predictive,
     };
 }
 
@@ -178,8 +180,8 @@ pub mod simulate {
 /// The rows of a [`Comparison`], and what can go wrong in putting [`Results`] together.
 pub mod compare {
     pub use mfrm_report::{
-        ComparedModel, EffectComparison, GroupComparison, Pair, PersonComparison, RatingComparison,
-        ReportError, ResponseComparison, Skipped,
+        ComparedModel, EffectComparison, GroupComparison, Pair, PersonComparison, PlanError,
+        RatingComparison, ReportError, ResponseComparison, Skipped,
     };
 }
 

@@ -2,6 +2,7 @@
 
 use super::report::FolderArgs;
 use crate::data::DataArgs;
+use crate::marks::MarkArgs;
 use crate::model::{LevelArgs, ModelArgs};
 use crate::{Status, output};
 use anyhow::ensure;
@@ -11,19 +12,17 @@ use std::path::PathBuf;
 
 /// From a spreadsheet to a report: check, fit, score, diagnose and compare
 ///
-/// Writes index.html, a feedback page for each rater, every table and figure, and the saved results.
+/// Writes index.html, results.xlsx, a feedback page for each rater, every table and figure, and the saved results.
 /// With no file, it analyses the embedded example.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   mfrm analyze --out example
   mfrm analyze essays.csv --facet criterion --out spring
+  mfrm analyze essays.csv --facet criterion --weights content=3 --cut-total 18 --keep name --out spring
   mfrm analyze essays.csv --facet criterion --cut 3 --dif group --anonymize --out spring --overwrite")]
 pub struct Args {
     /// The ratings: CSV, TSV or a workbook; - is standard input [default: the example]
     file: Option<PathBuf>,
-    /// Set fair averages against these cut scores, in the file's units
-    #[arg(long, alias = "cuts", value_name = "X,Y", value_delimiter = ',', allow_negative_numbers = true)]
-    cut: Vec<f64>,
     /// Test for differential item functioning by these columns of person attributes
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     dif: Vec<String>,
@@ -40,6 +39,8 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
+    marks: MarkArgs,
+    #[command(flatten)]
     data: DataArgs,
     #[command(flatten)]
     model: ModelArgs,
@@ -53,13 +54,12 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
     args.folder.check()?;
     let plan = args.plan()?;
     args.data.keep_factors(&args.dif);
-    let mut ratings = match &args.file {
+    let ratings = match &args.file {
         Some(file) => args.data.read(file)?,
         None => example(&args.data.columns(), &args.dif)?,
     };
-    if args.folder.anonymize {
-        ratings = ratings.anonymized();
-    }
+    let plan = plan.scoring(args.marks.scoring(&ratings)?);
+    let plan = if args.folder.anonymize { plan.anonymize() } else { plan };
     let style = ProgressStyle::with_template("{spinner} {msg} {elapsed}")?;
     let bar = ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear);
     let results = plan.run_with_progress(&ratings, &move |part| {
@@ -71,10 +71,7 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
 
 impl Args {
     fn plan(&self) -> mfrm::Result<Plan> {
-        let plan = Plan::new(self.model.model()?)
-            .level(self.level.level)
-            .seed(self.seed)
-            .cuts(self.cut.iter().copied());
+        let plan = Plan::new(self.model.model()?).level(self.level.level).seed(self.seed);
         let plan = self.dif.iter().fold(plan, |plan, factor| plan.dif(factor));
         let plan = self.item.iter().fold(plan, |plan, item| plan.item(item));
         Ok(if self.bootstrap { plan.bootstrap(self.replicates) } else { plan })

@@ -2,11 +2,11 @@
 
 use crate::Status;
 use crate::data::choice;
+use crate::marks::split_pair;
 use crate::model::LevelArgs;
 use crate::output::{OutputArgs, SaveArgs};
-use anyhow::Context;
 use mfrm::inference::IntervalMethod;
-use mfrm::{IntervalOptions, Intervals, Ratings};
+use mfrm::{IntervalOptions, Intervals};
 use std::path::PathBuf;
 
 /// Intervals for raters, facet levels and steps, and for differences between raters
@@ -44,9 +44,8 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     let mut options = IntervalOptions::default().level(args.level.level);
     (options.method, options.contrast_facet) = (args.method, args.facet);
     for text in &args.contrast {
-        let (first, second) = split(text, fit.ratings()).with_context(|| {
-            format!("--contrast {text} needs two labels with a comma between them, as in R1,R2")
-        })?;
+        let is_label = |label: &str| fit.ratings().facets().iter().any(|facet| facet.level(label).is_some());
+        let (first, second) = split_pair(text, is_label)?;
         options = options.contrast(first, second);
     }
     let intervals = Intervals::new(fit, &options)?;
@@ -54,11 +53,4 @@ pub fn run(args: Args) -> anyhow::Result<Status> {
     args.save.save(intervals)?;
     args.output.print(tables, if args.contrast.is_empty() { "raters" } else { "contrasts" })?;
     Ok(if fit.is_ready() { Status::Done } else { Status::NotReady })
-}
-
-/// A label may hold commas itself, as in "Lee, Kim", so the cut is where most of the halves are labels.
-fn split<'a>(text: &'a str, ratings: &Ratings) -> Option<(&'a str, &'a str)> {
-    let is_unknown = |label: &str| ratings.facets().iter().all(|facet| facet.level(label.trim()).is_none());
-    let cuts = text.match_indices(',').map(|(comma, _)| (&text[..comma], &text[comma + 1..]));
-    cuts.min_by_key(|&(first, second)| u8::from(is_unknown(first)) + u8::from(is_unknown(second)))
 }

@@ -170,7 +170,7 @@ impl Args {
             other => Ok(other),
         };
         let results = Results::new(self.results.iter().map(load).collect::<mfrm::Result<Vec<_>>>()?)?;
-        Ok(if self.anonymize { results.anonymized() } else { results })
+        Ok(if self.anonymize { results.anonymized()? } else { results })
     }
 
     fn options(&self) -> FigureOptions {

@@ -31,7 +31,7 @@ pub struct FolderArgs {
     /// Replace an earlier report in the folder; other files are left alone
     #[arg(long)]
     overwrite: bool,
-    /// Replace the identifiers of persons by numbers in every file, the saved results included
+    /// Replace the identifiers of persons by random numbers in every file, the saved results included
     #[arg(long, alias = "anonymise")]
     pub anonymize: bool,
 }
@@ -39,7 +39,7 @@ pub struct FolderArgs {
 pub fn run(args: Args) -> anyhow::Result<Status> {
     args.folder.check()?;
     let results = mfrm::load_results(&args.results)?;
-    args.folder.write(&if args.folder.anonymize { results.anonymized() } else { results })
+    args.folder.write(&if args.folder.anonymize { results.anonymized()? } else { results })
 }
 
 impl FolderArgs {

@@ -6,6 +6,7 @@ use crate::grouping::Grouping;
 use crate::selection::Selection;
 use crate::{Basis, DiagnoseError, Residuals};
 use group::{Group, Member};
+use mfrm_design::{Disguise, text::natural_order};
 use mfrm_estimate::Fit;
 use mfrm_table::{Label, Reason, Stat, Table, Tables};
 use serde::{Deserialize, Serialize};
@@ -19,7 +20,8 @@ const MOST_CONTRASTS: usize = 200_000;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Bias {
-    fit_id: String,
+    /// The fingerprint of the fit.
+    pub fit_id: String,
     /// The names of the two columns.
     pub between: [Label; 2],
     /// Which of them holds the persons, if either does.
@@ -129,12 +131,20 @@ impl Bias {
         (count <= MOST_CONTRASTS).then(|| pairs.map(BiasContrast::new).collect())
     }
 
-    /// Replaces every person's label.
-    pub fn rename_persons(&mut self, rename: &mut dyn FnMut(&Label) -> Label) {
+    /// Every person who is named.
+    pub fn person_labels(&self) -> impl Iterator<Item = &Label> {
+        self.terms.iter().filter_map(|term| Some([&term.first, &term.second][self.person_side?]))
+    }
+
+    /// Renames the persons, and puts them in their new order.
+    pub fn disguise(&mut self, disguise: &Disguise) {
         let Some(side) = self.person_side else { return };
-        let labels =
-            self.terms.iter_mut().map(|term| if side == 0 { &mut term.first } else { &mut term.second });
-        labels.for_each(|label| *label = rename(label));
+        self.terms
+            .iter_mut()
+            .for_each(|term| disguise.rename(if side == 0 { &mut term.first } else { &mut term.second }));
+        self.terms.sort_by(|a, b| {
+            natural_order(&a.first, &b.first).then_with(|| natural_order(&a.second, &b.second))
+        });
     }
 
     /// `bias`, `bias_summary` and `bias_contrasts`, and the notes.

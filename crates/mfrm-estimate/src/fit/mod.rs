@@ -12,13 +12,18 @@ pub use rows::{InteractionEffect, Measure, Population, Rater, Step};
 pub use sparse::SparseCategories;
 
 use crate::concave::{self, Effort};
+use crate::model::LARGEST_SD;
 use crate::{Checks, Covariance, FitError, Layout, Method, Model, Status, Target, marginal};
-use mfrm_design::Ratings;
+use mfrm_design::{FacetId, Ratings};
 use mfrm_integrate::{Likelihood, Rule};
 use mfrm_kernel::Steps;
 use mfrm_table::{Reason, Stat};
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
+
+/// Fewer raters than this say less of their population's SD than an anchoring fit does.
+const FEW_NEW_RATERS: usize = 4;
 
 /// A fitted model with its ratings, options and checks. It never changes, and cloning shares it.
 #[derive(Clone, Debug)]
@@ -85,7 +90,11 @@ impl Solution {
 
 impl Fit {
     pub(crate) fn estimate(ratings: &Ratings, model: &Model) -> Result<Self, FitError> {
-        Self::solve(ratings, model, Layout::new(ratings, model)?, Effort::Full)
+        let (layout, mut model) = (Layout::new(ratings, model)?, Cow::Borrowed(model));
+        if let Some(sd) = inherited_rater_sd(&model, &layout) {
+            model.to_mut().rater_sd = Some(sd);
+        }
+        Self::solve(ratings, &model, layout, Effort::Full)
     }
 
     /// The same model on other scores of the same design, as a replicate needs it: a pairwise or joint
@@ -199,6 +208,31 @@ impl Fit {
         self.estimate_of(Target::RaterSd)
     }
 
+    /// The SD of a shared fit's population of raters, or else that of the raters' estimates.
+    pub fn panel_sd(&self) -> f64 {
+        self.rater_sd().value().unwrap_or_else(|| {
+            let raters = self.layout().active_levels(FacetId::RATER);
+            let own: Vec<f64> = raters
+                .filter_map(|rater| self.estimate_of(Target::Level(FacetId::RATER, rater)).value())
+                .collect();
+            let mean = own.iter().sum::<f64>() / own.len() as f64;
+            (own.iter().map(|severity| (severity - mean).powi(2)).sum::<f64>()
+                / (own.len().max(2) - 1) as f64)
+                .sqrt()
+        })
+    }
+
+    /// Whether the error of a person's mark can be known.
+    ///
+    /// # Errors
+    /// Nobody has two ratings that count, and neither the SD of ability nor the steps are given.
+    pub fn tells_error_from_ability(&self) -> Result<(), Reason> {
+        let is_given = self.model().person_sd.is_some() || !self.model().anchors.steps.is_empty();
+        let is_repeated =
+            || self.layout().counted_ratings(self.ratings()).any(|mut own| own.nth(1).is_some());
+        if is_given || is_repeated() { Ok(()) } else { Err(Reason::SingleRatings) }
+    }
+
     /// The estimate of any target. That of a random rater is their conditional mode.
     pub fn estimate_of(&self, target: Target) -> Stat {
         let sum = |terms: Vec<(usize, f64)>| {
@@ -256,6 +290,15 @@ impl Fit {
     pub(crate) fn record(&self) -> &Record {
         &self.0.record
     }
+}
+
+/// The anchoring fit's SD of the raters, where nearly all the raters of a shared fit have come back.
+fn inherited_rater_sd(model: &Model, layout: &Layout) -> Option<f64> {
+    let is_estimated = model.method == Method::Shared && model.rater_sd.is_none();
+    let sd = model.anchors.rater_sd.filter(|_| is_estimated)?;
+    let new = layout.levels(FacetId::RATER).len() - layout.anchored_raters().len();
+    // An SD of zero would make a new rater like the rest whatever they did.
+    (new == 0 || new < FEW_NEW_RATERS && sd > 0.0).then_some(sd.min(LARGEST_SD))
 }
 
 fn usable(checks: &Checks) -> Result<(), Reason> {

@@ -23,7 +23,8 @@ impl Fit {
         }
         let layout = self.layout();
         for id in layout.facets().filter(|&facet| layout.partial_credit() != Some(facet)) {
-            if layout.is_centred(id) && layout.absent_anchors(id).next().is_some() {
+            let is_held = layout.active_levels(id).any(|level| layout.status(id, level) == Status::Anchored);
+            if !is_held && layout.absent_anchors(id).next().is_some() {
                 let facet = self.ratings().facet(id).name();
                 cautions.push(format!("No {facet} of the anchoring fit is in these ratings, so the levels of {facet} are centred at zero. Comparisons with that fit assume that they are, on average, as strict or as hard as its own."));
             }
@@ -37,8 +38,10 @@ impl Fit {
         if checks.estimated_variance_boundary {
             notes.push("The rater variance is estimated as zero, so there are no standard errors. That does not prove the raters equal.".into());
         }
-        if checks.estimated_person_variance_boundary {
-            notes.push("The variance of ability is estimated as zero: the ratings do not tell the persons apart. There are no standard errors and no scores.".into());
+        if self.tells_error_from_ability().is_err() {
+            notes.push("Nobody has two ratings, so ability cannot be told from error. The SD of ability means nothing, and persons get fair marks without limits.".into());
+        } else if checks.estimated_person_variance_boundary {
+            notes.push("The variance of ability is estimated as zero: the ratings do not tell the persons apart. There are no standard errors, and no measures of persons.".into());
         }
         if !checks.information_exact {
             notes.push("With this many levels, the standard errors leave out how the Laplace correction bends with facets and steps, a small term when raters have many ratings.".into());

@@ -18,7 +18,6 @@ struct Saved<Id, Body> {
 
 impl Fit {
     /// A fingerprint of the scores, the design and the estimates, by which a result names its fit.
-    /// Persons count by position, so making their labels anonymous leaves it as it is.
     pub fn id(&self) -> &str {
         self.0.id.get_or_init(|| {
             let (record, ratings) = (self.record(), self.ratings());
@@ -43,19 +42,26 @@ impl Fit {
                 numbers.chain([0.0, 1.0].map(|category| ratings.scale().score(category))).map(f64::to_bits),
             );
             print.add([u64::from(self.is_ready()), u64::from(self.checks().at_boundary())].into_iter());
+            let standard = record.model.anchors.standard();
+            let portions = standard.iter().flat_map(|standard| &standard.portions);
+            print.add(
+                portions
+                    .flat_map(|portion| &portion.counts)
+                    .map(|&(cell, count)| u64::from(cell) << 32 | u64::from(count)),
+            );
             format!("{:016x}", print.0)
         })
     }
 
-    /// The same fit of the same ratings, under other labels for the persons.
+    /// The same estimates, for the same ratings with their persons in another order and under other labels.
     ///
     /// # Errors
-    /// The ratings differ in more than that.
-    pub fn with_relabelled(&self, ratings: &Ratings) -> Result<Self, FitError> {
-        Self::restore(self.id(), Record { ratings: ratings.clone(), ..self.record().clone() })
+    /// The ratings have other levels or categories.
+    pub fn reordered(&self, ratings: &Ratings) -> Result<Self, FitError> {
+        Self::restore(None, Record { ratings: ratings.clone(), ..self.record().clone() })
     }
 
-    fn restore(id: &str, record: Record) -> Result<Self, FitError> {
+    fn restore(id: Option<&str>, record: Record) -> Result<Self, FitError> {
         let damaged = |problem| Err(FitError::Damaged { problem });
         record.model.check()?;
         let layout = Layout::new(&record.ratings, &record.model)?;
@@ -87,7 +93,11 @@ impl Fit {
             displacements: OnceLock::new(),
             id: OnceLock::new(),
         }));
-        if sound && fit.id() == id { Ok(fit) } else { damaged("its contents do not match its fingerprint") }
+        if sound && id.is_none_or(|id| fit.id() == id) {
+            Ok(fit)
+        } else {
+            damaged("its contents do not match its fingerprint")
+        }
     }
 }
 
@@ -100,7 +110,7 @@ impl Serialize for Fit {
 impl<'de> Deserialize<'de> for Fit {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let saved = Saved::<String, Record>::deserialize(deserializer)?;
-        Self::restore(&saved.id, saved.record).map_err(serde::de::Error::custom)
+        Self::restore(Some(&saved.id), saved.record).map_err(serde::de::Error::custom)
     }
 }
 

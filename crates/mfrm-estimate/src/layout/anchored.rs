@@ -61,6 +61,9 @@ impl Anchored {
         if anchors.is_empty() {
             return Ok(resolved);
         }
+        if anchors.standard().is_some_and(|standard| !standard.is_sound()) {
+            return Err(FitError::Damaged { problem: "its standard has a position out of range" });
+        }
         let own = ratings.scale().spacing();
         if let Some(&spacing) = anchors.spacings.iter().find(|&&spacing| (spacing / own - 1.0).abs() > 1e-6) {
             return Err(FitError::AnchorSpacing { anchors: spacing, ratings: own });

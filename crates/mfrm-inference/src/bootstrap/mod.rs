@@ -42,7 +42,8 @@ pub struct Bootstrap {
     /// The positions of the raters to report, if not all.
     chosen: Option<Vec<usize>>,
     trials: Vec<Trial>,
-    fit_id: String,
+    /// The fingerprint of the fit.
+    pub fit_id: String,
     cautions: Vec<String>,
 }
 

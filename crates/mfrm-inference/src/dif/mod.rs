@@ -77,7 +77,8 @@ pub struct Dif {
     /// The bootstrap, if there was one.
     pub bootstrap: Option<DifBootstrap>,
     notes: Vec<String>,
-    fit_id: String,
+    /// The fingerprint of the fit.
+    pub fit_id: String,
 }
 
 /// How a DIF bootstrap went.

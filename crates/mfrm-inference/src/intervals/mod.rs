@@ -43,7 +43,8 @@ pub struct Intervals {
     pub contrasts: Vec<Contrast>,
     /// With integrated intervals, the restricted SD and the interval for a replacement rater.
     pub replacement: Option<Replacement>,
-    fit_id: String,
+    /// The fingerprint of the fit.
+    pub fit_id: String,
     fit_method: Method,
     scale: Scale,
     cautions: Vec<String>,

@@ -37,7 +37,8 @@ pub(super) fn wanted(columns: &Columns) -> Vec<&str> {
     let wide = columns.wide.as_ref();
     let in_headers = wide.and_then(|wide| role(columns, &wide.name));
     let is_column = |role: usize| Some(role) != in_headers && (role != RATER || columns.markers.is_empty());
-    let labels = columns.labels().enumerate().filter(|&(role, _)| is_column(role)).map(|(_, name)| name);
+    let roles = columns.labels().take(2 + columns.facets.len() + columns.factors.len());
+    let labels = roles.enumerate().filter(|&(role, _)| is_column(role)).map(|(_, name)| name);
     let score = is_long(columns).then_some(&columns.score);
     let ends = wide.iter().flat_map(|wide| &wide.columns).flat_map(|name| name.split(".."));
     labels.chain(score).chain(&columns.markers).map(String::as_str).chain(ends).collect()
@@ -166,7 +167,8 @@ impl Layout {
             _ if role < 2 + self.columns.facets.len() => {
                 "Correct --facet; if each level has a column, use --wide NAME=FIRST..LAST"
             }
-            _ => "Correct --factor",
+            _ if role < 2 + self.columns.facets.len() + self.columns.factors.len() => "Correct --factor",
+            _ => "Correct --keep",
         }
     }
 }

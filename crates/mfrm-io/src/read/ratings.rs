@@ -38,7 +38,7 @@ pub fn read_from(input: impl Read, columns: &Columns) -> Result<Ratings, FileErr
 /// Reads further ratings, such as a late candidate's, with the column names and the scale of `calibrated`.
 ///
 /// The file may be in long form or laid out as the first one was. One rating is enough, and so is a person
-/// with no scores. To change a rule, pass [`Ratings::roster_columns`] to [`read`].
+/// with no scores. Kept columns are read if they are there. To change a rule, pass [`Ratings::roster_columns`] to [`read`].
 ///
 /// # Errors
 /// As [`read`].
@@ -48,9 +48,14 @@ pub fn read_roster(path: impl AsRef<Path>, calibrated: &Ratings) -> Result<Ratin
         let columns = calibrated.roster_columns();
         let mut long = columns.clone();
         (long.wide, long.markers) = (None, Vec::new());
-        match parse(&bytes, &long) {
+        let parse = |columns: &Columns| {
+            let (grid, mut columns) = (grid_of(&bytes, columns)?, columns.clone());
+            columns.keep.retain(|name| grid.has(name));
+            parse_grid(&grid, &columns)
+        };
+        match parse(&long) {
             Err(error) if long != columns && matches!(error.problem(), Problem::NoColumn { .. }) => {
-                parse(&bytes, &columns)
+                parse(&columns)
             }
             outcome => outcome,
         }
@@ -58,18 +63,25 @@ pub fn read_roster(path: impl AsRef<Path>, calibrated: &Ratings) -> Result<Ratin
 }
 
 fn parse(bytes: &[u8], columns: &Columns) -> Result<Ratings, FileError> {
-    let grid = Grid::new(bytes, columns.sheet.as_deref(), &layout::wanted(columns))?;
-    let layout = Layout::new(&grid, columns)?;
+    parse_grid(&grid_of(bytes, columns)?, columns)
+}
+
+fn grid_of<'a>(bytes: &'a [u8], columns: &Columns) -> Result<Grid<'a>, FileError> {
+    Grid::new(bytes, columns.sheet.as_deref(), &layout::wanted(columns))
+}
+
+fn parse_grid(grid: &Grid, columns: &Columns) -> Result<Ratings, FileError> {
+    let layout = Layout::new(grid, columns)?;
     let mut builder = Ratings::builder(&layout.columns)?;
     let by_field = !layout::is_long(columns) && !grid.is_workbook();
     builder.set_origin(if by_field { Origin::Fields(grid.header().to_vec()) } else { grid.origin() });
-    let mut gaps = Gaps::new(&layout, &grid);
+    let mut gaps = Gaps::new(&layout, grid);
     let skipped = grid.rows(|line, record| Ok(push_row(&mut builder, &layout, &mut gaps, line, record)?))?;
     let sheet = grid.sheet_note().filter(|_| columns.sheet.is_none());
     sheet.into_iter().chain(skipped).chain(gaps.notes(&layout)).for_each(|note| builder.note(note));
     let mut outcome = builder.finish();
     if let Err(DataError::Repeated { pairs, told_apart_by, .. }) = &mut outcome {
-        *told_apart_by = telling_columns(&grid, &layout, pairs)?;
+        *told_apart_by = telling_columns(grid, &layout, pairs)?;
     }
     Ok(outcome?)
 }

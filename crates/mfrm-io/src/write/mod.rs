@@ -8,7 +8,7 @@ mod workbook;
 pub use delimited::{write_csv, write_ratings};
 pub use json::write_json;
 pub use terminal::{Length, write_terminal};
-pub use workbook::write_workbook;
+pub use workbook::{write_rounded_workbook, write_workbook};
 
 const BUFFER_BYTES: usize = 1 << 16;
 

@@ -24,10 +24,20 @@ const SAMPLED_ROWS: usize = 200;
 /// # Errors
 /// Writing fails, or a table has more than 16,384 columns.
 pub fn write_workbook(mut out: impl Write, tables: &Tables) -> io::Result<()> {
-    out.write_all(&workbook(tables, MOST_ROWS).map_err(io::Error::other)?)
+    out.write_all(&workbook(tables, MOST_ROWS, &Format::new()).map_err(io::Error::other)?)
 }
 
-fn workbook(tables: &Tables, rows_per_sheet: usize) -> Result<Vec<u8>, XlsxError> {
+/// As [`write_workbook`], for people to read: numbers other than counts show two decimals, and keep the rest.
+///
+/// # Errors
+/// As [`write_workbook`].
+pub fn write_rounded_workbook(mut out: impl Write, tables: &Tables) -> io::Result<()> {
+    out.write_all(
+        &workbook(tables, MOST_ROWS, &Format::new().set_num_format("0.00")).map_err(io::Error::other)?,
+    )
+}
+
+fn workbook(tables: &Tables, rows_per_sheet: usize, numbers: &Format) -> Result<Vec<u8>, XlsxError> {
     let mut workbook = Workbook::new();
     // With a fixed date, the same tables give the same bytes.
     workbook
@@ -39,7 +49,7 @@ fn workbook(tables: &Tables, rows_per_sheet: usize) -> Result<Vec<u8>, XlsxError
     {
         for start in (0..table.len().max(1)).step_by(rows_per_sheet) {
             let sheet = workbook.add_worksheet().set_name(free_name(table.name(), &mut taken))?;
-            fill(sheet, table, start..table.len().min(start + rows_per_sheet))?;
+            fill(sheet, table, start..table.len().min(start + rows_per_sheet), numbers)?;
         }
     }
     workbook.save_to_buffer()
@@ -61,7 +71,7 @@ fn free_name(table: &str, taken: &mut Vec<String>) -> String {
     name
 }
 
-fn fill(sheet: &mut Worksheet, table: &Table, rows: Range<usize>) -> Result<(), XlsxError> {
+fn fill(sheet: &mut Worksheet, table: &Table, rows: Range<usize>, numbers: &Format) -> Result<(), XlsxError> {
     if table.columns().len() > MOST_COLUMNS {
         return Err(XlsxError::RowColumnLimitError);
     }
@@ -74,6 +84,10 @@ fn fill(sheet: &mut Worksheet, table: &Table, rows: Range<usize>) -> Result<(), 
             across,
             (lengths.fold(column.name.len(), usize::max) + 2).clamp(10, 80) as f64,
         )?;
+        // A cell without a format of its own takes its column's.
+        if *numbers != Format::new() && cells.iter().any(|cell| matches!(cell, Cell::Number(_))) {
+            sheet.set_column_format(across, numbers)?;
+        }
         sheet.write_string_with_format(0, across, &column.name, &bold)?;
         for (cell, down) in cells.iter().zip(1..) {
             match *cell {
@@ -102,7 +116,7 @@ mod tests {
     #[test]
     fn rows_past_the_limit_go_on_in_further_sheets() {
         let table = Table::of("residuals", &[1u32, 2, 3, 4, 5]).column("row", |row| *row).finish();
-        let bytes = workbook(&Tables::from_iter([table]), 2).unwrap();
+        let bytes = workbook(&Tables::from_iter([table]), 2, &Format::new()).unwrap();
         let mut book = Xlsx::new(io::Cursor::new(bytes)).unwrap();
         assert_eq!(book.sheet_names(), ["residuals", "residuals (2)", "residuals (3)"]);
         let last = book.worksheet_range("residuals (3)").unwrap();

@@ -4,10 +4,11 @@ mod folder;
 
 pub use folder::check_folder;
 
+use crate::page::notes;
 use crate::{RenderError, Report};
 use folder::{Folder, MANIFEST, MANIFEST_COLUMNS};
-use mfrm_io::{Existing, save_to, write_csv, write_workbook};
-use mfrm_table::Table;
+use mfrm_io::{Existing, save_to, write_csv, write_rounded_workbook, write_workbook};
+use mfrm_table::{Table, Tables};
 use rayon::prelude::*;
 use serde::Serialize;
 use std::io::{self, Write};
@@ -80,6 +81,13 @@ impl Report<'_> {
                 Box::new(|out| write_csv(out, &self.gallery.index())),
             ),
         ];
+        if let Some(results) = self.tables.get("results") {
+            let sheet = move |out: &mut dyn Write| {
+                let notes = notes(self.tables, "caution").chain(notes(self.tables, "scores")).collect();
+                write_rounded_workbook(out, &Tables { tables: vec![results.clone()], notes })
+            };
+            entries.insert(1, Entry("results.xlsx".into(), "one row for each person", Box::new(sheet)));
+        }
         let tables = self.tables.tables.iter();
         entries.extend(
             tables.map(|table| Entry(format!("tables/{}.csv", plain(table.name())), "table", csv(table))),

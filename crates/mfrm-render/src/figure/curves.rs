@@ -160,8 +160,11 @@ pub fn profile(source: Source) -> Result<Design, RenderError> {
     let drops = limits.into_iter().flat_map(|(lower, upper)| [lower, upper]).filter(|&sd| sd > 0.0);
     layers.insert(0, Layer::Segments(drops.map(|sd| ((sd, 0.0), (sd, cutoff))).collect(), drop));
     let name = interval_name(interval.and_then(|row| row.number("interval_level")));
-    let reading = limits
-        .map(|(lower, upper)| format!(" The {name} runs from {} to {}.", fixed(lower, 2), fixed(upper, 2)));
+    let reading = limits.map(|(lower, upper)| {
+        let [lower, upper] =
+            [lower, upper].map(|limit| fixed(limit, crate::format::decimals_to_show([upper])));
+        format!(" The {name} runs from {lower} to {upper}.")
+    });
     let (x, y) = (
         Axis::new("SD of the raters' severity (logits)").starting_at(0.0),
         Axis::new("Likelihood ratio statistic"),

@@ -2,7 +2,7 @@
 
 use super::document::Answer;
 use super::{notes, part_name};
-use crate::format::{counted, fixed, grouped, interval_name, list_up_to, percent, short};
+use crate::format::{counted, decimals_to_show, fixed, grouped, interval_name, list_up_to, percent, short};
 use crate::record::{Record, only, rows_of};
 use mfrm_table::Tables;
 
@@ -63,9 +63,14 @@ fn soundness(tables: &Tables) -> Answer {
     let is_anchored = |row: Record| row.text("status") == "anchored";
     let has_errors =
         estimates().any(|row| row.number("se").or(row.number("prediction_se")).is_some() || is_anchored(row));
+    let is_unlinked = only(tables, "settings").is_some_and(|row| row.is("allow_disconnected"))
+        && only(tables, "usage").is_some_and(|usage| !usage.is("linked"));
     let headline = match () {
         () if !is_ready(tables) => "No. Do not use these results yet.".into(),
-        () if !cautions.is_empty() => "Only if the unlinked groups are equally able.".into(),
+        () if !cautions.is_empty() && is_unlinked => "Only if the unlinked groups are equally able.".into(),
+        () if !cautions.is_empty() => {
+            "Only if this session is as strict as the one that it is anchored to.".into()
+        }
         () if at_boundary => "In part: a variance is estimated as zero.".into(),
         () if !has_errors => "In part: there are no standard errors.".into(),
         () if remarks > 0 => format!("Yes, with {}.", counted(remarks, "remark")),
@@ -146,20 +151,26 @@ fn spreads(tables: &Tables) -> Option<String> {
         let mut sds = rows_of(tables, "separation").map(|row| row.number("true_sd"));
         sds.next()?.zip(sds.next_back()?)
     })?;
+    let decimals = decimals_to_show([raters]);
     let interval = only(tables, "profile_interval").and_then(|row| {
         let (lower, upper) = row.pair("lower", "upper")?;
         Some(format!(
             " ({} {} to {})",
             interval_name(row.number("interval_level")),
-            fixed(lower, 2),
-            fixed(upper, 2)
+            fixed(lower, decimals),
+            fixed(upper, decimals)
         ))
     });
+    // Without a reliability, the persons' SD cannot be told from the error of their marks.
+    let is_known =
+        rows_of(tables, "separation").next_back().is_none_or(|row| row.number("true_sd").is_some());
+    let persons =
+        format!(", against {} for the persons' abilities", fixed(persons, decimals_to_show([persons])));
     Some(format!(
-        "Their severities have an SD of {} logits{}, against {} for the persons' abilities.",
-        fixed(raters, 2),
+        "Their severities have an SD of {} logits{}{}.",
+        fixed(raters, decimals),
         interval.unwrap_or_default(),
-        fixed(persons, 2)
+        if is_known { &persons } else { "" }
     ))
 }
 
@@ -236,11 +247,16 @@ fn affected(tables: &Tables) -> Answer {
         .with(["Fair averages correct for this; see Persons.".into()]),
     };
     answer.with(rows_of(tables, "cuts").take(MOST_NAMED).map(|cut| {
+        let at = match cut.number("cut_total") {
+            Some(_) => format!("a total of {}", cut.label("cut_total")),
+            None => format!("the cut score of {}", cut.label("cut")),
+        };
         format!(
-            "At the cut score of {}, fair averages move {} up and {} down.",
-            cut.label("cut"),
+            "At {at}, fair averages move {} up and {} down, so {} reach it where {} did on raw marks.",
             counted(cut.count("moved_up"), "person"),
-            grouped(cut.count("moved_down"))
+            grouped(cut.count("moved_down")),
+            grouped(cut.count("fair_above")),
+            grouped(cut.count("raw_above"))
         )
     }))
 }

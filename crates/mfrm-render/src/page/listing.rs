@@ -1,6 +1,6 @@
 //! A table as a page shows it: chosen columns under plain headings, rounded, and cut if it is long.
 
-use crate::format::{counted, decimals_for, fixed, grouped, percent, words};
+use crate::format::{counted, decimals_for, decimals_to_show, fixed, grouped, percent, words};
 use crate::record::Record;
 use mfrm_table::Cell;
 
@@ -28,7 +28,7 @@ pub enum Show {
     Plain,
     /// One of our snake_case words. `none` is left blank.
     Word,
-    /// To two decimals.
+    /// To two decimals, or more if the whole column is small.
     Number,
     Percent,
     Probability,
@@ -60,10 +60,17 @@ impl Listing {
             })
             .collect();
         let is_numeric = |column: &Shown| rows.iter().any(|row| row.limit(column.0).is_some());
-        let decimals = |column: &Shown| decimals_for(rows.iter().filter_map(|row| row.number(column.0)), 2);
+        let decimals = |&(name, _, show): &Shown| {
+            let values = |name| rows.iter().filter_map(move |row| row.number(name));
+            match show {
+                Show::Plain => decimals_for(values(name), 4),
+                Show::Range(upper) => decimals_to_show(values(name).chain(values(upper))),
+                _ => decimals_to_show(values(name)),
+            }
+        };
         let decimals: Vec<usize> = columns.iter().map(|column| decimals(column)).collect();
         let cells = |&row: &Record| {
-            columns.iter().zip(&decimals).map(|(column, &exact)| show(row, column, exact)).collect()
+            columns.iter().zip(&decimals).map(|(column, &decimals)| show(row, column, decimals)).collect()
         };
         let mut reasons: Vec<String> = Vec::new();
         for reason in rows.iter().flat_map(|row| columns.iter().filter_map(|column| row.reason(column.0))) {
@@ -98,8 +105,7 @@ impl Listing {
     }
 }
 
-/// `exact` is the number of decimals that plain numbers need.
-fn show(row: Record, &(name, _, show): &Shown, exact: usize) -> String {
+fn show(row: Record, &(name, _, show): &Shown, decimals: usize) -> String {
     match (row.cell(name), show) {
         (Cell::Empty, _) => String::new(),
         (Cell::Unavailable(_), _) => "–".into(),
@@ -107,15 +113,17 @@ fn show(row: Record, &(name, _, show): &Shown, exact: usize) -> String {
         (Cell::Text(text), Show::Word) if &**text == "none" => String::new(),
         (Cell::Text(text), Show::Word) => words(text),
         (Cell::Text(text), _) => text.to_string(),
+        (Cell::Integer(best), Show::Range(worst)) => {
+            format!("{} to {}", grouped(*best as usize), grouped(row.count(worst)))
+        }
         (Cell::Integer(line), _) if name == "line" => line.to_string(),
         (Cell::Integer(count), _) => grouped(*count as usize),
-        (&Cell::Number(value), Show::Plain) => fixed(value, exact),
         (&Cell::Number(share), Show::Percent) => percent(share),
         (&Cell::Number(..0.001), Show::Probability) => "< 0.001".into(),
         (&Cell::Number(p), Show::Probability) => fixed(p, 3),
-        (&Cell::Number(lower), Show::Range(upper)) => row
-            .limit(upper)
-            .map_or("–".into(), |upper| format!("{} to {}", fixed(lower, 2), fixed(upper, 2))),
-        (&Cell::Number(value), _) => fixed(value, 2),
+        (&Cell::Number(lower), Show::Range(upper)) => row.limit(upper).map_or("–".into(), |upper| {
+            format!("{} to {}", fixed(lower, decimals), fixed(upper, decimals))
+        }),
+        (&Cell::Number(value), _) => fixed(value, decimals),
     }
 }

@@ -1,6 +1,6 @@
 //! A paragraph on the methods, for a paper.
 
-use crate::format::{counted, fixed, interval_name, short};
+use crate::format::{counted, decimals_to_show, fixed, interval_name, short};
 use crate::record::{Record, only};
 use mfrm_table::Tables;
 
@@ -38,7 +38,9 @@ pub fn paragraph(tables: &Tables, settings: Record, summary: Record) -> String {
             _ => "Intervals for the raters were normal approximations.".into(),
         }),
         only(tables, "profile_interval").and_then(|row| {
-            let [sd, lower, upper] = [row.number("estimate")?, row.number("lower")?, row.number("upper")?].map(|value| fixed(value, 2));
+            let [sd, lower, upper] = [row.number("estimate")?, row.number("lower")?, row.number("upper")?];
+            let decimals = decimals_to_show([sd]);
+            let [sd, lower, upper] = [sd, lower, upper].map(|value| fixed(value, decimals));
             let name = interval_name(row.number("interval_level"));
             Some(format!("The SD of rater severity was {sd} logits (profile likelihood {name} {lower} to {upper})."))
         }),
@@ -46,6 +48,15 @@ pub fn paragraph(tables: &Tables, settings: Record, summary: Record) -> String {
             "warm" => "Persons were measured by weighted likelihood (Warm, 1989).".into(),
             "posterior_mean" => "Persons were measured by their posterior means.".into(),
             _ => "Persons were measured by maximum likelihood.".into(),
+        }),
+        only(tables, "scoring").and_then(|row| {
+            let standard = match row.text("standard") {
+                "own" => "all the raters and tasks",
+                "inherited" => "the raters and tasks of the anchoring session",
+                "zero_severity" => "a rater of severity zero",
+                _ => return None,
+            };
+            Some(format!("Fair marks were found by true-score equating from each person's raters and tasks to {standard}."))
         }),
         tables.get("flags").map(|_| {
             "Raters were screened for inconsistency and for overuse of the middle categories, conditionally on the persons' totals, with a familywise error rate of about 5%.".into()

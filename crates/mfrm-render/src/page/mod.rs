@@ -8,6 +8,7 @@ mod gallery;
 mod listing;
 mod markdown;
 mod methods;
+mod persons;
 mod sections;
 
 pub use document::Answer;
@@ -166,7 +167,7 @@ impl<'a> Section<'a> {
 }
 
 /// The notes of one part.
-fn notes<'a>(tables: &'a Tables, part: &'a str) -> impl Iterator<Item = String> + 'a {
+pub(crate) fn notes<'a>(tables: &'a Tables, part: &'a str) -> impl Iterator<Item = String> + 'a {
     rows_of(tables, "notes")
         .filter(move |row| row.text("part") == part)
         .map(|row| row.text("note").to_owned())

@@ -4,7 +4,7 @@ use super::Report;
 use super::document::{Block, Section};
 use super::listing::Show::{Number, Percent, Plain, Probability, Range, Word};
 use super::listing::{Listing, Shown};
-use crate::format::{capitalised, counted, fixed, grouped, interval_name, short};
+use crate::format::{capitalised, counted, decimals_to_show, fixed, grouped, interval_name, short};
 use crate::record::{Record, only, rows_of};
 use std::collections::HashSet;
 
@@ -73,41 +73,6 @@ impl Report<'_> {
                 .filter(|_| has_pairs),
         ];
         Section::new("raters", "Raters", blocks.into_iter().chain(self.feedback_links()))
-    }
-
-    pub(super) fn persons(&self) -> Section<'_> {
-        let interval =
-            &capitalised(&interval_name(only(self.tables, "scoring").and_then(|row| row.number("level"))));
-        let averages = [
-            ("person", "Person", Plain),
-            ("raw_average", "Raw average", Number),
-            ("rater_effect", "Raters' effect", Number),
-            ("fair_average", "Fair average", Number),
-            ("fair_lower", interval, Range("fair_upper")),
-        ];
-        let cuts = [
-            ("cut", "Cut score", Plain),
-            ("raw_above", "At or above, raw", Plain),
-            ("fair_above", "At or above, fair", Plain),
-            ("moved_up", "Moved up", Plain),
-            ("moved_down", "Moved down", Plain),
-            ("borderline", "Borderline", Plain),
-        ];
-        let changes = [("cut", "Cut score", Plain), ("probability_above", "Chance of being above", Percent)];
-        let changed = rows_of(self.tables, "decisions").filter(|row| row.is("changes_side"));
-        let changed = Listing::new("Persons who change side", changed, &[&averages[..4], &changes].concat());
-        let everyone = [&averages[..], &[("estimate", "Measure", Number), ("sd", "Error", Number)]].concat();
-        let meaning = "A fair average is the score that a person would be expected to get from an average rater on an average task. The raters' effect is what their own raters are expected to have added to their raw average.";
-        let blocks = [
-            self.tables.get("persons").map(|_| Block::Paragraph(meaning.into())),
-            self.table("affected", "Persons most affected by their raters", &averages, ""),
-            self.table("cuts", "Cut scores", &cuts, ""),
-            changed.map(Block::Table),
-            self.figure("persons"),
-            self.cautions("scores"),
-            self.table("persons", "Scores", &everyone, ""),
-        ];
-        Section::new("persons", "Persons", blocks)
     }
 
     pub(super) fn scale(&self) -> Section<'_> {
@@ -272,8 +237,8 @@ impl Report<'_> {
         let name = interval_name(row.number("interval_level"));
         Some(Block::Paragraph(format!(
             "For a new rater like these, the {name} of severity is {} to {} logits.",
-            fixed(lower, 2),
-            fixed(upper, 2)
+            fixed(lower, decimals_to_show([upper])),
+            fixed(upper, decimals_to_show([upper]))
         )))
     }
 

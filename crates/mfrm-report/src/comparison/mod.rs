@@ -13,6 +13,7 @@ pub use persons::PersonComparison;
 pub use responses::{GroupComparison, RatingComparison, ResponseComparison};
 
 use crate::{ReportError, Saved};
+use mfrm_design::{Disguise, text::natural_order};
 use mfrm_diagnose::Diagnosis;
 use mfrm_estimate::{Fit, Method};
 use mfrm_score::Scores;
@@ -185,11 +186,25 @@ impl Comparison {
         self.models.each_ref().map(|model| &*model.fit_id)
     }
 
-    /// Replaces the label of every person.
-    pub fn rename_persons(&mut self, rename: &mut dyn FnMut(&Label) -> Label) {
-        let scored = self.persons.iter_mut().flatten().map(|row| &mut row.person);
-        let diagnosed = self.responses.iter_mut().flat_map(ResponseComparison::person_labels);
-        scored.chain(diagnosed).for_each(|label| *label = rename(label));
+    /// Every person who is named.
+    pub fn person_labels(&self) -> impl Iterator<Item = &Label> {
+        let scored = self.persons.iter().flatten().map(|row| &row.person);
+        scored.chain(self.responses.iter().flat_map(ResponseComparison::person_labels))
+    }
+
+    /// Renames the persons, and puts them in their new order. `fit` is the old fingerprint of either fit,
+    /// with the new number of each of its ratings. Without it the ratings lose their numbers.
+    pub fn disguise(&mut self, disguise: &Disguise, fit: Option<(&str, &[u32])>) {
+        if let Some(persons) = &mut self.persons {
+            persons.iter_mut().for_each(|row| disguise.rename(&mut row.person));
+            persons.sort_by(|a, b| natural_order(&a.person, &b.person));
+        }
+        let rows = fit.and_then(|(id, rows)| Some((self.side("", id).ok()?, rows)));
+        self.responses.iter_mut().for_each(|responses| responses.disguise(disguise, rows));
+    }
+
+    pub(crate) fn fit_ids_mut(&mut self) -> Vec<&mut String> {
+        self.models.iter_mut().map(|model| &mut model.fit_id).collect()
     }
 
     fn side(&self, kind: &'static str, fit_id: &str) -> Result<usize, ReportError> {

@@ -62,7 +62,7 @@ pub(super) fn compare(scores: [&Scores; 2]) -> Result<Vec<PersonComparison>, Rep
             statuses: rows.map(|row| row.status),
         })
     };
-    let persons = scores[0].persons.iter().map(pair).collect::<Result<_, _>>()?;
+    let persons = scores[0].persons.iter().map(pair).collect::<Result<_, ReportError>>()?;
     scores[1]
         .persons
         .iter()

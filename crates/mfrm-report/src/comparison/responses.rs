@@ -3,8 +3,8 @@
 use super::Pair;
 use super::matching::facet_order;
 use crate::ReportError;
-use mfrm_design::Scale;
-use mfrm_design::text::quote;
+use mfrm_design::text::{natural_order, quote};
+use mfrm_design::{Disguise, Scale};
 use mfrm_diagnose::{Diagnosis, LevelFit, Residual};
 use mfrm_table::{Label, Stat};
 use serde::{Deserialize, Serialize};
@@ -83,9 +83,27 @@ impl ResponseComparison {
         Ok(Self { groups: groups(diagnoses)?, ratings, facets, scale, person_column })
     }
 
-    pub(super) fn person_labels(&mut self) -> impl Iterator<Item = &mut Label> {
-        let groups = self.groups.iter_mut().filter(|row| row.facet == self.person_column);
-        groups.map(|row| &mut row.level).chain(self.ratings.iter_mut().map(|row| &mut row.person))
+    pub(super) fn person_labels(&self) -> impl Iterator<Item = &Label> {
+        let groups = self.groups.iter().filter(|row| row.facet == self.person_column);
+        groups.map(|row| &row.level).chain(self.ratings.iter().map(|row| &row.person))
+    }
+
+    /// `rows` is one side, and the new number of each of its ratings. Disguised, both sides have one order.
+    pub(super) fn disguise(&mut self, disguise: &Disguise, rows: Option<(usize, &[u32])>) {
+        for groups in self
+            .groups
+            .chunk_by_mut(|a, b| a.facet == b.facet)
+            .filter(|own| own[0].facet == self.person_column)
+        {
+            groups.iter_mut().for_each(|row| disguise.rename(&mut row.level));
+            groups.sort_by(|a, b| natural_order(&a.level, &b.level));
+        }
+        for own in &mut self.ratings {
+            disguise.rename(&mut own.person);
+            own.rows =
+                [rows.and_then(|(side, rows)| rows.get(own.rows[side] as usize).copied()).unwrap_or(0); 2];
+        }
+        self.ratings.sort_by(|a, b| a.rows.cmp(&b.rows).then_with(|| natural_order(&a.person, &b.person)));
     }
 }
 

@@ -49,7 +49,27 @@ pub fn interval_basis(tables: &Tables) -> Table {
                 "Near zero it errs on the wide side.",
             ),
         ),
-        ("persons", "A person", (persons, "The interval of a fair average is the same one, in scores.")),
+        (
+            "persons",
+            "A person",
+            (persons, "It is in logits, takes the calibration as known, and decides nothing."),
+        ),
+        (
+            "groups",
+            "A group",
+            (
+                "Where the mean fair mark of such persons lies. It allows for the raters that they share.",
+                "It is not for a difference between two.",
+            ),
+        ),
+        (
+            "results",
+            "A fair mark",
+            (
+                "The true marks from which the raw one would be no surprise, allowing for halo and for doubt about the raters.",
+                "It is about this work. Another day or another task may differ more.",
+            ),
+        ),
         (
             "bootstrap_raters",
             "The bootstrap",
@@ -62,7 +82,7 @@ pub fn interval_basis(tables: &Tables) -> Table {
     let has_limits = |table| {
         tables
             .get(table)
-            .and_then(|table| table.column("lower"))
+            .and_then(|table| table.column("lower").or(table.column("fair_lower")))
             .is_some_and(|cells| cells.iter().any(|cell| cell.number().is_some()))
     };
     let rows: Vec<_> = kinds.into_iter().filter(|kind| has_limits(kind.0)).collect();

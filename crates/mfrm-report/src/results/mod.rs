@@ -1,5 +1,6 @@
 //! A fit and the results that came from it, held together.
 
+mod anonymous;
 mod basis;
 mod plotted;
 mod review;
@@ -7,9 +8,7 @@ mod settings;
 mod tables;
 
 use crate::{Analysis, ReportError, Saved};
-use mfrm_table::Label;
 use serde::{Deserialize, Serialize};
-use std::collections::HashMap;
 
 /// Results that belong to one fit, at most one of each kind. Figures and reports are made from its
 /// [`tables`](Self::tables).
@@ -79,23 +78,6 @@ impl Results {
     pub fn beside(&self) -> Option<&Saved> {
         self.beside.as_ref()
     }
-
-    /// The same results with the persons called `Person 1`, `Person 2` and so on, as
-    /// [`mfrm_design::Ratings::anonymized`] calls them. Anyone who is not in the fit gets the next free number.
-    #[must_use]
-    pub fn anonymized(mut self) -> Self {
-        let ratings = self.analysis().map(|analysis| analysis.fit().ratings());
-        let labels = ratings.map_or(&[][..], |ratings| ratings.persons().levels());
-        let mut names: HashMap<Label, Label> = labels.iter().cloned().zip((1..).map(pseudonym)).collect();
-        let mut rename = |label: &Label| {
-            let next = names.len() + 1;
-            names.entry(label.clone()).or_insert_with(|| pseudonym(next)).clone()
-        };
-        for saved in self.saved.iter_mut().chain(&mut self.beside) {
-            saved.rename_persons(&mut rename);
-        }
-        self
-    }
 }
 
 impl Skipped {
@@ -118,42 +100,4 @@ impl Saved {
             _ => self.fit_id() == fit,
         }
     }
-
-    fn is_anonymous(&self) -> bool {
-        if let Self::Fit(analysis) = self {
-            return analysis.fit().ratings().persons().levels().iter().all(|label| is_pseudonym(label));
-        }
-        let mut is_anonymous = true;
-        self.clone().rename_persons(&mut |label| {
-            is_anonymous &= is_pseudonym(label);
-            label.clone()
-        });
-        is_anonymous
-    }
-
-    /// Every kind is listed, so that a new one cannot leak its labels unnoticed.
-    fn rename_persons(&mut self, rename: &mut dyn FnMut(&Label) -> Label) {
-        match self {
-            Self::Fit(analysis) => *analysis = analysis.anonymized(),
-            Self::Scores(scores) => scores.rename_persons(rename),
-            Self::Diagnostics(diagnostics) => diagnostics.rename_persons(rename),
-            Self::Bias(bias) => bias.rename_persons(rename),
-            Self::Comparison(comparison) => comparison.rename_persons(rename),
-            Self::Intervals(_)
-            | Self::Profile(_)
-            | Self::Bootstrap(_)
-            | Self::Predictions(_)
-            | Self::Dif(_)
-            | Self::Laplace(_)
-            | Self::Skipped(_) => {}
-        }
-    }
-}
-
-fn pseudonym(number: usize) -> Label {
-    format!("Person {number}").into()
-}
-
-fn is_pseudonym(label: &str) -> bool {
-    label.strip_prefix("Person ").is_some_and(|number| number.bytes().all(|byte| byte.is_ascii_digit()))
 }

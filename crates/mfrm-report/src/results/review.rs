@@ -11,6 +11,8 @@ use std::collections::HashMap;
 /// A rater's effect on scores is notable from this share of a category, or of the whole scale if that is less.
 const OF_CATEGORY: f64 = 0.5;
 const OF_SCALE: f64 = 0.125;
+/// On a long scale half a category is nothing, so an effect must also reach this share of the whole.
+const OF_LONG_SCALE: f64 = 0.05;
 /// A rater who gave one extreme score throughout stands out once they have this many persons.
 const ENOUGH_PERSONS: usize = 5;
 const MOST_AFFECTED: usize = 10;
@@ -28,7 +30,8 @@ struct Review {
 /// The smallest effect of a rater that the report remarks on, in the file's units.
 pub fn notable_effect(fit: &Fit) -> f64 {
     let scale = fit.ratings().scale();
-    OF_CATEGORY.min(OF_SCALE * (scale.categories() - 1) as f64) * scale.spacing()
+    let range = (scale.categories() - 1) as f64;
+    OF_CATEGORY.clamp(OF_LONG_SCALE * range, OF_SCALE * range) * scale.spacing()
 }
 
 /// The smallest such shift of a person's average: what one notable rater of two would cause.

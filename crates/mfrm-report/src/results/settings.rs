@@ -37,7 +37,7 @@ pub fn settings(fit: &Fit, anonymized: bool) -> Table {
 pub fn omitted(ratings: &Ratings) -> Table {
     let mut table = Table::of("omitted", ratings.omitted())
         .column("row", |row| row.row)
-        .column("line", |row| row.line)
+        .column("line", |row| (row.line > 0).then_some(row.line))
         .column("person", |row| &ratings.persons().levels()[row.person as usize]);
     for (position, facet) in ratings.facets().iter().enumerate() {
         let name = match &**facet.name() {

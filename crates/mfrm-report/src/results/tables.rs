@@ -12,7 +12,7 @@ const PREFIXED: [&str; 3] = ["bootstrap", "comparison", "predictions"];
 const PARTS: [&str; 9] =
     ["fit", "profile", "scores", "cuts", "diagnostics", "comparison", "bootstrap", "dif", "bias"];
 const IDENTIFIED: &str = "These files hold the identifiers of persons. Share them with care, or write them again with --anonymize.";
-const ANONYMOUS: &str = "The identifiers of persons have been replaced by numbers. Raters keep their names, and the ratings keep their order.";
+const ANONYMOUS: &str = "The identifiers of persons have been replaced by numbers. Raters keep their names, unless they are among the persons.";
 
 /// Tables, and the part that each note belongs to.
 #[derive(Default)]
@@ -25,7 +25,7 @@ impl Results {
     /// Every table of every result, from saved values alone.
     ///
     /// The tables of a bootstrap, a comparison and predictions get that word as a prefix. With a fit there are
-    /// also `settings`, `rater_review`, `impact`, `affected`, `interval_basis`, `sections` and the tables that figures draw.
+    /// also `settings`, `rater_review`, `impact`, `affected`, `results`, `interval_basis`, `sections` and the tables that figures draw.
     /// The table `notes` says which part each note belongs to.
     pub fn tables(&self) -> Tables {
         let mut all = Gathered::default();
@@ -54,6 +54,7 @@ impl Results {
                 tables,
             ));
             tables.tables.extend(scores.into_iter().flat_map(|scores| review::impact(fit, scores)));
+            tables.tables.extend(scores.map(Scores::results_table));
             tables.tables.extend([
                 plotted::map_locations(fit),
                 plotted::category_curves(fit),
@@ -72,7 +73,7 @@ impl Results {
         all.tables
     }
 
-    fn scores(&self) -> Option<&Scores> {
+    pub(super) fn scores(&self) -> Option<&Scores> {
         self.saved
             .iter()
             .find_map(|saved| if let Saved::Scores(scores) = saved { Some(scores) } else { None })

@@ -4,6 +4,8 @@ use mfrm_kernel::lanes::{Vector, WIDTH};
 
 /// No posterior needs more vectors of nodes than this.
 const MOST_VECTORS: usize = 4096;
+/// A node with less weight than this changes no mean.
+const LEAST_WEIGHT: f64 = 1e-9;
 const LANES: [f64; WIDTH] = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0];
 /// Weights that leave out every second node.
 const EVERY_SECOND: [f64; WIDTH] = [2.0, 0.0, 2.0, 0.0, 2.0, 0.0, 2.0, 0.0];
@@ -95,6 +97,19 @@ impl<V: Vector<Scalar = f64>> Grid<V> {
         let coarse = self.moments(coarse_total, coarse_sum(sums[1]), coarse_sum(sums[2]));
         let difference = (fine.mean - coarse.mean).abs().max((fine.sd - coarse.sd).abs());
         (fine, difference.max((coarse_total / total - 1.0).abs()))
+    }
+
+    /// The mean of a function. Every second node is enough once the checks have passed.
+    pub(super) fn mean_of(&self, function: impl Fn(f64) -> f64) -> f64 {
+        let (mut sum, mut total) = (0.0, 0.0);
+        for (nodes, weights) in self.nodes.iter().zip(&self.weights) {
+            for (&node, &weight) in nodes.values().iter().zip(weights.values()).step_by(2) {
+                if weight > LEAST_WEIGHT {
+                    (sum, total) = (sum + weight * function(node), total + weight);
+                }
+            }
+        }
+        sum / total
     }
 
     /// The logarithms of the weights, from the lowest node up.

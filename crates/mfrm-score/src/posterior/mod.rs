@@ -50,8 +50,8 @@ const LEAST_SD: f64 = 1e-6;
 pub(crate) struct Request<'a> {
     /// The probability beyond each limit.
     pub(crate) tail: Option<f64>,
-    /// Abilities, for the probability of being above each.
-    pub(crate) cuts: &'a [f64],
+    /// A mark as a function of the group's position and of ability, to be averaged.
+    pub(crate) mark: Option<&'a (dyn Fn(usize, f64) -> f64 + Sync)>,
     /// The predictive numbers of each slot, or zero for none.
     pub(crate) stride: usize,
 }
@@ -95,11 +95,15 @@ impl Task<f64> for Job<'_> {
             tails: Tails::default(),
         };
         let mut found = Vec::with_capacity(self.run.len());
-        for group in self.run {
-            let group = self.groups.get(group);
+        for position in self.run {
+            let group = self.groups.get(position);
             let own = self.predicted.split_off_mut(..self.request.stride * group.cells.len());
-            let summary =
+            let mut summary =
                 workspace.summarise(group, self.request, own.expect("there is room for every slot"));
+            if let Some((summary, mark)) = summary.as_mut().zip(self.request.mark) {
+                summary.mark =
+                    workspace.grid.mean_of(|ability| mark(position, self.population.mean + ability));
+            }
             found.push(summary.ok_or(Reason::IntegrationFailed));
         }
         found
@@ -143,9 +147,6 @@ impl<V: Vector<Scalar = f64>> Workspace<'_, V> {
             let ([lower, upper], difference) = self.tails.limits(self.grid.zero, tail);
             measured.limits = [origin + lower, origin + upper];
             measured.interpolation_difference = within(difference, INTERPOLATION_LIMIT)?;
-            for cut in request.cuts {
-                measured.above.push(self.tails.above(self.grid.zero, cut - origin));
-            }
         }
         if request.stride > 0 {
             let raters = self.conditional.raters();

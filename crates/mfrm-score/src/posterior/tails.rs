@@ -1,4 +1,4 @@
-//! Quantiles and tail probabilities of the continuous density through a grid's nodes.
+//! Quantiles of the continuous density through a grid's nodes.
 //!
 //! Between two nodes the log density is the polynomial through those around them. It is nearly
 //! quadratic, so that is very accurate. Positions are counted in nodes, from the end of the tail.
@@ -64,19 +64,6 @@ impl Tails {
             difference = if change.is_nan() { f64::INFINITY } else { difference.max(change) };
         }
         ([self.lowest + distances[0], self.highest - distances[1]], difference)
-    }
-
-    /// The probability of an ability above `cut`.
-    #[inline(always)]
-    pub(super) fn above<V: Vector<Scalar = f64>>(&self, zero: V, cut: f64) -> f64 {
-        let from_top = self.highest - cut < cut - self.lowest;
-        let (logs, distance) =
-            if from_top { (&self.falling, self.highest - cut) } else { (&self.rising, cut - self.lowest) };
-        let (position, mut sum) = ((distance / self.spacing).max(0.0), 0.0);
-        for interval in 0..position.ceil() as usize {
-            sum += mass(zero, logs, &EIGHT_POINTS, interval, (position - interval as f64).min(1.0)).0;
-        }
-        (if from_top { sum } else { 1.0 - sum }).clamp(0.0, 1.0)
     }
 }
 

@@ -1,8 +1,10 @@
 //! From the labels and scores of other ratings to the levels, scales and offsets of a fit.
 
 use crate::ScoreError;
+use crate::fair::mean_measure;
+use mfrm_design::text::nearest;
 use mfrm_design::{Facet, FacetId, Ratings};
-use mfrm_estimate::{Fit, Method, Target};
+use mfrm_estimate::{Fit, Method, Standard, Target};
 use mfrm_table::{Label, Reason, Stat};
 use rustc_hash::FxHashMap;
 
@@ -20,10 +22,13 @@ pub(crate) struct Placer<'a> {
     fit: &'a Fit,
     /// What each level of each facet adds to the offset.
     effects: Vec<Vec<Stat>>,
+    /// What a new rater adds.
+    pub(super) newcomer: f64,
 }
 
 impl<'a> Translation<'a> {
-    pub(super) fn new(fit: &'a Fit, ratings: &'a Ratings) -> Result<Self, ScoreError> {
+    /// A rater whom the fit lacks is refused, unless there may be `new_raters`.
+    pub(super) fn new(fit: &'a Fit, ratings: &'a Ratings, new_raters: bool) -> Result<Self, ScoreError> {
         let own = fit.ratings();
         if let Some(extra) = ratings.facets()[1..].iter().find(|facet| own.find_facet(facet.name()).is_none())
         {
@@ -37,11 +42,17 @@ impl<'a> Translation<'a> {
                 ratings.facet(column.ok_or_else(|| ScoreError::MissingFacet { facet: name.clone() })?);
             let positions = positions(facet);
             let levels: Vec<_> = column.levels().iter().map(|label| positions.get(label).copied()).collect();
-            let may_be_new = id == FacetId::RATER && fit.method() == Method::Shared;
-            let unknown = column.codes().iter().position(|&code| levels[code as usize].is_none());
-            if let Some(rating) = unknown.filter(|_| !may_be_new) {
-                let level = &column.levels()[column.codes()[rating] as usize];
-                return Err(unknown_level(facet, level, ratings.lines()[rating]));
+            if let Some(rating) = column.codes().iter().position(|&code| levels[code as usize].is_none()) {
+                let (level, line) =
+                    (&column.levels()[column.codes()[rating] as usize], ratings.lines()[rating]);
+                if id != FacetId::RATER {
+                    return Err(unknown_level(facet, level, line));
+                }
+                let may_be_new = fit.layout().partial_credit() != Some(id);
+                if !(new_raters && may_be_new) {
+                    let nearest = nearest(level, facet.levels()).cloned();
+                    return Err(ScoreError::UnknownRater { line, rater: level.clone(), nearest, may_be_new });
+                }
             }
             facets.push((column, levels));
         }
@@ -62,12 +73,14 @@ impl<'a> Translation<'a> {
         &self.facets[0].1
     }
 
-    /// Replaces `levels` by those of a rating. A new rater is given the first rater's place.
+    /// Replaces `levels` by those of a rating. New raters are numbered after the fit's.
     pub(super) fn levels(&self, rating: usize, levels: &mut Vec<usize>) {
+        let known = self.fit.ratings().raters().levels().len();
         levels.clear();
-        levels.extend(
-            self.facets.iter().map(|(column, own)| own[column.codes()[rating] as usize].unwrap_or(0)),
-        );
+        levels.extend(self.facets.iter().map(|(column, own)| {
+            let code = column.codes()[rating] as usize;
+            own[code].unwrap_or(known + code)
+        }));
     }
 
     pub(super) fn category(&self, rating: usize) -> u8 {
@@ -75,12 +88,21 @@ impl<'a> Translation<'a> {
             as u8
     }
 
-    pub(super) fn unused_category(&self, rating: usize, scale: usize) -> ScoreError {
-        let own = self.fit.ratings();
-        ScoreError::UnusedCategory {
-            line: self.ratings.lines()[rating],
-            score: own.scale().label(usize::from(self.category(rating))),
-            scale: self.fit.layout().partial_credit().map(|facet| own.facet(facet).levels()[scale].clone()),
+    /// A criterion may be marked out of less than the others, so a score above all of its own is a likely slip.
+    pub(super) fn check_ceiling(
+        &self,
+        rating: usize,
+        levels: &[usize],
+        own: &Standard,
+    ) -> Result<(), ScoreError> {
+        let (category, fitted) = (self.category(rating), self.fit.ratings());
+        match &own.ceilings {
+            Some((facet, tops)) if category > tops[levels[facet.0]] => Err(ScoreError::AboveCeiling {
+                line: self.ratings.lines()[rating],
+                score: fitted.scale().label(category.into()),
+                level: fitted.facet(*facet).levels()[levels[facet.0]].clone(),
+            }),
+            _ => Ok(()),
         }
     }
 }
@@ -96,15 +118,22 @@ impl<'a> Placer<'a> {
             };
             (0..layout.levels(facet).len()).map(effect).collect()
         };
-        Self { fit, effects: layout.facets().map(effects).collect() }
+        let newcomer = if fit.method() == Method::Shared { 0.0 } else { mean_measure(fit, FacetId::RATER) };
+        Self { fit, effects: layout.facets().map(effects).collect(), newcomer }
     }
 
-    /// The scale and the offset at one level of each facet. A random rater is left out of the offset.
+    /// The scale and the offset at one level of each facet. A random rater is left out of the offset,
+    /// and one who is numbered after the fit's is of average severity.
     pub(crate) fn place(&self, levels: &[usize]) -> Result<(usize, f64), Reason> {
         let layout = self.fit.layout();
-        let effects = self.effects.iter().zip(levels).map(|(effects, &level)| effects[level].value());
+        let effects = self
+            .effects
+            .iter()
+            .zip(levels)
+            .map(|(effects, &level)| effects.get(level).map_or(Some(self.newcomer), |own| own.value()));
         let mut offset = effects.sum::<Option<f64>>().ok_or(Reason::UnmeasuredLevel)?;
-        if let Some([first, second]) = layout.interaction() {
+        let is_known = |facet: &FacetId| levels[facet.0] < layout.levels(*facet).len();
+        if let Some([first, second]) = layout.interaction().filter(|pair| pair.iter().all(is_known)) {
             offset +=
                 self.fit.estimate_of(Target::Interaction(levels[first.0], levels[second.0])).result()?;
         }

@@ -3,7 +3,6 @@
 use super::is_anchored;
 use crate::ScoreError;
 use crate::calibration::{Cell, RandomRaters};
-use crate::fair::mean_measure;
 use mfrm_design::FacetId;
 use mfrm_estimate::{Fit, FitError, Target};
 use mfrm_integrate::{Grid, Laplace, Likelihood, Quadrature, Rule, ScaleParameters, Structure};
@@ -34,11 +33,6 @@ impl Panel {
             self.push(fit, own);
             self.severities.len() - 1
         }) as u32
-    }
-
-    pub(super) fn harshness(&self, fit: &Fit) -> Vec<f64> {
-        let mean = mean_measure(fit, FacetId::RATER);
-        self.severities.iter().map(|severity| severity - mean).collect()
     }
 
     /// Moves the raters to their joint mode given the `persons`' ratings, and gives their distribution

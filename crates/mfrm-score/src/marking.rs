@@ -1,0 +1,131 @@
+//! The rules by which fair marks were made, and the file's units.
+
+use crate::marks::Marker;
+use crate::scoring::Rules;
+use crate::{CriterionMark, GroupMean, PersonContrast};
+use mfrm_design::text::list_up_to;
+use mfrm_design::{Ratings, Scale};
+use mfrm_estimate::Fit;
+use mfrm_table::{Label, Reason, Stat};
+use serde::{Deserialize, Serialize};
+
+/// How the fair marks of some [`Scores`](crate::Scores) were made, and what was derived from them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Marking {
+    /// Whose raters and tasks the marks are equated to.
+    pub standard: StandardKind,
+    /// What an average is multiplied by to give a total.
+    pub whole_reading: f64,
+    /// The SD of halo in the limits, in logits: that which matches how far readings of one person disagree.
+    pub halo_sd: Stat,
+    /// The facets that never change within a person, and so were left in the marks.
+    pub merit: Vec<Label>,
+    /// The names of the kept columns.
+    pub kept: Vec<Label>,
+    /// Every group of every factor, and of every merit facet.
+    pub groups: Vec<GroupMean>,
+    /// The differences that were asked for.
+    pub contrasts: Vec<PersonContrast>,
+    /// Each person's mark on each criterion, if that was asked for.
+    pub criteria: Vec<CriterionMark>,
+    pub(crate) rules: Rules,
+}
+
+/// Whose raters and tasks fair marks are equated to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum StandardKind {
+    /// The fit's own.
+    Own,
+    /// Those of the fit that it is anchored to.
+    Inherited,
+    /// Its own tasks, with a rater of severity zero, since its anchors have no panel.
+    ZeroSeverity,
+}
+
+/// Turns categories into the file's units.
+#[derive(Clone, Copy)]
+pub(crate) struct Units<'a> {
+    pub(crate) scale: &'a Scale,
+    pub(crate) whole_reading: f64,
+}
+
+impl Marking {
+    pub(crate) fn new(
+        fit: &Fit,
+        scored: &Ratings,
+        rules: &Rules,
+        marker: &Marker,
+        whole_reading: f64,
+    ) -> Self {
+        Self {
+            standard: match fit.model().anchors.standard() {
+                Some(_) => StandardKind::Inherited,
+                None if marker.is_anchored() => StandardKind::ZeroSeverity,
+                None => StandardKind::Own,
+            },
+            whole_reading,
+            halo_sd: marker.halo_sd().into(),
+            merit: marker.merit().to_vec(),
+            kept: scored.kept().iter().map(|column| column.name().clone()).collect(),
+            groups: Vec::new(),
+            contrasts: Vec::new(),
+            criteria: Vec::new(),
+            rules: rules.clone(),
+        }
+    }
+
+    /// The weights as they were given, if any were.
+    pub(crate) fn weights(&self) -> Option<String> {
+        let given = self.rules.weights.iter().map(|(level, weight)| format!("{level} {weight}"));
+        (!self.rules.weights.is_empty()).then(|| list_up_to(usize::MAX, given))
+    }
+
+    pub(crate) fn notes(&self) -> impl Iterator<Item = String> {
+        let standard = match self.standard {
+            StandardKind::Own => None,
+            StandardKind::Inherited => Some(
+                "Fair marks are on the standard of the anchoring fit: they are what its raters would have given on its tasks.",
+            ),
+            StandardKind::ZeroSeverity => Some(
+                "The anchors have no panel of raters, so fair marks are what a rater of severity zero would have given.",
+            ),
+        };
+        let weights = self.weights().map(|weights| {
+            format!("Averages and totals have the weights {weights}. Any other level weighs 1.")
+        });
+        let merit = self.merit.iter().map(|facet| format!("No person has more than one {facet}, so differences between its levels count as merit and stay in the fair marks. If it is a task that each person was dealt, take it out with --equate {facet}."));
+        standard.map(String::from).into_iter().chain(weights).chain(merit)
+    }
+}
+
+impl StandardKind {
+    /// The word in tables.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Own => "own",
+            Self::Inherited => "inherited",
+            Self::ZeroSeverity => "zero_severity",
+        }
+    }
+}
+
+impl Units<'_> {
+    pub(crate) fn mark(self, category: Result<f64, Reason>) -> Stat {
+        category.map(|category| self.scale.score(category)).into()
+    }
+
+    pub(crate) fn limits(self, categories: Result<[f64; 2], Reason>) -> [Stat; 2] {
+        [0, 1].map(|end| self.mark(categories.map(|limits| limits[end])))
+    }
+
+    pub(crate) fn difference(self, categories: Result<f64, Reason>) -> Stat {
+        categories.map(|categories| categories * self.scale.spacing()).into()
+    }
+
+    pub(crate) fn total(self, average: Stat) -> Stat {
+        average.map(|average| average * self.whole_reading)
+    }
+}
