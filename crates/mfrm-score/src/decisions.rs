@@ -53,7 +53,7 @@ impl Sides {
             raw_above: reaches(raw, cut),
             fair_above: reaches(score.rounded_average().value()?, cut),
             adjusted_above: reaches(score.rounded(raw, raw - score.rater_effect.value()?), cut),
-            borderline: limits.is_some_and(|(lower, upper)| reaches(cut, lower) && reaches(upper, cut)),
+            borderline: limits.is_some_and(|(lower, upper)| !reaches(lower, cut) && reaches(upper, cut)),
         })
     }
 }

@@ -9,6 +9,7 @@ mod diagnostics;
 mod intervals;
 mod layouts;
 mod marginal;
+mod marks;
 mod scoring;
 mod sheet;
 
@@ -36,6 +37,8 @@ const CASES: &[(&str, Case)] = &[
     ("scoring_warm", scoring::warm),
     ("scoring_joint", scoring::joint),
     ("scoring_real_data", scoring::real_data),
+    ("marks_pass_lists", marks::pass_lists),
+    ("marks_consensus", marks::consensus),
     ("verbagg", marginal::verbagg),
     ("pairwise_estimates", conditional::estimates),
     ("pairwise_dif", conditional::dif),

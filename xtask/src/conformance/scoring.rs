@@ -87,7 +87,7 @@ pub fn joint(sheet: &mut Sheet) -> anyhow::Result<()> {
     let ratings = sheet.ratings("guilford1954", &Columns::default().facet("trait"))?;
     let (fit, values) = (Model::joint().uncentred("rater").fit(&ratings)?, sheet.values("guilford_facets")?);
     let theirs: &Value = &values["recomputed"]["facets"];
-    let columns = [("estimate", "measure"), ("sd", "se"), ("fair_average", "fair_mean")];
+    let columns = [("estimate", "measure"), ("sd", "se")];
     sheet.compare_columns(&persons(&fit, &Scoring::new())?, &theirs["person"], &columns, 1e-4);
     Ok(())
 }

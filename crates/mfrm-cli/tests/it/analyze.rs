@@ -4,20 +4,20 @@ use crate::{Run, program};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-fn run_in(folder: &Path, arguments: &str) -> Run {
+pub fn run_in(folder: &Path, arguments: &str) -> Run {
     let output = program(arguments).current_dir(folder).output().unwrap();
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Run { status: output.status.code(), stdout, stderr }
 }
 
-fn succeed(folder: &Path, arguments: &str) -> Run {
+pub fn succeed(folder: &Path, arguments: &str) -> Run {
     let run = run_in(folder, arguments);
     assert_eq!(run.status, Some(0), "{arguments}: {}", run.stderr);
     run
 }
 
 /// Every file below a folder, with its path from there.
-fn files(root: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+pub fn files(root: &Path) -> Vec<(PathBuf, Vec<u8>)> {
     let mut paths: Vec<PathBuf> = fs::read_dir(root).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
     let read = |path: PathBuf| {
@@ -30,14 +30,14 @@ fn files(root: &Path) -> Vec<(PathBuf, Vec<u8>)> {
     paths.into_iter().flat_map(read).collect()
 }
 
-fn assert_same(first: &Path, second: &Path) {
+pub fn assert_same(first: &Path, second: &Path) {
     let [first, second] = [first, second].map(files);
     assert_eq!(first.len(), second.len());
     first.iter().zip(&second).for_each(|(first, second)| assert!(first == second, "{:?} differs", first.0));
 }
 
 /// The stated command, writing to another folder.
-fn rebuild(report: &Path, rest: &str) {
+pub fn rebuild(report: &Path, rest: &str) {
     let text = fs::read_to_string(report.join("README.txt")).unwrap();
     let command = text.lines().find_map(|line| line.strip_prefix("mfrm ")).unwrap();
     succeed(report, &command.replace("rebuilt", rest));
@@ -46,17 +46,17 @@ fn rebuild(report: &Path, rest: &str) {
 #[test]
 fn the_example_is_summed_up_on_one_screen_and_rebuilt_byte_for_byte() {
     let folder = tempfile::tempdir().unwrap();
-    // The cut is off the scale, so that part fails and the rest goes on.
+    // There is no such item facet, so that part fails and the rest goes on.
     let run = succeed(
         folder.path(),
-        "analyze --out first --bootstrap --replicates 19 --dif group --cut 9 --threads 2",
+        "analyze --out first --bootstrap --replicates 19 --dif group --cut 3 --item task --threads 2",
     );
     assert!(
         run.stdout.contains("Who needs a conversation? Hugo and Dagmar.") && run.stdout.lines().count() <= 30
     );
     assert!(run.stdout.trim_end().ends_with("index.html"));
     assert!(
-        run.stderr.contains("Could not compute decisions at cut scores")
+        run.stderr.contains("Could not compute differential item functioning")
             && run.stderr.contains("identifiers")
     );
     rebuild(&folder.path().join("first"), "../second --threads 1");
@@ -77,28 +77,6 @@ fn infinite_limits_survive_saving_and_are_drawn_as_arrows() {
     assert!(read("tables/bootstrap_raters.csv").contains(",-Inf,Inf,"));
     assert_eq!(read("tables/bootstrap_trials.csv").lines().count(), 40);
     assert!(read("figures/bootstrap.svg").contains("Unbounded limit"));
-}
-
-#[test]
-fn no_identifier_survives_anonymizing_before_or_after() {
-    let folder = tempfile::tempdir().unwrap();
-    let ratings = succeed(folder.path(), "example").stdout.replace("\nS", "\nsecret")
-        + "secret999,Amara,content,campus,\n";
-    fs::write(folder.path().join("essays.csv"), ratings).unwrap();
-    let analyze = "analyze essays.csv --facet criterion --missing omit --cut 3 --out";
-    succeed(folder.path(), &format!("{analyze} named"));
-    succeed(folder.path(), &format!("{analyze} before --anonymize"));
-    rebuild(&folder.path().join("named"), "../after --anonymize");
-    let leaks = |name| {
-        files(&folder.path().join(name))
-            .iter()
-            .filter(|file| String::from_utf8_lossy(&file.1).contains("secret"))
-            .count()
-    };
-    assert!(leaks("named") > 10);
-    assert_eq!(leaks("after"), 0);
-    // The workbook is compressed, so it is judged by being the one made from ratings that had no identifiers.
-    assert_same(&folder.path().join("before"), &folder.path().join("after"));
 }
 
 #[test]

@@ -1,11 +1,13 @@
 //! Tests that run the program.
 
 mod analyze;
+mod anonymous;
 mod check;
 mod diagnose;
 mod fit;
 mod intervals;
 mod manual;
+mod marks;
 mod scoring;
 mod simulate;
 

@@ -49,7 +49,10 @@ fn a_saved_fit_scores_as_the_library_does() {
         printed["decisions"][0]["probability_above"].as_f64(),
         scores.decisions()[0].probability_above.value()
     );
-    assert_eq!(mfrm::load(folder.0.path().join("scores.json")).unwrap().tables(), scores.tables());
+    // The example has a factor, which the program was not told of.
+    let mut tables = scores.tables();
+    tables.tables.retain(|table| table.name() != "groups");
+    assert_eq!(mfrm::load(folder.0.path().join("scores.json")).unwrap().tables(), tables);
     folder.refuses("score scores.json", "where a fit is needed");
 }
 

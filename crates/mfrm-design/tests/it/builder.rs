@@ -125,6 +125,28 @@ fn anonymous_ratings_name_no_person() {
     let anonymous = ratings.anonymized();
     let everything = serde_json::to_string(&(&anonymous, anonymous.check())).unwrap().to_lowercase();
     assert!(!everything.contains("zelda") && !everything.contains("quincy"));
-    assert_eq!(anonymous.persons().codes(), ratings.persons().codes());
+    assert!(
+        anonymous.persons().codes().is_sorted()
+            && anonymous.lines() == [0, 0]
+            && anonymous.omitted()[0].line == 0
+    );
     assert_eq!((ratings.notes().len(), anonymous.notes()), (2, &ratings.notes()[..1]));
+}
+
+#[test]
+fn kept_columns_may_have_another_role_and_must_not_change_within_a_person() {
+    let columns = scaled().factor("class").keep("name").keep("class");
+    let mut builder = Ratings::builder(&columns).unwrap();
+    builder.push("7", "R1", &["4b", "", "4b"], 1).unwrap();
+    builder.push("7", "R2", &["4b", "Ana", "4b"], 2).unwrap();
+    let refusal = builder.push("7", "R3", &["4b", "Anna", "4b"], 2).unwrap_err().to_string();
+    assert!(refusal.contains("kept column \"name\"") && refusal.contains("\"Anna\""), "{refusal}");
+    let ratings = builder.finish().unwrap();
+    let kept: Vec<&str> = ratings.kept().iter().map(|column| &**column.label_of(0).unwrap()).collect();
+    assert_eq!(kept, ["Ana", "4b"]);
+    let anonymous = serde_json::to_string(&ratings.anonymized()).unwrap();
+    assert!(
+        !anonymous.contains("Ana") && !anonymous.contains("4b"),
+        "a group of one is a name too: {anonymous}"
+    );
 }

@@ -39,7 +39,8 @@ fn persons_can_be_a_side_and_can_be_renamed() {
         bias.terms.iter().any(|term| term.extreme)
             && bias.terms.iter().all(|term| term.t().value().is_some())
     );
-    bias.rename_persons(&mut |_| "someone".into());
-    assert!(!serde_json::to_string(&bias).unwrap().contains("\"P"));
+    bias.disguise(&mfrm_design::Disguise::of(fit.ratings()));
+    assert!(!serde_json::to_string(&bias).unwrap().replace("\"Person ", "").contains("\"P"));
+    assert_eq!(&*bias.terms[0].first, "Person 1");
     assert!(matches!(Bias::new(&fit, "rater", "Rater"), Err(DiagnoseError::NotAPair { .. })));
 }

@@ -197,7 +197,26 @@ fn every_table_survives_saving_and_loses_every_persons_label_on_request() {
         let mut diagnosis = Diagnosis::new(&fit, &options).unwrap();
         let text = serde_json::to_string(&diagnosis).unwrap();
         assert_eq!(serde_json::from_str::<Diagnosis>(&text).unwrap().tables(), diagnosis.tables());
-        diagnosis.rename_persons(&mut |_| "someone".into());
-        assert!(text.contains("\"P1") && !serde_json::to_string(&diagnosis).unwrap().contains("\"P"));
+        let disguise = mfrm_design::Disguise::of(fit.ratings());
+        let disguised = disguise.apply(fit.ratings());
+        let reordered = fit.reordered(&disguised.ratings).unwrap();
+        diagnosis.disguise(&disguise, Some((&reordered, &disguised.rows)));
+        let afresh = Diagnosis::new(&reordered, &options).unwrap();
+        for (table, column) in [
+            ("residuals", "row"),
+            ("residuals", "person"),
+            ("residuals", "line"),
+            ("residuals", "score"),
+            ("probabilities", "row"),
+            ("fit", "level"),
+            ("fit", "total"),
+        ] {
+            let cells = |own: &Diagnosis| own.tables().get(table).unwrap().column(column).unwrap().to_vec();
+            assert_eq!(cells(&diagnosis), cells(&afresh), "{table} {column}");
+        }
+        assert!(
+            text.contains("\"P1")
+                && !serde_json::to_string(&diagnosis).unwrap().replace("\"Person ", "").contains("\"P")
+        );
     }
 }

@@ -40,7 +40,15 @@ fn a_fit_anchored_at_its_own_values_returns_them_with_no_displacement() {
     let data = ratings(&marks());
     for model in models() {
         let free = model.fit(&data).unwrap();
-        let held = model.anchors(Anchors::from_fit(&free).unwrap()).fit(&data).unwrap();
+        let mut anchors = Anchors::from_fit(&free).unwrap();
+        if model.method == Method::Shared {
+            // Held at their modes, random raters are no longer integrated out, which is another likelihood.
+            let whole = model.clone().anchors(anchors.clone()).fit(&data).unwrap();
+            assert!(whole.is_ready() && whole.rater_sd() == free.rater_sd());
+            assert!((0..4).all(|level| whole.estimate_of(rater(level)) == free.estimate_of(rater(level))));
+            anchors.levels.retain(|anchor| anchor.facet != "rater");
+        }
+        let held = model.anchors(anchors).fit(&data).unwrap();
         assert_same(&held, &free);
         for target in targets(&held) {
             assert!(held.displacement(target).is_some() && free.displacement(target).is_none());

@@ -36,8 +36,8 @@ fn foreign_newer_and_damaged_files_are_told_apart() {
         assert!(matches!(refusal(text).problem(), Problem::Foreign));
     }
     assert!(matches!(
-        refusal(&good.replace("\"version\":1", "\"version\":2")).problem(),
-        Problem::Newer { version: 2 }
+        refusal(&good.replace("\"version\":2", "\"version\":3")).problem(),
+        Problem::Newer { version: 3 }
     ));
     for text in [&good.replace("2.5", "3.5"), &good[..good.len() - 2], &good[..45], &saved(&"another kind")] {
         assert!(matches!(refusal(text).problem(), Problem::Damaged { .. }), "{text}");

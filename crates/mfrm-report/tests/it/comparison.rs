@@ -93,7 +93,7 @@ fn ratings_are_matched_by_content() {
             .contains("not of the same ratings")
     );
 
-    comparison.rename_persons(&mut |_| "someone".into());
+    comparison.disguise(&mfrm_design::Disguise::new(comparison.person_labels(), &[]), None);
     let tables = comparison.tables();
     let mut cells = tables.tables.iter().flat_map(|table| table.columns()).flat_map(|column| &column.cells);
     assert!(cells.all(|cell| cell.text() != Some("P3")));

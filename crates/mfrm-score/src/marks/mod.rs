@@ -212,7 +212,8 @@ impl Marked<'_> {
         if entries.is_empty() {
             return vec![None; self.cases()];
         }
-        let mut ranks = ranks::ranks(&entries, self.equating.reach).into_iter();
+        let mut ranks =
+            ranks::ranks(&entries, self.equating.reach, self.equating.panel.curve.ends).into_iter();
         let mut chances =
             top.into_iter().flat_map(|places| top::chances(&entries, self.equating.reach, places));
         let standing = |mark: &Result<Mark, Reason>| {
@@ -227,6 +228,7 @@ impl Marked<'_> {
                 persons: case.persons.into(),
                 fair: mark.fair,
                 limits: mark.limits,
+                step: mark.step,
             })
         })
     }

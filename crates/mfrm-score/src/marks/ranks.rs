@@ -2,14 +2,15 @@
 //!
 //! The number of others whose true mark is above `x` has a mean `m(x)` and a variance `v(x)`. A limit of the rank
 //! lies as far out as `m` does at the limit of the mark, with `z √v` added in quadrature. Marks scatter more
-//! than true marks do, so the others are first drawn in, as empirical Bayes has it.
+//! than true marks do, so the others are first drawn in, as empirical Bayes has it. That is done on the log odds
+//! of a mark, where no true mark can spill past an end of the scale.
 
 use mfrm_kernel::distributions::normal_cdf;
 use mfrm_table::Reason;
 use std::sync::LazyLock;
 
 /// Marks closer than this, in categories, are equal.
-const TIE: f64 = 1e-9;
+pub(super) const TIE: f64 = 1e-9;
 /// A normal distribution is followed this many SDs each way.
 const TAIL: f64 = 4.5;
 const NODES_PER_SD: f64 = 3.0;
@@ -23,6 +24,8 @@ pub(super) struct Entry {
     pub(super) persons: f64,
     pub(super) fair: f64,
     pub(super) limits: Result<[f64; 2], Reason>,
+    /// The distance between the raw marks that they could have had.
+    pub(super) step: f64,
 }
 
 /// A place among the persons who have a mark.
@@ -47,8 +50,8 @@ struct Field {
     moments: Vec<[f64; 2]>,
 }
 
-/// The rank of each entry. Their limits are `reach` SDs from their marks.
-pub(super) fn ranks(entries: &[Entry], reach: f64) -> Vec<Rank> {
+/// The rank of each entry. Their limits are `reach` SDs from their marks, and true marks lie between the `ends`.
+pub(super) fn ranks(entries: &[Entry], reach: f64, ends: [f64; 2]) -> Vec<Rank> {
     let mut order: Vec<(f64, usize)> = entries.iter().map(|entry| entry.fair).zip(0..).collect();
     order.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
     let (mut places, mut ahead) = (vec![0.0; entries.len()], 0.0);
@@ -56,13 +59,14 @@ pub(super) fn ranks(entries: &[Entry], reach: f64) -> Vec<Rank> {
         tied.iter().for_each(|&(_, entry)| places[entry] = ahead + 1.0);
         ahead += tied.iter().map(|&(_, entry)| entries[entry].persons).sum::<f64>();
     }
-    let beliefs = drawn_in(entries, reach);
+    let observed: Vec<Belief> = entries.iter().map(|entry| entry.in_log_odds(reach, ends)).collect();
+    let beliefs = drawn_in(entries, &observed);
     let field = Field::new(entries, &beliefs);
     let rank = |((entry, own), rank): ((&Entry, Belief), f64)| {
         let limits = entry.limits.map(|[lower, upper]| {
-            let [middle, _] = field.others_above(entry.fair, own);
+            let [middle, _] = field.others_above(log_odds(entry.fair, ends, 0.0), own);
             let [rise, fall] = [upper, lower].map(|limit| {
-                let [mean, variance] = field.others_above(limit, own);
+                let [mean, variance] = field.others_above(log_odds(limit, ends, 0.0), own);
                 ((mean - middle).powi(2) + reach * reach * variance).sqrt()
             });
             [(1.0 + middle - rise).round().clamp(1.0, rank), (1.0 + middle + fall).round().clamp(rank, ahead)]
@@ -73,25 +77,37 @@ pub(super) fn ranks(entries: &[Entry], reach: f64) -> Vec<Rank> {
 }
 
 impl Entry {
-    /// The SD that the limits stand for. A mark without limits is taken as it is.
-    pub(super) fn sd(&self, reach: f64) -> f64 {
-        self.limits.map_or(0.0, |[lower, upper]| 0.5 * (upper - lower) / reach).max(TIE)
+    /// Half a step keeps an extreme mark finite. A mark without limits is taken as it is.
+    fn in_log_odds(&self, reach: f64, ends: [f64; 2]) -> Belief {
+        let mean = log_odds(self.fair, ends, 0.5 * self.step);
+        let sides = self.limits.into_iter().flatten().map(|limit| (log_odds(limit, ends, 0.0) - mean).abs());
+        let (sum, count) = sides
+            .filter(|side| side.is_finite())
+            .fold((0.0, 0.0), |(sum, count), side| (sum + side, count + 1.0));
+        Belief { mean, sd: (sum / (reach * f64::max(count, 1.0))).max(TIE) }
     }
 }
 
+/// With this `margin` added at each end.
+fn log_odds(mark: f64, [low, high]: [f64; 2], margin: f64) -> f64 {
+    let side = |distance: f64| if distance > TIE { distance + margin } else { margin };
+    (side(mark - low) / side(high - mark)).ln()
+}
+
 /// James and Stein's shrinkage, which is none for three persons or fewer.
-fn drawn_in(entries: &[Entry], reach: f64) -> Vec<Belief> {
-    let sum = |of: &dyn Fn(&Entry) -> f64| entries.iter().map(|entry| entry.persons * of(entry)).sum::<f64>();
-    let persons = sum(&|_| 1.0);
-    let (mean, error) = (sum(&|entry| entry.fair) / persons, sum(&|entry| entry.sd(reach).powi(2)) / persons);
-    let scatter = sum(&|entry| (entry.fair - mean).powi(2)).max(f64::MIN_POSITIVE);
-    let shrinkage = ((persons - 3.0) * error / scatter).clamp(0.0, MOST_SHRINKAGE);
-    let belief = |entry: &Entry| {
-        let sd = entry.sd(reach);
-        let kept = (1.0 - shrinkage) / (1.0 - shrinkage + shrinkage * sd * sd / error);
-        Belief { mean: mean + kept * (entry.fair - mean), sd: sd * kept.sqrt() }
+fn drawn_in(entries: &[Entry], observed: &[Belief]) -> Vec<Belief> {
+    let sum = |of: &dyn Fn(&Belief) -> f64| {
+        entries.iter().zip(observed).map(|(entry, own)| entry.persons * of(own)).sum::<f64>()
     };
-    entries.iter().map(belief).collect()
+    let persons = sum(&|_| 1.0);
+    let (mean, error) = (sum(&|own| own.mean) / persons, sum(&|own| own.sd * own.sd) / persons);
+    let scatter = sum(&|own| (own.mean - mean).powi(2)).max(f64::MIN_POSITIVE);
+    let shrinkage = ((persons - 3.0) * error / scatter).clamp(0.0, MOST_SHRINKAGE);
+    let belief = |own: &Belief| {
+        let kept = (1.0 - shrinkage) / (1.0 - shrinkage + shrinkage * own.sd * own.sd / error);
+        Belief { mean: mean + kept * (own.mean - mean), sd: own.sd * kept.sqrt() }
+    };
+    observed.iter().map(belief).collect()
 }
 
 impl Belief {

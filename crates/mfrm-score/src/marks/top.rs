@@ -3,7 +3,7 @@
 //! Each true mark is normal between its limits, independently of the rest. A person at `x` has a place if
 //! fewer than `places` others are above `x`, and that chance is summed over bins of `x`.
 
-use super::ranks::{Belief, Entry};
+use super::ranks::{Belief, Entry, TIE};
 use crate::locate::falling_root;
 use mfrm_kernel::distributions::normal_cdf;
 
@@ -20,8 +20,8 @@ pub(super) fn chances(entries: &[Entry], reach: f64, places: usize) -> Vec<f64> 
         return vec![1.0; entries.len()];
     }
     let belief = |entry: &Entry| {
-        let mean = entry.limits.map_or(entry.fair, |[lower, upper]| 0.5 * (lower + upper));
-        Belief { mean, sd: entry.sd(reach) }
+        let [lower, upper] = entry.limits.unwrap_or([entry.fair; 2]);
+        Belief { mean: 0.5 * (lower + upper), sd: (0.5 * (upper - lower) / reach).max(TIE) }
     };
     let beliefs: Vec<Belief> = entries.iter().map(belief).collect();
     let above = |mark: f64| beliefs.iter().map(|own| own.above(mark)).collect::<Vec<_>>();
@@ -119,7 +119,7 @@ mod tests {
     use super::*;
 
     fn entry(persons: f64, fair: f64, sd: f64) -> Entry {
-        Entry { persons, fair, limits: Ok([fair - 2.0 * sd, fair + 2.0 * sd]) }
+        Entry { persons, fair, limits: Ok([fair - 2.0 * sd, fair + 2.0 * sd]), step: 0.1 }
     }
 
     #[test]

@@ -1,10 +1,13 @@
 //! Tests of scores and predictions.
 
+mod consequences;
 mod decisions;
 mod definitions;
+mod marks;
 mod oracle;
 mod persons;
 mod predictions;
+mod ranks;
 mod rosters;
 
 use mfrm_design::{Columns, Ratings, Scale};

@@ -131,7 +131,7 @@ fn scores_are_the_same_on_any_number_of_threads() {
 }
 
 #[test]
-fn fair_averages_are_expected_scores_at_the_means_of_the_other_facets() {
+fn facets_fair_averages_are_expected_scores_at_the_means_of_the_other_facets() {
     let plain = build(&usual());
     let (persons, facets) = (plain.persons().clone(), plain.facets().to_vec());
     let scale = Scale::range(5.0, 6.0, 0.5).unwrap();
@@ -150,7 +150,7 @@ fn fair_averages_are_expected_scores_at_the_means_of_the_other_facets() {
         };
         // These methods centre the raters, and the criteria unless they lie in the thresholds.
         let (fair, first) = (FairAverages::new(&fit), &score(&fit).unwrap().persons[0]);
-        assert_close([first.fair_average.value().unwrap()], [over_scales(numbers(first)[0])], 1e-9);
+        assert_close([fair.of_person(numbers(first)[0])], [over_scales(numbers(first)[0])], 1e-9);
         assert_close([fair.of_level(FacetId::RATER, 0, 0.4, 1.0).value().unwrap()], [over_scales(0.6)], 1e-9);
         let criterion = expected(if model.partial_credit.is_some() { 1.0 } else { 0.6 }, &thresholds[..2]);
         assert_close([fair.of_level(FacetId(1), 0, 0.4, 1.0).value().unwrap()], [criterion], 1e-9);

@@ -49,7 +49,7 @@ fn a_late_candidate_has_the_score_that_the_joint_roster_gives() {
             .concat();
     let fit = Model::shared_raters().fit(&build(&usual())).unwrap();
     let joint = Scoring::new().roster(&build(&[usual(), late.clone()].concat())).score(&fit).unwrap();
-    let scores = Scoring::new().late(&build(&late)).score(&fit).unwrap();
+    let scores = Scoring::new().late(&build(&late)).new_raters().score(&fit).unwrap();
     assert_eq!(scores.persons.len(), 2);
     assert!(scores.tables().notes[0].contains("no rater \"newcomer\""));
     for person in ["late", "once"] {
@@ -98,7 +98,9 @@ fn what_the_fit_cannot_place_is_refused_by_name() {
         [Model::shared_raters(), Model::fixed_raters()].map(|model| model.fit(&ratings).unwrap());
     let late = |rater, criterion, score| Scoring::new().late(&build(&[row("new", rater, criterion, score)]));
     assert!(refusal(&shared, late("R1", "Style", 1)).contains("no criterion \"Style\""));
-    assert!(refusal(&fixed, late("R99", "C1", 1)).contains("no rater \"R99\""));
+    for fit in [&shared, &fixed] {
+        assert!(refusal(fit, late("r3.", "C1", 1)).contains("no rater \"r3.\"; the nearest is \"R3\""));
+    }
     assert!(refusal(&shared, late("R1", "C1", 3)).contains("score 3 is not on"));
     assert!(refusal(&shared, Scoring::new().persons(["P1", "nobody"])).contains("no person \"nobody\""));
     assert!(
@@ -107,10 +109,45 @@ fn what_the_fit_cannot_place_is_refused_by_name() {
 }
 
 #[test]
-fn a_new_rating_in_an_unused_category_is_refused() {
+fn a_late_score_above_all_of_its_criterion_is_refused() {
     let mut rows = usual();
     rows.iter_mut().filter(|row| row.2 == "C2").for_each(|row| row.3 = row.3.min(1));
     let fit = Model::shared_raters().partial_credit("criterion").fit(&build(&rows)).unwrap();
     let message = refusal(&fit, Scoring::new().late(&build(&marks("new", "R1", &[2, 2]))));
     assert!(message.contains("the score 2 on \"C2\""), "{message}");
+}
+
+#[test]
+fn a_new_rater_is_average_and_widens_the_limits() {
+    let severities = Some(vec![-1.0, 1.0, 0.0, 0.0, -1.0, 1.0]);
+    let ratings = build(&simulated(Simulation { persons: 600, severities, ..Simulation::default() }, 3));
+    let late = build(&[marks("known", "R3", &[2, 1, 0]), marks("new", "newcomer", &[2, 1, 0])].concat());
+    for model in every_model() {
+        let scores = Scoring::new().late(&late).new_raters().score(&model.fit(&ratings).unwrap()).unwrap();
+        let [known, new] = ["known", "new"].map(|person| find(&scores, person));
+        let width =
+            |row: &mfrm_score::PersonScore| row.fair_upper.value().unwrap() - row.fair_lower.value().unwrap();
+        // The middle of the scale, from a rater at the panel's mean.
+        assert_close([new.fair_average.value().unwrap()], [1.0], 0.03);
+        assert!(width(new) > 1.1 * width(known));
+    }
+}
+
+#[test]
+fn a_late_blank_script_gets_nothing_though_nobody_had_the_lowest_score() {
+    let raised: Vec<Row> = usual().into_iter().map(|row| (row.0, row.1, row.2, row.3 + 1)).collect();
+    let late = build(
+        &[
+            marks("blank", "R1", &[0, 0, 0]),
+            marks("nearly", "R1", &[0, 0, 1]),
+            marks("top", "R1", &[3, 3, 3]),
+        ]
+        .concat(),
+    );
+    for model in every_model() {
+        let scores = Scoring::new().late(&late).score(&model.fit(&build(&raised)).unwrap()).unwrap();
+        let fair =
+            ["blank", "nearly", "top"].map(|person| find(&scores, person).fair_average.value().unwrap());
+        assert_close(fair, [0.0, 1.0 / 3.0, 3.0], 1e-12);
+    }
 }

@@ -28,11 +28,9 @@ fn two_sessions_linked_by_anchors_recover_a_change_in_mean_ability() {
         severities: Some(panel.clone()),
         ..Simulation::default()
     };
-    // Only four of the raters come back, so the autumn panel is stricter. A shared fit takes each panel as average.
-    let autumn = |method| {
-        let raters = if method == Method::Shared { 6 } else { 4 };
-        Simulation { person_mean: 0.5, raters, severities: Some(panel[..raters].to_vec()), ..spring.clone() }
-    };
+    // Only four of the raters come back, so the autumn panel is stricter.
+    let autumn =
+        Simulation { person_mean: 0.5, raters: 4, severities: Some(panel[..4].to_vec()), ..spring.clone() };
     for method in METHODS {
         let (model, path) = (Model::new(method), folder.path().join("spring.json"));
         let first = model.fit(&spring.generate(1).unwrap().ratings).unwrap();
@@ -40,7 +38,7 @@ fn two_sessions_linked_by_anchors_recover_a_change_in_mean_ability() {
             .unwrap();
         let second = model
             .anchors(mfrm::read_anchors(&path).unwrap())
-            .fit(&autumn(method).generate(2).unwrap().ratings)
+            .fit(&autumn.generate(2).unwrap().ratings)
             .unwrap();
         // The SE of the change is about 0.03.
         let change = mean_ability(&second) - mean_ability(&first);

@@ -6,6 +6,7 @@ mod estimates;
 mod flags;
 mod interaction;
 mod likelihood;
+mod marks;
 mod recovery;
 mod scores;
 mod truth;
@@ -25,6 +26,7 @@ const KINDS: &[(&str, Loader)] = &[
     ("flags", boxed::<flags::Flags>),
     ("interaction", boxed::<interaction::Interaction>),
     ("dif", boxed::<dif::DifTests>),
+    ("marks", boxed::<marks::Marks>),
     ("scores", boxed::<scores::PersonScores>),
     ("likelihood", boxed::<likelihood::LocalLikelihood>),
 ];
