@@ -68,7 +68,7 @@ pub enum ScoreError {
     )]
     AboveCeiling { line: u32, score: String, level: Label },
     #[error(
-        "the cut {cut} is off the scale, which runs from {lowest} to {highest}. A cut is an average rating; give a total with --cut-total"
+        "the cut {cut} is off the scale, which runs from {lowest} to {highest}. A cut is an average rating; give a total with --cut-total, or declare a wider scale with --scale"
     )]
     CutOutOfRange { cut: f64, lowest: f64, highest: f64 },
     #[error(

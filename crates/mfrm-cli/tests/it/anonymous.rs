@@ -18,18 +18,23 @@ fn leaks(report: &Path, word: &str) -> usize {
 }
 
 /// The persons' fair averages, in the order of their rows.
-fn marks(report: &Path) -> Vec<i64> {
-    let rounded = |mark: &String| mark.parse().map_or(-1, |mark: f64| (1e5 * mark).round() as i64);
-    column(report, "results.xlsx", "fair_average").iter().map(rounded).collect()
+fn marks(report: &Path) -> Vec<f64> {
+    column(report, "results.xlsx", "fair_average").iter().map(|mark| mark.parse().unwrap_or(-1.0)).collect()
+}
+
+/// A fit of the same ratings in another order differs by the tolerance of its search.
+fn agree(first: &[f64], second: &[f64]) -> bool {
+    first.len() == second.len()
+        && first.iter().zip(second).all(|(first, second)| (first - second).abs() < 1e-5)
 }
 
 /// The same marks in another order, under numbers, with no line of the file.
 fn assert_disguised(named: &Path, public: &Path) {
     let (mut before, mut after) = (marks(named), marks(public));
-    assert_ne!(before, after);
-    before.sort_unstable();
-    after.sort_unstable();
-    assert_eq!(before, after);
+    assert!(!agree(&before, &after));
+    before.sort_by(f64::total_cmp);
+    after.sort_by(f64::total_cmp);
+    assert!(agree(&before, &after));
     let numbers: Vec<String> = (1..=after.len()).map(|number| format!("Person {number}")).collect();
     assert_eq!(column(public, "results.xlsx", "person"), numbers);
     assert!(column(public, "tables/rater_unexpected.csv", "line").iter().all(String::is_empty));
@@ -59,7 +64,7 @@ fn no_identifier_kept_column_order_or_line_survives() {
     let [named, before, twice, after] =
         ["named", "before", "twice", "after"].map(|name| folder.path().join(name));
     assert!(leaks(&named, "secret") > 10);
-    assert_ne!(marks(&before), marks(&twice), "the seed does not give the order");
+    assert!(!agree(&marks(&before), &marks(&twice)), "the seed does not give the order");
     for public in [before, after] {
         // The workbooks are compressed, so they are judged by being rebuilt from files that hold nothing.
         assert_eq!(leaks(&public, "secret"), 0);

@@ -41,6 +41,6 @@ fn persons_can_be_a_side_and_can_be_renamed() {
     );
     bias.disguise(&mfrm_design::Disguise::of(fit.ratings()));
     assert!(!serde_json::to_string(&bias).unwrap().replace("\"Person ", "").contains("\"P"));
-    assert_eq!(&*bias.terms[0].first, "Person 1");
+    assert!(bias.terms.is_sorted_by_key(|term| term.first["Person ".len()..].parse::<u32>().unwrap()));
     assert!(matches!(Bias::new(&fit, "rater", "Rater"), Err(DiagnoseError::NotAPair { .. })));
 }

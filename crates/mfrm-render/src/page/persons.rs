@@ -53,7 +53,7 @@ impl Report<'_> {
                 "groups",
                 "Groups",
                 &[&groups[..], &fair].concat(),
-                "The interval is for the mean of such persons, and allows for the raters that they share.",
+                "The interval is for the mean of such persons, and allows for the raters that they share. A group of one has that person's own.",
             ),
             self.table(contrasts_table, "Differences between persons", &contrasts, "")
                 .filter(|_| is_of_persons),
