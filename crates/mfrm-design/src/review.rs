@@ -269,7 +269,7 @@ impl Review {
             .column("categories_used", |row| row.categories_used);
         Tables {
             tables: vec![usage.finish(), subsets.finish(), workload.finish()],
-            notes: self.notes.clone(),
+            notes: self.notes.clone().into_iter().map(Into::into).collect(),
         }
     }
 

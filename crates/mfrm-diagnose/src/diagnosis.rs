@@ -32,7 +32,7 @@ pub struct Diagnosis {
     pub facets: Vec<Label>,
     /// The scale that categories are counted on.
     pub scale: Scale,
-    cautions: Vec<String>,
+    cautions: Vec<mfrm_table::Note>,
     /// The basis, and how many ratings were diagnosed.
     pub overview: Overview,
     /// The measurement report.
@@ -207,7 +207,7 @@ impl Diagnosis {
         Tables { tables, notes: self.notes() }
     }
 
-    fn notes(&self) -> Vec<String> {
+    fn notes(&self) -> Vec<mfrm_table::Note> {
         let basis = match self.overview.basis {
             Basis::Predictive => {
                 "Infit and outfit are on the predictive basis. They tend to lie below 1, and the usual bands of 0.5 to 1.5 do not apply."
@@ -242,7 +242,8 @@ impl Diagnosis {
                 "A side of the split has under 15 score points, so its measures are coarse and the t-tests weak.",
             ),
         ];
-        let remarks = remarks.into_iter().filter(|remark| remark.0).map(|remark| remark.1.into());
+        let remarks =
+            remarks.into_iter().filter(|remark| remark.0).map(|remark| mfrm_table::Note::from(remark.1));
         self.cautions.iter().cloned().chain(remarks).collect()
     }
 }

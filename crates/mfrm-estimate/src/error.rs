@@ -9,6 +9,8 @@ use mfrm_table::Label;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its variant and fields mean")]
 pub enum FitError {
+    #[error("the fit was cancelled")]
+    Cancelled,
     #[error("{option} does not apply to --method {method}; leave it out, or use --method {methods}")]
     OptionForOtherMethod { option: &'static str, method: Method, methods: &'static str },
     #[error("{option} is {value}, and must be {range}")]
@@ -121,5 +123,11 @@ fn confounded_text(facets: &[(Label, Vec<Label>)]) -> String {
         [] => "the steps are confounded with ability,".into(),
         [only] => format!("{only} is confounded with the persons or the steps,"),
         _ => format!("{} are confounded,", named.join(" and ")),
+    }
+}
+
+impl From<mfrm_table::Cancelled> for FitError {
+    fn from(_: mfrm_table::Cancelled) -> Self {
+        Self::Cancelled
     }
 }

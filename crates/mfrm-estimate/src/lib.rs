@@ -18,6 +18,7 @@ mod fit;
 mod layout;
 mod marginal;
 mod model;
+mod spec;
 mod standard;
 mod start;
 
@@ -30,4 +31,5 @@ pub use fit::{Fit, InteractionEffect, Measure, Population, Rater, SparseCategori
 pub use layout::{Combination, Layout, Status, Target};
 pub use marginal::{Expansion, ProfilePoint, RaterPosterior};
 pub use model::{Method, Model};
+pub use spec::{Abilities, Spec};
 pub use standard::{Cells, Dealt, Portion, Response, Standard, StandardFacet};

@@ -1,7 +1,8 @@
 //! The choice of estimator and its options.
 
-use crate::{Anchors, Fit, FitError};
+use crate::{Abilities, Anchors, Fit, FitError, Spec};
 use mfrm_design::Ratings;
+use mfrm_table::Observer;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -73,6 +74,16 @@ impl Method {
             Self::Pairwise => "pairwise",
             Self::Joint => "joint",
         }
+    }
+
+    /// What the method assumes.
+    pub fn spec(self) -> Spec {
+        let abilities = match self {
+            Self::Shared | Self::Fixed => Abilities::Population,
+            Self::Pairwise => Abilities::ConditionedOut,
+            Self::Joint => Abilities::Fitted,
+        };
+        Spec { random_raters: self == Self::Shared, abilities }
     }
 
     /// Whether ability is integrated over a normal population.
@@ -181,8 +192,16 @@ impl Model {
     /// ratings cannot determine the model: too few persons, raters or categories, unlinked subsets,
     /// or confounded facets.
     pub fn fit(&self, ratings: &Ratings) -> Result<Fit, FitError> {
+        self.fit_observed(ratings, &Observer::default())
+    }
+
+    /// As [`fit`](Self::fit), telling an observer of each pass over the ratings.
+    ///
+    /// # Errors
+    /// As [`fit`](Self::fit), or the observer cancels.
+    pub fn fit_observed(&self, ratings: &Ratings, observer: &Observer) -> Result<Fit, FitError> {
         self.check()?;
-        Fit::estimate(ratings, self)
+        Fit::estimate(ratings, self, observer)
     }
 
     /// Checks the options, without any ratings.

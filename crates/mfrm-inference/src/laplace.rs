@@ -40,7 +40,7 @@ pub struct LaplaceCheck {
     pub shifts: Vec<LaplaceShift>,
     /// The fingerprint of the fit.
     pub fit_id: String,
-    cautions: Vec<String>,
+    cautions: Vec<mfrm_table::Note>,
 }
 
 /// How far exact integration would move one estimate.

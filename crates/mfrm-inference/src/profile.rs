@@ -32,7 +32,7 @@ pub struct Profile {
     pub evaluations: Vec<ProfileEvaluation>,
     /// The fingerprint of the fit.
     pub fit_id: String,
-    cautions: Vec<String>,
+    cautions: Vec<mfrm_table::Note>,
 }
 
 /// The best fit with the SD of the raters held at one value.

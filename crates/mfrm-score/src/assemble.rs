@@ -76,7 +76,11 @@ pub(crate) fn scores(scoring: &Scoring, checked: &Checked, fit: &Fit) -> Result<
         source,
         level: *level,
         population_mean: fit.person_mean(),
-        cautions: fit.cautions().into_iter().chain(new_raters_note(fit, ratings, source)).collect(),
+        cautions: fit
+            .cautions()
+            .into_iter()
+            .chain(new_raters_note(fit, ratings, source).map(Into::into))
+            .collect(),
         usage: ScoreUsage::new(ratings, chosen.len()),
         cuts: checked.cuts.iter().copied().zip(abilities).collect(),
         persons: scored.rows(&scored.measure(&marker)),

@@ -51,7 +51,7 @@ pub struct Predictions {
     pub raters: Raters,
     facets: Vec<Label>,
     scale: Scale,
-    cautions: Vec<String>,
+    cautions: Vec<mfrm_table::Note>,
     /// The fingerprint of the fit.
     pub fit_id: String,
 }

@@ -29,7 +29,7 @@ pub struct Scores {
     pub fit_id: String,
     /// Each cut as an average, with the ability that has it as a fair average.
     pub(crate) cuts: Vec<(f64, Stat)>,
-    pub(crate) cautions: Vec<String>,
+    pub(crate) cautions: Vec<mfrm_table::Note>,
 }
 
 /// Whose ratings were scored.
@@ -128,7 +128,7 @@ impl Scores {
             tables.tables.extend(further.into_iter().filter(|table| !table.is_empty()));
         }
         let notes = self.marking.iter().flat_map(Marking::notes).chain(self.notes().into_iter().flatten());
-        self.cautions.iter().cloned().chain(notes).for_each(|note| tables.note(note));
+        self.cautions.iter().cloned().chain(notes.map(Into::into)).for_each(|note| tables.note(note));
         if !self.cuts.is_empty() {
             tables.merge(self.decision_tables());
         }

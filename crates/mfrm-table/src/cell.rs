@@ -1,6 +1,6 @@
 //! One value in a table.
 
-use crate::{Level, Limit, Reason, Stat};
+use crate::{Level, Limit, Note, Reason, Stat};
 use std::sync::Arc;
 
 /// Text from the user's file, such as a rater's name. Cloning shares it.
@@ -66,6 +66,7 @@ cells_from! {
     Label => Cell::Text,
     &Label => |label: &Label| Cell::Text(label.clone()),
     &str => |text: &str| Cell::Text(text.into()),
+    &Note => |note: &Note| Cell::Text(note.text.as_str().into()),
     String => |text: String| Cell::Text(text.into()),
     &String => |text: &String| Cell::Text(text.as_str().into()),
 }

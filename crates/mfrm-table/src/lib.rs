@@ -14,11 +14,15 @@
 //! ```
 
 mod cell;
+mod note;
+mod observer;
 mod reason;
 mod stat;
 mod table;
 
 pub use cell::{Cell, Label};
+pub use note::{Note, Severity};
+pub use observer::{Cancelled, Observer, Progress, Stage};
 pub use reason::Reason;
 pub use stat::{Finite, Level, LevelError, Limit, Stat};
 pub use table::{Column, Table, TableBuilder, Tables};

@@ -1,6 +1,6 @@
 //! Named columns of cells, and sets of such tables with their notes.
 
-use crate::{Cell, Label, Reason};
+use crate::{Cell, Label, Note, Reason};
 use std::collections::HashMap;
 
 /// A named table. All its columns have the same length.
@@ -33,7 +33,7 @@ pub struct Tables {
     /// The tables. Their names are distinct.
     pub tables: Vec<Table>,
     /// Cautions and remarks, as whole sentences.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 const REASON: &str = "reason";
@@ -151,9 +151,9 @@ impl Tables {
     }
 
     /// Adds a note, unless it is already there.
-    pub fn note(&mut self, note: impl Into<String>) {
+    pub fn note(&mut self, note: impl Into<Note>) {
         let note = note.into();
-        if !self.notes.contains(&note) {
+        if self.notes.iter().all(|held| held.text != note.text) {
             self.notes.push(note);
         }
     }

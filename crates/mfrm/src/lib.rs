@@ -115,7 +115,7 @@ pub use mfrm_render::{Figure, FigureOptions};
 pub use mfrm_report::{Analysis, Comparison, Plan, Results, Saved};
 pub use mfrm_score::{Predictions, Scores, Scoring, predict, score};
 pub use mfrm_simulate::{Simulation, example};
-pub use mfrm_table::{Cell, Label, Level, Limit, Reason, Stat, Table, Tables};
+pub use mfrm_table::{Cell, Label, Level, Limit, Note, Observer, Reason, Stat, Table, Tables};
 #[cfg(feature = "io")]
 pub use queries::read_queries;
 #[cfg(feature = "render")]
@@ -135,8 +135,8 @@ pub mod ratings {
 /// The rows, checks and errors of a [`Fit`], and the parts of [`Anchors`].
 pub mod fit {
     pub use mfrm_estimate::{
-        Checks, FitError, InteractionEffect, LevelAnchor, Measure, Population, Rater, SparseCategories,
-        Status, Step, StepAnchor, StepForm, Target,
+        Abilities, Checks, FitError, InteractionEffect, LevelAnchor, Measure, Population, Rater,
+        SparseCategories, Spec, Status, Step, StepAnchor, StepForm, Target,
     };
 }
 
@@ -187,7 +187,7 @@ pub mod compare {
 
 /// The lesser parts of tables and their values.
 pub mod table {
-    pub use mfrm_table::{Column, Finite, LevelError};
+    pub use mfrm_table::{Cancelled, Column, Finite, LevelError, Progress, Severity, Stage};
 }
 
 /// Small sheets, atomic writes, and the errors of files.

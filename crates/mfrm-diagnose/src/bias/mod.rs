@@ -26,7 +26,7 @@ pub struct Bias {
     pub between: [Label; 2],
     /// Which of them holds the persons, if either does.
     person_side: Option<usize>,
-    cautions: Vec<String>,
+    cautions: Vec<mfrm_table::Note>,
     /// The pairs, in the order of the first column's levels.
     pub terms: Vec<BiasTerm>,
 }

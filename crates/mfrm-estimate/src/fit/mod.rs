@@ -13,11 +13,11 @@ pub use sparse::SparseCategories;
 
 use crate::concave::{self, Effort};
 use crate::model::LARGEST_SD;
-use crate::{Checks, Covariance, FitError, Layout, Method, Model, Status, Target, marginal};
+use crate::{Checks, Covariance, FitError, Layout, Method, Model, Spec, Status, Target, marginal};
 use mfrm_design::{FacetId, Ratings};
 use mfrm_integrate::{Likelihood, Rule};
 use mfrm_kernel::Steps;
-use mfrm_table::{Reason, Stat};
+use mfrm_table::{Observer, Reason, Stat};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
@@ -89,7 +89,8 @@ impl Solution {
 }
 
 impl Fit {
-    pub(crate) fn estimate(ratings: &Ratings, model: &Model) -> Result<Self, FitError> {
+    pub(crate) fn estimate(ratings: &Ratings, model: &Model, observer: &Observer) -> Result<Self, FitError> {
+        observer.check()?;
         let (layout, mut model) = (Layout::new(ratings, model)?, Cow::Borrowed(model));
         if let Some(sd) = inherited_rater_sd(&model, &layout) {
             model.to_mut().rater_sd = Some(sd);
@@ -176,6 +177,11 @@ impl Fit {
     /// The estimator.
     pub fn method(&self) -> Method {
         self.model().method
+    }
+
+    /// What the model assumes.
+    pub fn spec(&self) -> Spec {
+        self.method().spec()
     }
 
     /// The numerical checks.

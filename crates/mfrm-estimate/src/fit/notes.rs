@@ -4,20 +4,22 @@ use super::Fit;
 use crate::{Method, Status};
 use mfrm_design::FacetId;
 use mfrm_design::text::{counted, list};
-use mfrm_table::{Label, Reason};
+use mfrm_table::{Label, Note, Reason, note};
 
 impl Fit {
     /// The cautions that every result from this fit should repeat: a failed check, and linking by assumption.
-    pub fn cautions(&self) -> Vec<String> {
+    pub fn cautions(&self) -> Vec<Note> {
         let mut cautions = Vec::from_iter(
-            self.checks().failure().map(|failure| format!("The fit is not ready: {failure}.")),
+            self.checks()
+                .failure()
+                .map(|failure| note!(Caution, "not_ready", "The fit is not ready: {failure}.", failure)),
         );
         if self.model().allow_disconnected {
             let subsets = self.layout().subsets(self.ratings());
             if !self.layout().links(&subsets) {
-                cautions.push(format!(
-                    "The design is disconnected: its {} subsets are linked only by assuming that their persons come from one population of ability. If they do not, the difference shows up as rater severity.",
-                    subsets.len()
+                cautions.push(note!(Caution, "disconnected",
+                    "The design is disconnected: its {subsets} subsets are linked only by assuming that their persons come from one population of ability. If they do not, the difference shows up as rater severity.",
+                    subsets = subsets.len()
                 ));
             }
         }
@@ -26,14 +28,14 @@ impl Fit {
             let is_held = layout.active_levels(id).any(|level| layout.status(id, level) == Status::Anchored);
             if !is_held && layout.absent_anchors(id).next().is_some() {
                 let facet = self.ratings().facet(id).name();
-                cautions.push(format!("No {facet} of the anchoring fit is in these ratings, so the levels of {facet} are centred at zero. Comparisons with that fit assume that they are, on average, as strict or as hard as its own."));
+                cautions.push(note!(Caution, "no_anchor_returned", "No {facet} of the anchoring fit is in these ratings, so the levels of {facet} are centred at zero. Comparisons with that fit assume that they are, on average, as strict or as hard as its own.", facet));
             }
         }
         cautions
     }
 
     /// The [`cautions`](Self::cautions), then how boundaries, extreme levels and unused categories were handled.
-    pub fn notes(&self) -> Vec<String> {
+    pub fn notes(&self) -> Vec<Note> {
         let (mut notes, checks) = (self.cautions(), self.checks());
         if checks.estimated_variance_boundary {
             notes.push("The rater variance is estimated as zero, so there are no standard errors. That does not prove the raters equal.".into());
@@ -49,10 +51,12 @@ impl Fit {
         if self.method() != Method::Shared && self.ratings().raters().levels().len() == 1 {
             notes.push("There is one rater, so the fit has no rater effect.".into());
         }
-        notes.extend(self.standard_error_note());
-        self.layout().facets().for_each(|facet| notes.extend(self.level_notes(facet)));
-        notes.extend(self.unused_category_note());
-        notes.extend(self.layout().facets().filter_map(|facet| self.absent_anchor_note(facet)));
+        notes.extend(self.standard_error_note().map(Note::from));
+        self.layout().facets().for_each(|facet| notes.extend(self.level_notes(facet).map(Note::from)));
+        notes.extend(self.unused_category_note().map(Note::from));
+        notes.extend(
+            self.layout().facets().filter_map(|facet| self.absent_anchor_note(facet)).map(Note::from),
+        );
         notes
     }
 

@@ -42,7 +42,7 @@ impl Fit {
         if !self.method().is_marginal() {
             let rows = self.sparse_categories();
             tables.insert(self.sparse_table(&rows));
-            tables.notes.extend(sparse::note(&rows));
+            tables.notes.extend(sparse::note(&rows).map(Into::into));
         }
         tables
     }

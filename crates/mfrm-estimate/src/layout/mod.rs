@@ -76,7 +76,7 @@ impl Layout {
         let interaction = model
             .interaction
             .as_ref()
-            .map(|[first, second]| Ok([find(first)?, find(second)?]))
+            .map(|[first, second]| Ok::<_, FitError>([find(first)?, find(second)?]))
             .transpose()?;
         let mut starts = vec![0];
         for facet in ratings.facets() {

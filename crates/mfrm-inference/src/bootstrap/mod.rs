@@ -44,7 +44,7 @@ pub struct Bootstrap {
     trials: Vec<Trial>,
     /// The fingerprint of the fit.
     pub fit_id: String,
-    cautions: Vec<String>,
+    cautions: Vec<mfrm_table::Note>,
 }
 
 /// A rater in the fit itself.

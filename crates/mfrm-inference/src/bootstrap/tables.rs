@@ -33,7 +33,8 @@ impl Bootstrap {
             availability.finish(),
             self.trials_table(),
         ]);
-        tables.notes = self.notes(&raters);
+        tables.notes =
+            self.cautions.iter().cloned().chain(self.notes(&raters).into_iter().map(Into::into)).collect();
         tables
     }
 
@@ -96,7 +97,7 @@ impl Bootstrap {
     }
 
     fn notes(&self, raters: &[BootstrapRater]) -> Vec<String> {
-        let (mut notes, planned) = (self.cautions.clone(), self.trials.len());
+        let (mut notes, planned) = (Vec::new(), self.trials.len());
         if raters.iter().any(|row| row.interval.width() == Some(f64::INFINITY)) {
             notes.push(format!(
                 "Some limits are infinite: of {planned} refits, {} failed and {} estimated a variance as zero, and an unresolved error counts as infinite. More replicates do not cure that; `mfrm intervals` gives finite limits.",

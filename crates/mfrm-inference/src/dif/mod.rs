@@ -210,7 +210,8 @@ impl Dif {
         }
         let terms = &plan.groups.terms[1..];
         rows.chunks_mut(terms.len()).for_each(|own| mark_superseded(own, terms));
-        let mut notes = [fit.cautions(), plan.groups.notes.clone()].concat();
+        let mut notes =
+            [fit.cautions().into_iter().map(|note| note.text).collect(), plan.groups.notes.clone()].concat();
         let sizes = plan
             .groups
             .factors

@@ -27,7 +27,7 @@ impl Dif {
             .column("seed", |dif| dif.bootstrap.map(|bootstrap| bootstrap.seed));
         let mut tables =
             Tables::from_iter([self.tests_table(), sizes.finish(), self.means_table(), summary.finish()]);
-        tables.notes.clone_from(&self.notes);
+        tables.notes = self.notes.clone().into_iter().map(Into::into).collect();
         if self.flagged().zip(self.flagged().skip(1)).any(|(first, second)| first.item != second.item) {
             tables.note("More than one item is flagged. DIF in one item shifts the measures, and so shows with the opposite sign in the others: deal with the largest first, then test again.");
         }

@@ -137,7 +137,7 @@ impl RaterFlags {
             .column("middle_use_lower", |row| row.middle_use.lower)
             .column("middle_use_upper", |row| row.middle_use.upper)
             .finish();
-        Tables { tables: vec![table], notes: vec![self.summary()] }
+        Tables { tables: vec![table], notes: vec![self.summary().into()] }
     }
 
     fn summary(&self) -> String {

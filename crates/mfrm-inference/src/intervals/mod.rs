@@ -47,7 +47,7 @@ pub struct Intervals {
     pub fit_id: String,
     fit_method: Method,
     scale: Scale,
-    cautions: Vec<String>,
+    cautions: Vec<mfrm_table::Note>,
 }
 
 /// Where limits come from.

@@ -20,7 +20,7 @@ pub fn write_json(out: impl Write, tables: &Tables) -> io::Result<()> {
         out.write_all(b"]")?;
     }
     out.write_all(b"},\n\"notes\":")?;
-    serde_json::to_writer(&mut out, &tables.notes)?;
+    serde_json::to_writer(&mut out, &tables.notes.iter().map(|note| &note.text).collect::<Vec<_>>())?;
     out.write_all(b"}\n")?;
     out.flush()
 }

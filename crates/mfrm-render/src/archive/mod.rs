@@ -83,7 +83,10 @@ impl Report<'_> {
         ];
         if let Some(results) = self.tables.get("results") {
             let sheet = move |out: &mut dyn Write| {
-                let notes = notes(self.tables, "caution").chain(notes(self.tables, "scores")).collect();
+                let notes = notes(self.tables, "caution")
+                    .chain(notes(self.tables, "scores"))
+                    .map(Into::into)
+                    .collect();
                 write_rounded_workbook(out, &Tables { tables: vec![results.clone()], notes })
             };
             entries.insert(1, Entry("results.xlsx".into(), "one row for each person", Box::new(sheet)));

@@ -106,7 +106,10 @@ impl Drawing {
             .column("text_scale", |options| options.text_scale)
             .column("point_size", |options| options.point_size)
             .column("width", |options| options.width);
-        Tables { tables: vec![self.data().clone(), display.finish()], notes: self.notes.clone() }
+        Tables {
+            tables: vec![self.data().clone(), display.finish()],
+            notes: self.notes.clone().into_iter().map(Into::into).collect(),
+        }
     }
 
     /// The figure as an SVG document.

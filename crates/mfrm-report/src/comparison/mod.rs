@@ -45,7 +45,7 @@ pub struct Comparison {
     pub persons: Option<Vec<PersonComparison>>,
     /// The residuals, once both fits' diagnoses are added.
     pub responses: Option<ResponseComparison>,
-    cautions: Vec<String>,
+    cautions: Vec<mfrm_table::Note>,
 }
 
 /// One of the two fits.

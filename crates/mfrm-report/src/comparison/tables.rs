@@ -17,7 +17,7 @@ impl Comparison {
         let persons = self.persons.as_deref().map(|rows| self.persons_table(rows));
         let responses = self.responses.iter().flat_map(ResponseComparison::tables);
         let mut tables: Tables = usual.into_iter().chain(persons).chain(responses).collect();
-        self.cautions.iter().for_each(|caution| tables.note(caution));
+        self.cautions.iter().for_each(|caution| tables.note(caution.clone()));
         let [first, second] = self.models.each_ref().map(|model| &model.label);
         tables.note(format!("Each difference is \"{second}\" less \"{first}\", and has no interval. The fits answer different questions, so their log-likelihoods do not rank them."));
         if self.models.iter().any(|model| model.left_out_levels) {

@@ -152,7 +152,7 @@ impl Gathered {
         tables.notes.into_iter().for_each(|note| self.note(part, note));
     }
 
-    fn note(&mut self, part: &str, note: String) {
+    fn note(&mut self, part: &str, note: mfrm_table::Note) {
         self.tables.note(note);
         self.parts.resize(self.tables.notes.len(), part.into());
     }

@@ -63,7 +63,7 @@ fn assert_refused<T>(outcome: Result<T, impl ToString>, parts: &[&str]) {
 
 /// The notes that `mfrm fit` prints.
 fn notes(fit: &Fit) -> Vec<String> {
-    Analysis::new(fit.clone(), Level::default()).tables().notes
+    Analysis::new(fit.clone(), Level::default()).tables().notes.into_iter().map(|note| note.text).collect()
 }
 
 /// One note has all these parts.
