@@ -1,7 +1,7 @@
 //! The persons' groups, and the terms that compare them.
 
 use super::anova::{FEWEST_PERSONS, INTERVALS, Term};
-use super::{DifOptions, Terms};
+use super::options::{DifOptions, Terms};
 use crate::InferenceError;
 use mfrm_design::text::{counted, fold, list};
 use mfrm_design::{Factor, Ratings};

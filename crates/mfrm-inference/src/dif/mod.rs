@@ -4,11 +4,13 @@ mod anova;
 mod bootstrap;
 mod groups;
 mod means;
+mod options;
 mod plan;
 mod sizes;
 mod tables;
 
 pub use means::DifMean;
+pub use options::DifOptions;
 pub use sizes::DifSize;
 
 use crate::InferenceError;
@@ -21,30 +23,6 @@ use plan::{Plan, Residuals};
 use serde::{Deserialize, Serialize};
 
 const MOST_REPLICATES: usize = 100_000;
-
-/// What [`Dif`] is to test.
-///
-/// | Option | Default | Range |
-/// |---|---|---|
-/// | [`factor`](Self::factor) | the one given | up to 6 factors, in up to 200 combinations |
-/// | [`item`](Self::item) | the partial credit facet, or the only facet besides the rater | any facet |
-/// | [`factorial`](Self::factorial) | each factor alone | |
-/// | [`by_cell`](Self::by_cell) | a person's ratings of an item are pooled | |
-/// | [`bootstrap`](Self::bootstrap) | none | 1 to 100,000 replicates |
-#[derive(Clone, Debug, PartialEq)]
-pub struct DifOptions {
-    factors: Vec<String>,
-    item: Option<String>,
-    terms: Terms,
-    by_cell: bool,
-    bootstrap: Option<(usize, u64)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Terms {
-    Main,
-    Factorial,
-}
 
 /// An analysis of variance of each item's residuals, by person factors and class intervals of ability.
 ///
@@ -125,44 +103,6 @@ pub struct DifRow {
     pub significant: Option<bool>,
     /// Whether a significant product of this term with other factors is the better description.
     pub superseded: bool,
-}
-
-impl DifOptions {
-    /// Tests one factor, which was named with [`Columns::factor`](mfrm_design::Columns::factor).
-    pub fn new(factor: &str) -> Self {
-        Self { factors: vec![factor.into()], item: None, terms: Terms::Main, by_cell: false, bootstrap: None }
-    }
-
-    /// Adds a factor. Each is tested with the others held.
-    #[must_use]
-    pub fn factor(mut self, factor: &str) -> Self {
-        self.factors.push(factor.into());
-        self
-    }
-
-    /// Names the facet whose levels are the items. It may be the raters.
-    #[must_use]
-    pub fn item(self, facet: &str) -> Self {
-        Self { item: Some(facet.into()), ..self }
-    }
-
-    /// Tests every product of the factors too.
-    #[must_use]
-    pub fn factorial(self) -> Self {
-        Self { terms: Terms::Factorial, ..self }
-    }
-
-    /// Tests each combination of an item with a rater and any other levels on its own.
-    #[must_use]
-    pub fn by_cell(self) -> Self {
-        Self { by_cell: true, ..self }
-    }
-
-    /// Repeats the fit and the analysis on scores redrawn with each person's total held.
-    #[must_use]
-    pub fn bootstrap(self, replicates: usize, seed: u64) -> Self {
-        Self { bootstrap: Some((replicates, seed)), ..self }
-    }
 }
 
 impl Dif {
