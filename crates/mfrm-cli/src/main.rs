@@ -39,7 +39,7 @@ fn main() -> ExitCode {
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             // If standard error is closed too, the exit status is all that can be said.
-            writeln!(io::stderr(), "error: {error:#}").ok();
+            writeln!(io::stderr(), "error: {}", mfrm::spell_flags(&format!("{error:#}"))).ok();
             ExitCode::FAILURE
         }
     }

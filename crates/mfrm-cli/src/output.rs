@@ -44,6 +44,7 @@ impl OutputArgs {
 
     /// Prints the tables that were asked for, then the notes. With no `--table`, CSV prints the `main` table.
     pub fn print(&self, mut tables: Tables, main: &str) -> anyhow::Result<()> {
+        tables.respell(mfrm::spell_flags);
         if !self.table.is_empty() {
             tables.tables = select(tables.tables, &self.table)?;
         } else if self.format == Format::Csv {
@@ -99,6 +100,7 @@ pub fn say(text: &str) {
 /// Writes a note to standard error, unless this run has already done so.
 pub fn note(text: &str) {
     static SAID: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    let text = &mfrm::spell_flags(text);
     let mut said = SAID.lock().expect("nothing panics under this lock");
     if !said.iter().any(|earlier| earlier == text) {
         said.push(text.into());

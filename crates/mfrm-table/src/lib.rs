@@ -14,6 +14,7 @@
 //! ```
 
 mod cell;
+mod markup;
 mod note;
 mod observer;
 mod reason;
@@ -21,6 +22,7 @@ mod stat;
 mod table;
 
 pub use cell::{Cell, Label};
+pub use markup::{Mention, respell, spell_flags};
 pub use note::{Note, Severity};
 pub use observer::{Cancelled, Observer, Progress, Stage};
 pub use reason::Reason;

@@ -105,7 +105,7 @@ impl fmt::Display for Reason {
             Self::FixedByOrigin => f.write_str("fixed by the choice of origin"),
             Self::IntegrationFailed => f.write_str("the integration did not meet its tolerance"),
             Self::IncompleteCorrelations => {
-                f.write_str("some pairs share too few persons to correlate; try --pool item")
+                f.write_str("some pairs share too few persons to correlate; try `pool = item`")
             }
             Self::Known => f.write_str("known, not estimated"),
             Self::MissingScore => f.write_str("the score is missing"),

@@ -158,6 +158,17 @@ impl Tables {
         }
     }
 
+    /// Puts the notes and each `reason` column through `spell`, such as [`spell_flags`](crate::spell_flags).
+    pub fn respell(&mut self, spell: impl Fn(&str) -> String) {
+        self.notes.iter_mut().for_each(|note| note.text = spell(&note.text));
+        let columns = self.tables.iter_mut().flat_map(|table| &mut table.columns);
+        for cell in columns.filter(|column| column.name == REASON).flat_map(|column| &mut column.cells) {
+            if let Some(text) = cell.text().filter(|text| text.contains('`')) {
+                *cell = spell(text).into();
+            }
+        }
+    }
+
     /// Takes in the tables and notes of another result.
     pub fn merge(&mut self, other: Self) {
         other.tables.into_iter().for_each(|table| self.insert(table));

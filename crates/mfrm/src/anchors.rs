@@ -48,7 +48,7 @@ fn from_sheet(sheet: &Sheet, path: &Path) -> Result<Anchors> {
                 }
             }
             _ => {
-                let problem = "needs either `facet`, `level` and `estimate`, or `score` with `estimate` or `threshold` (and `scale` under partial credit)";
+                let problem = "needs either \"facet\", \"level\" and \"estimate\", or \"score\" with \"estimate\" or \"threshold\" (and \"scale\" under partial credit)";
                 return Err(FitError::BadAnchor {
                     what: format!("line {line} of {}", path.display()),
                     problem,

@@ -115,7 +115,7 @@ pub use mfrm_render::{Figure, FigureOptions};
 pub use mfrm_report::{Analysis, Comparison, Plan, Results, Saved};
 pub use mfrm_score::{Predictions, Scores, Scoring, predict, score};
 pub use mfrm_simulate::{Simulation, example};
-pub use mfrm_table::{Cell, Label, Level, Limit, Note, Observer, Reason, Stat, Table, Tables};
+pub use mfrm_table::{Cell, Label, Level, Limit, Note, Observer, Reason, Stat, Table, Tables, spell_flags};
 #[cfg(feature = "io")]
 pub use queries::read_queries;
 #[cfg(feature = "render")]
@@ -187,7 +187,9 @@ pub mod compare {
 
 /// The lesser parts of tables and their values.
 pub mod table {
-    pub use mfrm_table::{Cancelled, Column, Finite, LevelError, Progress, Severity, Stage};
+    pub use mfrm_table::{
+        Cancelled, Column, Finite, LevelError, Mention, Progress, Severity, Stage, respell,
+    };
 }
 
 /// Small sheets, atomic writes, and the errors of files.
