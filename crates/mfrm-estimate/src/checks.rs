@@ -110,12 +110,17 @@ impl Checks {
         self.numerical_failure().or((!self.information_positive).then_some(flat))
     }
 
+    /// Whether the search ended by its own rule, with a gradient within the limit.
+    pub fn has_converged(&self) -> bool {
+        self.converged && below(self.max_gradient, GRADIENT_LIMIT)
+    }
+
     fn numerical_failure(&self) -> Option<&'static str> {
         if self.person_variance_upper_boundary {
             Some(
                 "the variance of ability reached the limit of the search; raise --person-variance-max, or give --person-sd if the scores agree perfectly",
             )
-        } else if !self.converged || !below(self.max_gradient, GRADIENT_LIMIT) {
+        } else if !self.has_converged() {
             Some(
                 "the search did not converge, as when scores separate perfectly or a variance runs away; simplify the model or add ratings",
             )

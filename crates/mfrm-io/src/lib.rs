@@ -18,6 +18,7 @@
 
 mod atomic;
 mod error;
+mod folder;
 mod formula;
 mod read;
 mod saved;
@@ -25,6 +26,7 @@ mod write;
 
 pub use atomic::{Existing, check_destination, write_file};
 pub use error::{FileError, Problem};
+pub use folder::{Folder, FolderError};
 pub use read::{SavedOrSheet, Sheet, read, read_from, read_roster};
 pub use saved::{FORMAT_VERSION, load, load_from, save, save_to};
 pub use write::{

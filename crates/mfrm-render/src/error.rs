@@ -1,7 +1,5 @@
 //! Why a figure or a report cannot be made.
 
-use std::path::PathBuf;
-
 /// Why a figure or a report cannot be made.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -29,14 +27,6 @@ pub enum RenderError {
     NotAFont,
     #[error("a PNG of {width} by {height} pixels cannot be made; change --zoom, or write SVG")]
     PictureSize { width: f64, height: f64 },
-    #[error("{} already exists; choose another folder, or replace the report in it with --overwrite", folder.display())]
-    FolderExists { folder: PathBuf },
-    #[error("{} is a file, not a folder; choose another name", path.display())]
-    NotAFolder { path: PathBuf },
-    #[error("{} is no part of an earlier report, so it is not replaced; move it, or choose another folder", path.display())]
-    NotOurs { path: PathBuf },
-    #[error("another report is being written to {}; wait for it, or choose another folder", folder.display())]
-    Busy { folder: PathBuf },
-    #[error("{}: {error}", path.display())]
-    Io { path: PathBuf, error: std::io::Error },
+    #[error(transparent)]
+    Folder(#[from] mfrm_io::FolderError),
 }

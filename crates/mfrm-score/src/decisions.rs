@@ -1,7 +1,7 @@
 //! Persons' fair averages against cut scores.
 
 use crate::{PersonScore, Scores};
-use mfrm_table::{Cell, Label, Stat, Table, Tables};
+use mfrm_table::{Cell, Label, Reason, Stat, Table, Tables};
 
 /// An average that differs from a cut score by no more than rounding has reached it.
 const ROUNDING: f64 = 1e-9;
@@ -33,6 +33,23 @@ pub struct Sides {
     /// Whether the interval of the fair average holds the cut, so that another marking could decide.
     /// Without limits this is not known.
     pub borderline: bool,
+}
+
+/// How many persons stand where against one cut score. Each count is of their [`Sides`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the columns of the table `cuts`")]
+pub struct CutCount {
+    pub cut: f64,
+    pub cut_total: Option<f64>,
+    pub ability: Option<f64>,
+    pub measured: usize,
+    pub raw_above: usize,
+    pub fair_above: usize,
+    pub moved_up: usize,
+    pub moved_down: usize,
+    pub due_to_raters: usize,
+    pub borderline: Result<usize, Reason>,
 }
 
 impl Sides {
@@ -102,31 +119,48 @@ impl Scores {
         Some(self.cuts.iter().filter(|&&(cut, _)| reaches(average, cut)).count())
     }
 
+    /// The counts at each cut, of these [`decisions`](Self::decisions).
+    pub fn cut_counts(&self, decisions: &[Decision]) -> Vec<CutCount> {
+        let no_limits = self.marking.as_ref().and_then(|marking| marking.halo_sd.reason());
+        let counts = |&(cut, ability): &(f64, Stat)| {
+            let count = |holds: fn(Sides) -> bool| {
+                decisions.iter().filter(|row| row.cut == cut && row.sides.is_some_and(holds)).count()
+            };
+            CutCount {
+                cut,
+                cut_total: self.as_total(cut),
+                ability: ability.value(),
+                measured: count(|_| true),
+                raw_above: count(|sides| sides.raw_above),
+                fair_above: count(|sides| sides.fair_above),
+                moved_up: count(|sides| sides.changes_side() && sides.fair_above),
+                moved_down: count(|sides| sides.changes_side() && sides.raw_above),
+                due_to_raters: count(Sides::due_to_raters),
+                borderline: no_limits.map_or_else(|| Ok(count(|sides| sides.borderline)), Err),
+            }
+        };
+        self.cuts.iter().map(counts).collect()
+    }
+
     /// An average as a total, if any cut was given as one.
-    fn as_total(&self, cut: f64) -> Option<f64> {
+    pub fn as_total(&self, cut: f64) -> Option<f64> {
         let marking = self.marking.as_ref().filter(|marking| !marking.rules.cut_totals.is_empty())?;
         Some(mfrm_design::tidy(cut * marking.whole_reading))
     }
 
     pub(crate) fn decision_tables(&self) -> Tables {
         let decisions = self.decisions();
-        let count = |cut: f64, holds: fn(Sides) -> bool| {
-            decisions.iter().filter(|row| row.cut == cut && row.sides.is_some_and(holds)).count()
-        };
-        let no_limits = self.marking.as_ref().and_then(|marking| marking.halo_sd.reason());
-        let cuts = Table::of("cuts", &self.cuts)
-            .column("cut", |&(cut, _)| cut)
-            .column("cut_total", |&(cut, _)| self.as_total(cut))
-            .column("ability", |&(_, ability)| Some(ability).filter(|own| own.value().is_some()))
-            .column("measured", |&(cut, _)| count(cut, |_| true))
-            .column("raw_above", |&(cut, _)| count(cut, |sides| sides.raw_above))
-            .column("fair_above", |&(cut, _)| count(cut, |sides| sides.fair_above))
-            .column("moved_up", |&(cut, _)| count(cut, |sides| sides.changes_side() && sides.fair_above))
-            .column("moved_down", |&(cut, _)| count(cut, |sides| sides.changes_side() && sides.raw_above))
-            .column("due_to_raters", |&(cut, _)| count(cut, Sides::due_to_raters))
-            .column("borderline", |&(cut, _)| {
-                no_limits.map_or_else(|| count(cut, |sides| sides.borderline).into(), Cell::from)
-            })
+        let cuts = Table::of("cuts", &self.cut_counts(&decisions))
+            .column("cut", |row| row.cut)
+            .column("cut_total", |row| row.cut_total)
+            .column("ability", |row| row.ability)
+            .column("measured", |row| row.measured)
+            .column("raw_above", |row| row.raw_above)
+            .column("fair_above", |row| row.fair_above)
+            .column("moved_up", |row| row.moved_up)
+            .column("moved_down", |row| row.moved_down)
+            .column("due_to_raters", |row| row.due_to_raters)
+            .column("borderline", |row| row.borderline.map_or_else(Cell::from, Cell::from))
             .finish();
         let words = ["below", "above"].map(Label::from);
         let word = |above: bool| Cell::from(&words[usize::from(above)]);

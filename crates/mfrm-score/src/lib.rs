@@ -39,7 +39,7 @@ mod scoring;
 mod smoothing;
 mod summaries;
 
-pub use decisions::{Decision, Sides};
+pub use decisions::{CutCount, Decision, Sides};
 pub use error::ScoreError;
 pub use fair::FairAverages;
 pub use locate::{Estimator, Item, Location, falling_root, locate};

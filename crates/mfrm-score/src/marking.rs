@@ -77,8 +77,13 @@ impl Marking {
         }
     }
 
-    /// The weights as they were given, if any were.
-    pub(crate) fn weights(&self) -> Option<String> {
+    /// The number of best places whose chances were asked for.
+    pub fn top(&self) -> Option<usize> {
+        self.rules.top
+    }
+
+    /// The weights that were given, in words.
+    pub fn weights(&self) -> Option<String> {
         let given = self.rules.weights.iter().map(|(level, weight)| format!("{level} {weight}"));
         (!self.rules.weights.is_empty()).then(|| list_up_to(usize::MAX, given))
     }

@@ -153,9 +153,9 @@ pub mod inference {
 /// The rows of [`Scores`] and [`Predictions`], and the pieces behind them.
 pub mod scoring {
     pub use mfrm_score::{
-        Ability, CriterionMark, Decision, FairAverages, GroupMean, Marking, Measures, PersonContrast,
-        PersonMeasure, PersonScore, PredictedRating, Prediction, Predictive, Query, Raters, ScoreError,
-        ScoreStatus, ScoreUsage, Sides, Source, StandardKind, measures, predictive,
+        Ability, CriterionMark, CutCount, Decision, FairAverages, GroupMean, Marking, Measures,
+        PersonContrast, PersonMeasure, PersonScore, PredictedRating, Prediction, Predictive, Query, Raters,
+        ScoreError, ScoreStatus, ScoreUsage, Sides, Source, StandardKind, measures, predictive,
     };
 }
 
@@ -195,7 +195,7 @@ pub mod table {
 /// Small sheets, atomic writes, and the errors of files.
 #[cfg(feature = "io")]
 pub mod io {
-    pub use mfrm_io::{FileError, Length, Problem, Sheet, check_destination, write_file};
+    pub use mfrm_io::{FileError, FolderError, Length, Problem, Sheet, check_destination, write_file};
 }
 
 /// The options of a [`Figure`], and the parts of a report.

@@ -62,11 +62,16 @@ impl Dif {
             .finish()
     }
 
-    fn tests_table(&self) -> Table {
+    /// For a test of one factor, the distance between its furthest groups, and the group that finds the item hardest.
+    pub fn spread_of(&self) -> impl Fn(&DifRow) -> Option<Result<(f64, Label), Reason>> {
         let groups = self.sizes.chunk_by(|a, b| (&a.item, &a.factor) == (&b.item, &b.factor));
         let spreads: FxHashMap<_, _> =
-            groups.map(|own| ((&own[0].item, &own[0].factor), spread(own))).collect();
-        let spread_of = |row: &DifRow| spreads.get(&(&row.item, &row.term)).cloned();
+            groups.map(|own| ((own[0].item.clone(), own[0].factor.clone()), spread(own))).collect();
+        move |row| spreads.get(&(row.item.clone(), row.term.clone())).cloned()
+    }
+
+    fn tests_table(&self) -> Table {
+        let spread_of = self.spread_of();
         let mut table = Table::of("dif", &self.rows)
             .column("item", |row| &row.item)
             .column("term", |row| &row.term)

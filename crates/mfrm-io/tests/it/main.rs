@@ -1,6 +1,7 @@
 //! Tests of reading ratings, writing tables and saving files.
 
 mod files;
+mod folders;
 mod layouts;
 mod properties;
 mod text;

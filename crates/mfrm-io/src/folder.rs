@@ -3,54 +3,85 @@
 //! The files are written to a hidden folder inside it and then moved into place. A file is ours if the
 //! earlier manifest lists it. Paths from a manifest are only ever compared with what is found, never followed.
 
-use crate::RenderError;
-use mfrm_io::{Existing, Sheet};
+use crate::{Existing, Sheet, write_csv};
+use mfrm_table::Table;
+use serde::Serialize;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
-pub const MANIFEST: &str = "manifest.csv";
+const MANIFEST: &str = "manifest.csv";
 /// Together these tell our manifest from another program's.
-pub const MANIFEST_COLUMNS: [&str; 4] = ["file", "bytes", "holds", "written_by"];
+const MANIFEST_COLUMNS: [&str; 4] = ["file", "bytes", "holds", "written_by"];
+const UNPOISONED: &str = "nothing that holds the lock panics";
 const STAGING: &str = ".mfrm-unfinished";
 
 /// A folder that is being written. Dropped unfinished, it leaves things as they were.
+#[derive(Debug)]
 pub struct Folder {
     root: PathBuf,
     existing: Existing,
     was_there: bool,
+    /// The name, size and description of each file so far.
+    written: Mutex<Vec<(String, u64, &'static str)>>,
     /// Held so that another run cannot take our unfinished files for litter.
     _lock: File,
 }
 
-/// Checks that a report may be written to this folder, so that long work need not be done in vain.
-///
-/// # Errors
-/// The path is a file, or the folder holds something and may not be written to.
-pub fn check_folder(folder: impl AsRef<Path>, existing: Existing) -> Result<(), RenderError> {
-    let folder = folder.as_ref();
-    if folder.exists() && !folder.is_dir() {
-        Err(RenderError::NotAFolder { path: folder.into() })
-    } else if existing == Existing::Refuse && folder.exists() && !entries(folder)?.is_empty() {
-        Err(RenderError::FolderExists { folder: folder.into() })
-    } else {
-        Ok(())
-    }
+/// Why a folder cannot be written.
+#[derive(Debug, Serialize, thiserror::Error)]
+#[serde(tag = "code", rename_all = "snake_case")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its variant and fields mean")]
+pub enum FolderError {
+    #[error("{} already exists; choose another folder, or replace the report in it with --overwrite", folder.display())]
+    FolderExists { folder: PathBuf },
+    #[error("{} is a file, not a folder; choose another name", path.display())]
+    NotAFolder { path: PathBuf },
+    #[error("{} is no part of an earlier report, so it is not replaced; move it, or choose another folder", path.display())]
+    NotOurs { path: PathBuf },
+    #[error("another report is being written to {}; wait for it, or choose another folder", folder.display())]
+    Busy { folder: PathBuf },
+    #[error("{}: {error}", path.display())]
+    Io {
+        path: PathBuf,
+        #[serde(skip)]
+        error: io::Error,
+    },
 }
 
 impl Folder {
-    pub fn begin(root: &Path, existing: Existing) -> Result<Self, RenderError> {
-        check_folder(root, existing)?;
+    /// Checks that a folder may be written to, so that long work need not be done in vain.
+    ///
+    /// # Errors
+    /// The path is a file, or the folder holds something and may not be written to.
+    pub fn check(root: &Path, existing: Existing) -> Result<(), FolderError> {
+        if root.exists() && !root.is_dir() {
+            Err(FolderError::NotAFolder { path: root.into() })
+        } else if existing == Existing::Refuse && root.exists() && !entries(root)?.is_empty() {
+            Err(FolderError::FolderExists { folder: root.into() })
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Starts writing.
+    ///
+    /// # Errors
+    /// As [`check`](Self::check), or another run is writing there.
+    pub fn begin(root: &Path, existing: Existing) -> Result<Self, FolderError> {
+        Self::check(root, existing)?;
         let (was_there, staging) = (root.exists(), root.join(STAGING));
         fs::create_dir_all(&staging).map_err(at(root))?;
         let lock = File::create(staging.join("lock")).map_err(at(root))?;
         // Some network file systems have no locks, and there we go on without.
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            return Err(RenderError::Busy { folder: root.into() });
+            return Err(FolderError::Busy { folder: root.into() });
         }
-        let folder = Self { root: root.into(), existing, was_there, _lock: lock };
+        let folder = Self { root: root.into(), existing, was_there, written: Mutex::default(), _lock: lock };
         for part in [folder.staged("new"), folder.staged("old")] {
             fs::remove_dir_all(&part).ok();
             fs::create_dir(&part).map_err(at(root))?;
@@ -58,12 +89,16 @@ impl Folder {
         Ok(folder)
     }
 
-    /// Writes one file, and returns its size.
+    /// Writes one file, from any thread. `holds` describes it in the manifest.
+    ///
+    /// # Errors
+    /// Writing fails.
     pub fn write(
         &self,
         name: &str,
+        holds: &'static str,
         content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> Result<u64, RenderError> {
+    ) -> Result<(), FolderError> {
         let path = self.staged("new").join(name);
         let write = || {
             let file = File::create(&path).or_else(|_| {
@@ -75,12 +110,27 @@ impl Folder {
             out.flush()?;
             Ok(file.metadata()?.len())
         };
-        write().map_err(at(&self.root.join(name)))
+        let bytes = write().map_err(at(&self.root.join(name)))?;
+        self.written.lock().expect(UNPOISONED).push((name.into(), bytes, holds));
+        Ok(())
     }
 
-    /// Moves the files into place. If they replace a report, those named in `precious` reach the disk first.
-    pub fn finish(self, precious: &[String]) -> Result<(), RenderError> {
-        check_folder(&self.root, self.existing)?;
+    /// Adds the manifest, and moves the files into place. If they replace others, those named in `precious`
+    /// reach the disk first.
+    ///
+    /// # Errors
+    /// A file that is not ours is in the way, or moving fails. The folder is then as it was.
+    pub fn finish(mut self, precious: &[String]) -> Result<(), FolderError> {
+        let mut files = std::mem::take(self.written.get_mut().expect(UNPOISONED));
+        files.sort();
+        let [file, bytes, holds, written_by] = MANIFEST_COLUMNS;
+        let manifest = Table::of("manifest", &files)
+            .column(file, |row| &row.0)
+            .column(bytes, |row| row.1)
+            .column(holds, |row| row.2)
+            .column(written_by, |_| concat!("mfrm ", env!("CARGO_PKG_VERSION")));
+        self.write(MANIFEST, "", |out| write_csv(out, &manifest.finish()))?;
+        Self::check(&self.root, self.existing)?;
         let ours = self.listed();
         if !ours.is_empty() {
             let sync =
@@ -120,7 +170,7 @@ impl Folder {
         inside: &Path,
         ours: &BTreeSet<PathBuf>,
         moves: &mut Vec<(PathBuf, PathBuf)>,
-    ) -> Result<bool, RenderError> {
+    ) -> Result<bool, FolderError> {
         let new = self.staged("new");
         let mut names = entries(&self.root.join(inside))?;
         names.extend(entries(&new.join(inside)).unwrap_or_default());
@@ -139,7 +189,7 @@ impl Folder {
                     if found.is_dir() && holds_ours && !fresh.is_file() {
                         self.plan(&name, ours, moves)?;
                     } else if fresh.exists() {
-                        return Err(RenderError::NotOurs { path: place });
+                        return Err(FolderError::NotOurs { path: place });
                     }
                     continue;
                 }
@@ -201,7 +251,7 @@ impl Drop for Folder {
 }
 
 /// What a folder holds, but for our unfinished work.
-fn entries(folder: &Path) -> Result<BTreeSet<OsString>, RenderError> {
+fn entries(folder: &Path) -> Result<BTreeSet<OsString>, FolderError> {
     let names =
         fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
     let mut names: BTreeSet<OsString> = names.map_err(at(folder))?;
@@ -209,6 +259,6 @@ fn entries(folder: &Path) -> Result<BTreeSet<OsString>, RenderError> {
     Ok(names)
 }
 
-fn at(path: &Path) -> impl FnOnce(io::Error) -> RenderError {
-    move |error| RenderError::Io { path: path.into(), error }
+fn at(path: &Path) -> impl FnOnce(io::Error) -> FolderError {
+    move |error| FolderError::Io { path: path.into(), error }
 }

@@ -1,13 +1,8 @@
 //! The folder that holds a report with its tables, figures and saved results.
 
-mod folder;
-
-pub use folder::check_folder;
-
 use crate::page::notes;
 use crate::{RenderError, Report};
-use folder::{Folder, MANIFEST, MANIFEST_COLUMNS};
-use mfrm_io::{Existing, save_to, write_csv, write_rounded_workbook, write_workbook};
+use mfrm_io::{Existing, Folder, save_to, write_csv, write_rounded_workbook, write_workbook};
 use mfrm_table::{Table, Tables};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -18,6 +13,14 @@ type Content<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Send + Sync + 
 
 /// A file's place in the folder, what it holds, and how it is written.
 struct Entry<'a>(String, &'static str, Content<'a>);
+
+/// Checks that a report may be written to this folder, so that long work need not be done in vain.
+///
+/// # Errors
+/// The path is a file, or the folder holds something and may not be written to.
+pub fn check_folder(folder: impl AsRef<Path>, existing: Existing) -> Result<(), RenderError> {
+    Ok(Folder::check(folder.as_ref(), existing)?)
+}
 
 impl Report<'_> {
     /// Writes the archive: the report, its tables, figures and feedback pages, and a manifest.
@@ -44,18 +47,9 @@ impl Report<'_> {
         for (place, (_, result)) in places.iter().zip(saved) {
             entries.push(Entry(place.clone(), "saved result", Box::new(move |out| save_to(out, result))));
         }
-        let write = |Entry(name, holds, content): Entry| Ok((folder.write(&name, content)?, name, holds));
-        let mut files =
-            entries.into_par_iter().with_max_len(1).map(write).collect::<Result<Vec<_>, RenderError>>()?;
-        files.sort_by(|a, b| a.1.cmp(&b.1));
-        let [file, bytes, holds, written_by] = MANIFEST_COLUMNS;
-        let manifest = Table::of("manifest", &files)
-            .column(file, |row| &row.1)
-            .column(bytes, |row| row.0)
-            .column(holds, |row| row.2)
-            .column(written_by, |_| concat!("mfrm ", env!("CARGO_PKG_VERSION")));
-        folder.write(MANIFEST, |out| write_csv(out, &manifest.finish()))?;
-        folder.finish(&places)
+        let write = |Entry(name, holds, content): Entry| folder.write(&name, holds, content);
+        entries.into_par_iter().with_max_len(1).try_for_each(write)?;
+        Ok(folder.finish(&places)?)
     }
 
     /// The slowest come first.
