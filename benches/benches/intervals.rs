@@ -62,7 +62,7 @@ fn bootstrap(criterion: &mut Criterion) {
     criterion.benchmark_group("bootstrap").sampling_mode(SamplingMode::Flat).bench_function(
         "499_refits_1440x24",
         |bencher| {
-            bencher.iter(|| Bootstrap::run(&fit, 1, Bootstrap::DEFAULT_REPLICATES).unwrap());
+            bencher.iter(|| Bootstrap::new(&fit, Bootstrap::DEFAULT_REPLICATES, 1).unwrap());
         },
     );
 }

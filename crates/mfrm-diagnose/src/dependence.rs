@@ -5,7 +5,7 @@ use crate::sample::{Paired, Sample};
 use crate::{DiagnoseError, DiagnoseOptions, Pool, Residuals};
 use mfrm_design::FacetId;
 use mfrm_linalg::{Eigen, Symmetric};
-use mfrm_table::{Label, Reason, Stat, Table};
+use mfrm_table::{Label, Observer, Reason, Stat, Table};
 use serde::{Deserialize, Serialize};
 
 /// Time and memory grow with the square of the units, and the components' time with the cube.
@@ -53,11 +53,16 @@ pub(crate) struct Correlations {
 }
 
 impl Correlations {
-    pub(crate) fn new(residuals: &Residuals, options: &DiagnoseOptions) -> Result<Self, DiagnoseError> {
+    pub(crate) fn new(
+        residuals: &Residuals,
+        options: &DiagnoseOptions,
+        observer: &Observer,
+    ) -> Result<Self, DiagnoseError> {
         let (labels, unit_of) = units(residuals, options)?;
         let mut pairs = vec![Paired::default(); place(labels.len(), 0)];
         let (mut own, mut pooled) = (Vec::new(), Vec::new());
         for person in 0..residuals.fit().ratings().persons().levels().len() {
+            observer.check()?;
             own.clear();
             own.extend(
                 residuals.of_person(person).map(|response| (unit_of[response.cell], response.standardized())),

@@ -12,11 +12,14 @@ use crate::{
 use mfrm_design::Scale;
 use mfrm_design::{Disguise, text::natural_order};
 use mfrm_estimate::Fit;
-use mfrm_table::{Label, Reason, Tables};
+use mfrm_table::{Cancelled, Label, Observer, Reason, Stage, Tables};
 use serde::{Deserialize, Serialize};
 
 /// A side of a split with fewer score points than this measures persons coarsely.
 const FEW_SCORE_POINTS: f64 = 15.0;
+
+/// The parts of every diagnosis that take a pass over the ratings, besides the `fit` rows and the extras.
+const USUAL_PARTS: usize = 7;
 
 /// What the residuals of a fit say. A part that was not asked for is `None`.
 ///
@@ -77,51 +80,72 @@ impl Diagnosis {
     /// # Errors
     /// An option names something that the fit lacks, or asks for a table past its limit.
     pub fn new(fit: &Fit, options: &DiagnoseOptions) -> Result<Self, DiagnoseError> {
+        Self::new_observed(fit, options, &Observer::default())
+    }
+
+    /// As [`new`](Self::new), telling `observer` of the measuring, then the stage `diagnosis`, which counts its parts.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new), or the observer cancels it.
+    pub fn new_observed(
+        fit: &Fit,
+        options: &DiagnoseOptions,
+        observer: &Observer,
+    ) -> Result<Self, DiagnoseError> {
         if !(options.unexpected > 0.0 && options.unexpected.is_finite()) {
             return Err(DiagnoseError::Threshold(options.unexpected));
         }
         let ratings = fit.ratings();
         let (selection, groupings) = (&Selection::new(ratings, options)?, groupings(fit, options)?);
-        let residuals = &Residuals::new(fit)?;
-        let wants = |extra| options.wants(extra);
-        let correlations = (wants(Extra::Q3) || wants(Extra::Components))
-            .then(|| Correlations::new(residuals, options))
+        let residuals = &Residuals::new_observed(fit, observer)?;
+        let extras = Extra::ALL.into_iter().filter(|&extra| options.wants(extra));
+        let count = USUAL_PARTS + groupings.len() + extras.count();
+        let parts = Parts { options, stage: observer.stage("diagnosis", Some(count as u64)) };
+
+        // These may be refused, so they come first.
+        let correlations = (options.wants(Extra::Q3) || options.wants(Extra::Components))
+            .then(|| Correlations::new(residuals, options, observer))
             .transpose()?;
-        let correlations = |extra| correlations.as_ref().filter(|_| wants(extra));
-        let sums = levels::cell_sums(residuals, selection);
+        let dimensionality = parts
+            .extra(Extra::Dimensionality, || Dimensionality::new(residuals, options, observer))?
+            .transpose()?;
+
+        let sums = parts.done(levels::cell_sums(residuals, selection))?;
         let whole = (!selection.is_whole()).then(|| levels::cell_sums(residuals, &Selection::default()));
-        let (categories, category_use) = categories::categories(residuals, selection);
-        let targeting = Targeting::new(residuals);
+        let mut level_fits = Vec::new();
+        for by in groupings {
+            level_fits.extend(parts.done(levels::level_fits(residuals, selection, &sums, by))?);
+        }
+        let (categories, category_use) = parts.done(categories::categories(residuals, selection))?;
+        let targeting = parts.done(Targeting::new(residuals))?;
+        let information = || targeting::information(residuals, selection, &targeting, observer);
         Ok(Self {
             fit_id: fit.id().into(),
             person_column: ratings.persons().name().clone(),
             facets: ratings.facets().iter().map(|facet| facet.name().clone()).collect(),
             scale: ratings.scale().clone(),
             cautions: fit.cautions(),
-            dimensionality: wants(Extra::Dimensionality)
-                .then(|| Dimensionality::new(residuals, options))
-                .transpose()?,
-            overview: Overview::new(residuals, selection),
-            fit: groupings
-                .into_iter()
-                .flat_map(|by| levels::level_fits(residuals, selection, &sums, by))
-                .collect(),
-            separation: separation::separations(residuals, whole.as_ref().unwrap_or(&sums)),
+            dimensionality,
+            overview: parts.done(Overview::new(residuals, selection))?,
+            fit: level_fits,
+            separation: parts.done(separation::separations(residuals, whole.as_ref().unwrap_or(&sums)))?,
             categories,
             category_use,
-            agreement: agreement::agreement(residuals, selection),
-            unexpected: listing::unexpected(residuals, selection, options.unexpected),
-            residuals: wants(Extra::Residuals).then(|| listing::all(residuals, selection)),
-            probabilities: wants(Extra::Probabilities).then(|| Probabilities::new(residuals, selection)),
-            cells: wants(Extra::Cells).then(|| cells::cell_fits(residuals, selection, &sums)),
-            item_trait: wants(Extra::ItemTrait).then(|| ItemTrait::total(residuals)),
-            class_intervals: wants(Extra::ClassIntervals)
-                .then(|| class_intervals::curves(residuals, selection)),
-            rater_unexpected: wants(Extra::RaterUnexpected).then(|| listing::by_rater(residuals, selection)),
-            information: wants(Extra::Information)
-                .then(|| targeting::information(residuals, selection, &targeting)),
-            q3: correlations(Extra::Q3).map(Correlations::q3),
-            components: correlations(Extra::Components).map(Correlations::components),
+            agreement: parts.done(agreement::agreement(residuals, selection))?,
+            unexpected: parts.done(listing::unexpected(residuals, selection, options.unexpected))?,
+            residuals: parts.extra(Extra::Residuals, || listing::all(residuals, selection))?,
+            probabilities: parts.extra(Extra::Probabilities, || Probabilities::new(residuals, selection))?,
+            cells: parts.extra(Extra::Cells, || cells::cell_fits(residuals, selection, &sums))?,
+            item_trait: parts.extra(Extra::ItemTrait, || ItemTrait::total(residuals))?,
+            class_intervals: parts
+                .extra(Extra::ClassIntervals, || class_intervals::curves(residuals, selection))?,
+            rater_unexpected: parts
+                .extra(Extra::RaterUnexpected, || listing::by_rater(residuals, selection))?,
+            information: parts.extra(Extra::Information, information)?.transpose()?,
+            q3: parts.extra(Extra::Q3, || correlations.as_ref().map(Correlations::q3))?.flatten(),
+            components: parts
+                .extra(Extra::Components, || correlations.as_ref().map(Correlations::components))?
+                .flatten(),
             targeting,
         })
     }
@@ -245,6 +269,22 @@ impl Diagnosis {
         let remarks =
             remarks.into_iter().filter(|remark| remark.0).map(|remark| mfrm_table::Note::from(remark.1));
         self.cautions.iter().cloned().chain(remarks).collect()
+    }
+}
+
+/// Counts the parts of a diagnosis as they are made.
+struct Parts<'a> {
+    options: &'a DiagnoseOptions,
+    stage: Stage,
+}
+
+impl Parts<'_> {
+    fn done<T>(&self, part: T) -> Result<T, Cancelled> {
+        self.stage.advance(1).map(|()| part)
+    }
+
+    fn extra<T>(&self, extra: Extra, make: impl FnOnce() -> T) -> Result<Option<T>, Cancelled> {
+        self.options.wants(extra).then(|| self.done(make())).transpose()
     }
 }
 

@@ -6,7 +6,7 @@ use crate::sample::Sample;
 use crate::{DiagnoseError, DiagnoseOptions, Residuals};
 use mfrm_design::text::list;
 use mfrm_kernel::distributions::{binomial_interval, normal_quantile, t_two_sided};
-use mfrm_table::{Label, Reason, Stat, Table};
+use mfrm_table::{Cancelled, Label, Observer, Reason, Stat, Table};
 use serde::{Deserialize, Serialize};
 
 const LEAST_PERSONS: u32 = 10;
@@ -44,20 +44,25 @@ impl Dimensionality {
     /// Tests the split that the options give, or else that of the first residual component.
     ///
     /// # Errors
-    /// The split names an unknown level or leaves a side almost empty, or there are too many units to correlate.
-    pub fn new(residuals: &Residuals, options: &DiagnoseOptions) -> Result<Self, DiagnoseError> {
+    /// The split names an unknown level or leaves a side almost empty, there are too many units to correlate,
+    /// or the observer cancels it.
+    pub fn new(
+        residuals: &Residuals,
+        options: &DiagnoseOptions,
+        observer: &Observer,
+    ) -> Result<Self, DiagnoseError> {
         let Some((name, labels)) = &options.split else {
-            let correlations = Correlations::new(residuals, options)?;
+            let correlations = Correlations::new(residuals, options, observer)?;
             let sides = correlations.components().map(|found| {
                 correlations.unit_of.iter().map(|&unit| usize::from(found.loadings[unit][0] <= 0.0)).collect()
             });
-            return Ok(Self::of_sides(residuals, sides));
+            return Ok(Self::of_sides(residuals, sides, observer)?);
         };
         let (fit, id) = (residuals.fit(), item_facet(residuals.fit(), Some(name))?);
         let facet = fit.ratings().facet(id);
         let levels = labels.iter().map(|label| find_level(facet, label)).collect::<Result<Vec<_>, _>>()?;
         let side = |cell| usize::from(!levels.contains(&(fit.layout().cell_levels(cell)[id.0] as usize)));
-        let found = Self::of_sides(residuals, Ok((0..residuals.cells()).map(side).collect()));
+        let found = Self::of_sides(residuals, Ok((0..residuals.cells()).map(side).collect()), observer)?;
         match found.cells {
             [first, second] if first.min(second) < LEAST_CELLS => {
                 Err(DiagnoseError::OneSidedSplit { first, second })
@@ -74,7 +79,11 @@ impl Dimensionality {
     }
 
     /// `sides` holds 0 or 1 for each cell.
-    fn of_sides(residuals: &Residuals, sides: Result<Vec<usize>, Reason>) -> Self {
+    fn of_sides(
+        residuals: &Residuals,
+        sides: Result<Vec<usize>, Reason>,
+        observer: &Observer,
+    ) -> Result<Self, Cancelled> {
         let count = |side| sides.iter().flatten().filter(|&&own| own == side).count();
         let cells = [count(0), count(1)];
         let sides = sides.and_then(|sides| match cells[0].min(cells[1]) as u32 {
@@ -83,14 +92,15 @@ impl Dimensionality {
             }
             _ => Ok(sides),
         });
-        let found = sides.as_ref().map(|sides| Comparison::new(residuals, sides)).unwrap_or_default();
+        let found = sides.as_ref().map(|sides| Comparison::new(residuals, sides, observer));
+        let found = found.ok().transpose()?.unwrap_or_default();
         let persons = found.differences.count as usize;
         let too_few = Reason::TooFewPersons { found: persons as u32, needed: LEAST_PERSONS };
         let absent = sides.err().or((persons < LEAST_PERSONS as usize).then_some(too_few));
         let given = |stat: Stat| absent.map_or(stat, Stat::from);
         let (lower, upper) = binomial_interval(found.significant, persons, 1.0 - LEVEL);
         let (mean, sd) = (found.differences.mean(), found.differences.sd());
-        Self {
+        Ok(Self {
             split: None,
             cells,
             score_points: found.points.map(|points| given(points.mean())),
@@ -101,7 +111,7 @@ impl Dimensionality {
             upper: given(Stat::new(upper)),
             mean_difference: given(mean),
             t: given(mean.zip(sd, |mean, sd| mean / sd * (persons as f64).sqrt())),
-        }
+        })
     }
 
     pub(crate) fn table(&self) -> Table {
@@ -136,13 +146,14 @@ struct Comparison {
 }
 
 impl Comparison {
-    fn new(residuals: &Residuals, sides: &[usize]) -> Self {
+    fn new(residuals: &Residuals, sides: &[usize], observer: &Observer) -> Result<Self, Cancelled> {
         let (layout, ratings) = (residuals.fit().layout(), residuals.fit().ratings());
         let (mut found, critical) = (Self::default(), normal_quantile(1.0 - LEVEL / 2.0));
         let mut own = [Vec::new(), Vec::new()];
         for person in
             (0..ratings.persons().levels().len()).filter(|&person| residuals.measure(person).is_some())
         {
+            observer.check()?;
             own.iter_mut().for_each(Vec::clear);
             layout.ratings_of(ratings, person).for_each(|rated| own[sides[rated.0 as usize]].push(rated));
             let [Some(first), Some(second)] = own.each_ref().map(|own| residuals.warm_estimate(own)) else {
@@ -156,6 +167,6 @@ impl Comparison {
                 points.add(ranges.map(|(lowest, highest)| (highest - lowest) as f64).sum());
             }
         }
-        found
+        Ok(found)
     }
 }

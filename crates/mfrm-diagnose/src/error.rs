@@ -1,18 +1,23 @@
 //! Why a diagnosis cannot be made.
 
 use mfrm_design::text::{list, quote};
-use mfrm_table::Label;
+use mfrm_estimate::FitError;
+use mfrm_score::ScoreError;
+use mfrm_table::{Cancelled, Label};
 
 /// Why a diagnosis cannot be made.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum DiagnoseError {
+    /// The observer stopped the job.
+    #[error("the diagnosis was cancelled")]
+    Cancelled,
     /// The persons cannot be measured.
     #[error(transparent)]
-    Score(#[from] mfrm_score::ScoreError),
+    Score(ScoreError),
     /// The fit's constraints cannot be rebuilt.
     #[error(transparent)]
-    Fit(#[from] mfrm_estimate::FitError),
+    Fit(#[from] FitError),
     /// A name is not that of the persons, a facet or a factor.
     #[error("this fit has no column {}; it has {}", quote(name), list(known))]
     UnknownColumn {
@@ -81,4 +86,20 @@ pub enum DiagnoseError {
         /// The most that are allowed.
         limit: usize,
     },
+}
+
+impl From<Cancelled> for DiagnoseError {
+    fn from(_: Cancelled) -> Self {
+        Self::Cancelled
+    }
+}
+
+impl From<ScoreError> for DiagnoseError {
+    fn from(error: ScoreError) -> Self {
+        if matches!(error, ScoreError::Fit(FitError::Cancelled)) {
+            Self::Cancelled
+        } else {
+            Self::Score(error)
+        }
+    }
 }

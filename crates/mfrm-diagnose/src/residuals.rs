@@ -6,7 +6,7 @@ use mfrm_design::FacetId;
 use mfrm_estimate::{Fit, Method, Target};
 use mfrm_kernel::Steps;
 use mfrm_score::{Estimator, FairAverages, Item, Measures, PredictedRating, Predictive, locate};
-use mfrm_table::{Reason, Stat};
+use mfrm_table::{Observer, Reason, Stat};
 use serde::{Deserialize, Serialize};
 
 /// What a rating is compared with. Mean squares on different bases cannot be compared.
@@ -93,11 +93,21 @@ impl Residuals {
     /// # Errors
     /// The fit is not ready.
     pub fn new(fit: &Fit) -> Result<Self, DiagnoseError> {
+        Self::new_observed(fit, &Observer::default())
+    }
+
+    /// As [`new`](Self::new), telling `observer` of the measuring.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new), or the observer cancels it.
+    pub fn new_observed(fit: &Fit, observer: &Observer) -> Result<Self, DiagnoseError> {
+        observer.check()?;
         let basis = Basis::of(fit.method());
         let source = match basis {
             Basis::Predictive => Source::Predictive(mfrm_score::predictive(fit)?),
             _ => Source::Point(mfrm_score::measures(fit)?),
         };
+        observer.check()?;
         let ability = |person| match source.measures().of(person) {
             Ok(found) => {
                 Ability { measure: found.estimate, variance: found.sd * found.sd, extreme: found.extreme }

@@ -5,7 +5,7 @@ use crate::sample::Sample;
 use crate::selection::Selection;
 use mfrm_design::text::list;
 use mfrm_estimate::Target;
-use mfrm_table::{Label, Reason, Stat, Table};
+use mfrm_table::{Cancelled, Label, Observer, Reason, Stat, Table};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -106,7 +106,8 @@ pub(crate) fn information(
     residuals: &Residuals,
     selection: &Selection,
     targeting: &Targeting,
-) -> Vec<InformationCurve> {
+    observer: &Observer,
+) -> Result<Vec<InformationCurve>, Cancelled> {
     let (layout, ratings) = (residuals.fit().layout(), residuals.fit().ratings());
     let everyone: Vec<usize> = (0..ratings.persons().levels().len()).collect();
     let (mut sets, mut uses, mut own) =
@@ -130,18 +131,22 @@ pub(crate) fn information(
         .enumerate()
         .filter(|(_, uses)| **uses > 0.0)
         .map(|(cell, uses)| (cell, uses / persons as f64));
-    let average =
-        InformationCurve { curve: "average".into(), persons, points: curve(residuals, &abilities, weighted) };
+    let points = curve(residuals, &abilities, weighted, observer)?;
+    let average = InformationCurve { curve: "average".into(), persons, points };
     let of_set = |(position, (cells, persons)): (usize, &(Vec<u32>, usize))| {
         let mut raters: Vec<_> =
             cells.iter().map(|&cell| layout.cell_levels(cell as usize)[0] as usize).collect();
         raters.dedup();
         let raters = list(raters.into_iter().map(|rater| &ratings.raters().levels()[rater]));
-        let points = curve(residuals, &abilities, cells.iter().map(|&cell| (cell as usize, 1.0)));
-        InformationCurve { curve: format!("{}: {raters}", position + 1).into(), persons: *persons, points }
+        let points = curve(residuals, &abilities, cells.iter().map(|&cell| (cell as usize, 1.0)), observer)?;
+        Ok(InformationCurve {
+            curve: format!("{}: {raters}", position + 1).into(),
+            persons: *persons,
+            points,
+        })
     };
     let own_curves = sets.iter().take(MOST_CURVES.max(selection.persons.len())).enumerate().map(of_set);
-    std::iter::once(average).chain(own_curves).collect()
+    std::iter::once(Ok(average)).chain(own_curves).collect()
 }
 
 fn abilities(targeting: &Targeting) -> Vec<f64> {
@@ -154,17 +159,19 @@ fn curve(
     residuals: &Residuals,
     abilities: &[f64],
     cells: impl Iterator<Item = (usize, f64)>,
-) -> Vec<(f64, f64)> {
+    observer: &Observer,
+) -> Result<Vec<(f64, f64)>, Cancelled> {
     let mut points: Vec<(f64, f64)> = abilities.iter().map(|&ability| (ability, 0.0)).collect();
     let mut scratch = vec![0.0; residuals.fit().ratings().scale().categories()];
     for (cell, weight) in cells {
+        observer.check()?;
         for (ability, information) in &mut points {
             let variance =
                 residuals.steps(cell).moments(*ability - residuals.offset(cell), &mut scratch).variance;
             *information += weight * variance.max(0.0);
         }
     }
-    points
+    Ok(points)
 }
 
 pub(crate) fn information_table(curves: &[InformationCurve]) -> Table {

@@ -3,7 +3,7 @@
 use crate::{InferenceError, RaterFlags, Resampling, SimulatedTest, residual_tests};
 use mfrm_diagnose::{DiagnoseOptions, Diagnosis};
 use mfrm_estimate::Fit;
-use mfrm_table::Tables;
+use mfrm_table::{Observer, Tables};
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 
@@ -31,11 +31,26 @@ impl Diagnostics {
         options: &DiagnoseOptions,
         resampling: &Resampling,
     ) -> Result<Self, InferenceError> {
+        Self::new_observed(fit, options, resampling, &Observer::default())
+    }
+
+    /// As [`new`](Self::new), telling `observer` of the stages of the diagnosis and of the flags, then of
+    /// `residual_tests`, which counts replicates.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new), or the observer cancels it.
+    pub fn new_observed(
+        fit: &Fit,
+        options: &DiagnoseOptions,
+        resampling: &Resampling,
+        observer: &Observer,
+    ) -> Result<Self, InferenceError> {
         resampling.check(fit)?;
         InferenceError::require_ready(fit, "a diagnosis")?;
-        let diagnosis = Diagnosis::new(fit, options)?;
-        let flags = RaterFlags::new(fit, resampling)?;
-        let [item_trait, first_component] = residual_tests::run(fit, &diagnosis, options, resampling);
+        let diagnosis = Diagnosis::new_observed(fit, options, observer)?;
+        let flags = RaterFlags::new_observed(fit, resampling, observer)?;
+        let [item_trait, first_component] =
+            residual_tests::run(fit, &diagnosis, options, resampling, observer)?;
         Ok(Self { diagnosis, flags, item_trait, first_component })
     }
 

@@ -3,18 +3,21 @@
 use crate::Profile;
 use mfrm_design::Facet;
 use mfrm_design::text::{list, quote};
+use mfrm_diagnose::DiagnoseError;
 use mfrm_estimate::{Fit, FitError, Method};
-use mfrm_table::Label;
+use mfrm_table::{Cancelled, Label};
 
 /// Why an interval or a test cannot be given.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its variant and fields mean")]
 pub enum InferenceError {
+    #[error("the job was cancelled")]
+    Cancelled,
     #[error(transparent)]
-    Fit(#[from] FitError),
+    Fit(FitError),
     #[error(transparent)]
-    Diagnose(#[from] mfrm_diagnose::DiagnoseError),
+    Diagnose(DiagnoseError),
     #[error("the number of replicates must be from {least} to {most}, not {replicates}")]
     ReplicatesOutOfRange { replicates: usize, least: usize, most: usize },
     #[error("{what} needs a fit that is ready, and this one is not: {failure}")]
@@ -67,6 +70,24 @@ pub enum InferenceError {
         "DIF compares each item with the others, and only one level of `{facet}` has a measure; name another facet with --item"
     )]
     OneItem { facet: Label },
+}
+
+impl From<Cancelled> for InferenceError {
+    fn from(_: Cancelled) -> Self {
+        Self::Cancelled
+    }
+}
+
+impl From<FitError> for InferenceError {
+    fn from(error: FitError) -> Self {
+        if matches!(error, FitError::Cancelled) { Self::Cancelled } else { Self::Fit(error) }
+    }
+}
+
+impl From<DiagnoseError> for InferenceError {
+    fn from(error: DiagnoseError) -> Self {
+        if matches!(error, DiagnoseError::Cancelled) { Self::Cancelled } else { Self::Diagnose(error) }
+    }
 }
 
 impl InferenceError {

@@ -5,7 +5,7 @@ use mfrm_design::FacetId;
 use mfrm_estimate::{Fit, InteractionEffect, Method, Target};
 use mfrm_kernel::distributions::{chi_square_tail, f_tail, t_two_sided};
 use mfrm_linalg::dot;
-use mfrm_table::{Label, Limit, Reason, Stat, Table, Tables};
+use mfrm_table::{Cancelled, Label, Limit, Observer, Reason, Stage, Stat, Table, Tables};
 use serde::{Deserialize, Serialize};
 
 /// Every pair of levels needs this many effective persons, and two more than the test's degrees of freedom.
@@ -87,12 +87,23 @@ struct Support {
 impl InteractionTest {
     /// The test, if the fit has an interaction.
     pub fn of(fit: &Fit) -> Option<Self> {
-        let facets = fit.layout().interaction()?;
+        Self::of_observed(fit, &Observer::default()).expect("nobody else holds this observer")
+    }
+
+    /// As [`of`](Self::of), telling `observer` of the stage `interaction`.
+    ///
+    /// # Errors
+    /// The observer cancels it.
+    pub fn of_observed(fit: &Fit, observer: &Observer) -> Result<Option<Self>, Cancelled> {
+        let Some(facets) = fit.layout().interaction() else { return Ok(None) };
+        // The persons, the terms' covariance, and its factor.
+        let stage = observer.stage("interaction", Some(3));
         let (effects, support) = (fit.interactions(), support(fit, facets));
         let estimated = effects.iter().zip(&support).filter(|(effect, _)| effect.estimate.value().is_some());
         let persons = estimated.map(|(_, support)| (support.effective() + SLACK) as usize).min().unwrap_or(0);
+        stage.advance(1)?;
         let free = free_terms(fit, facets);
-        let (df, needed, wald) = (free.len(), FEWEST_PERSONS.max(free.len() + 2), wald(fit, &free));
+        let (df, needed, wald) = (free.len(), FEWEST_PERSONS.max(free.len() + 2), wald(fit, &free, &stage)?);
         // The size of the sample behind the covariance.
         let sample = match fit.method() {
             Method::Joint => Err(Reason::NotCalibrated),
@@ -112,7 +123,7 @@ impl InteractionTest {
                 }
             })
         });
-        Some(Self {
+        Ok(Some(Self {
             df,
             wald,
             f: test.map(|test| test.0).into(),
@@ -121,7 +132,7 @@ impl InteractionTest {
             min_effective_persons: persons,
             minimum_required: needed,
             cells: cells(effects, &support, sample),
-        })
+        }))
     }
 
     /// Adds the tests to the fit's `interactions` table, and the table `interaction_test` after it.
@@ -190,16 +201,21 @@ fn free_terms(fit: &Fit, facets: [FacetId; 2]) -> Vec<Target> {
     seconds.flat_map(|second| firsts.clone().map(move |first| Target::Interaction(first, second))).collect()
 }
 
-fn wald(fit: &Fit, terms: &[Target]) -> Stat {
-    let statistic = || {
+fn wald(fit: &Fit, terms: &[Target], stage: &Stage) -> Result<Stat, Cancelled> {
+    let gather = || {
         terms.first().ok_or(Reason::NotApplicable)?;
         let sums = terms.iter().map(|&term| fit.layout().combination(term)).collect::<Result<Vec<_>, _>>()?;
         let estimates =
             terms.iter().map(|&term| fit.estimate_of(term).result()).collect::<Result<Vec<_>, _>>()?;
-        let factor = fit.covariance()?.matrix(&sums).into_cholesky().map_err(|_| Reason::NotIdentified)?;
-        Ok(dot(&factor.solve(&estimates), &estimates))
+        Ok((estimates, fit.covariance()?.matrix(&sums)))
     };
-    statistic().into()
+    let gathered = gather();
+    stage.advance(1)?;
+    let statistic = gathered.and_then(|(estimates, covariance)| {
+        let factor = covariance.into_cholesky().map_err(|_| Reason::NotIdentified)?;
+        Ok(dot(&factor.solve(&estimates), &estimates))
+    });
+    stage.advance(1).map(|()| statistic.into())
 }
 
 fn cells(

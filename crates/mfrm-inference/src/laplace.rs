@@ -9,7 +9,7 @@ use mfrm_estimate::{Combination, Fit, FitError, Target};
 use mfrm_integrate::{Quadrature, Request};
 use mfrm_linalg::{Cholesky, Symmetric, add_scaled, dot};
 use mfrm_simulate::Stream;
-use mfrm_table::{Label, Reason, Stat, Table, Tables};
+use mfrm_table::{Cancelled, Label, Observer, Reason, Stage, Stat, Table, Tables};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -72,19 +72,19 @@ impl LaplaceCheck {
     ///
     /// # Errors
     /// The fit is not shared or not ready, or there are too few or too many draws.
-    pub fn run(fit: &Fit, seed: u64, draws: usize) -> Result<Self, InferenceError> {
-        Self::run_with_progress(fit, seed, draws, &|| {})
+    pub fn new(fit: &Fit, draws: usize, seed: u64) -> Result<Self, InferenceError> {
+        Self::new_observed(fit, draws, seed, &Observer::default())
     }
 
-    /// As [`run`](Self::run), calling `finished` after each draw.
+    /// As [`new`](Self::new), telling `observer` of the stage `laplace`, which counts draws.
     ///
     /// # Errors
-    /// As [`run`](Self::run).
-    pub fn run_with_progress(
+    /// As [`new`](Self::new), or the observer cancels it.
+    pub fn new_observed(
         fit: &Fit,
-        seed: u64,
         draws: usize,
-        finished: &(dyn Fn() + Sync),
+        seed: u64,
+        observer: &Observer,
     ) -> Result<Self, InferenceError> {
         InferenceError::require_shared(fit, "the Laplace check")?;
         InferenceError::require_ready(fit, "the Laplace check")?;
@@ -107,12 +107,14 @@ impl LaplaceCheck {
             fit_id: fit.id().into(),
             cautions: fit.cautions(),
         };
+        observer.check()?;
         let Some(sampler) = Sampler::new(fit)? else { return Ok(exact) };
         let pairs = draws.div_ceil(2 * BATCHES);
-        let batch = |batch| sampler.batch(Stream::new(seed, batch as u64), pairs, finished);
-        let batches: Vec<Batch> = (0..BATCHES).into_par_iter().map(batch).collect();
-
         let draws = 2 * pairs * BATCHES;
+        let stage = observer.stage("laplace", Some(draws as u64));
+        let batch = |batch| sampler.batch(Stream::new(seed, batch as u64), pairs, &stage);
+        let batches: Vec<Batch> = (0..BATCHES).into_par_iter().map(batch).collect::<Result<_, _>>()?;
+
         let total: f64 = batches.iter().map(|batch| batch.weight).sum();
         let effective_draws = total * total / batches.iter().map(|batch| batch.squares).sum::<f64>();
         let is_sound = effective_draws >= FEWEST_EFFECTIVE.max(SMALLEST_SHARE * draws as f64);
@@ -214,7 +216,7 @@ impl<'a> Sampler<'a> {
         Ok(Some(Self { fit, quadrature, sd, random, centre, covariance, factor, constant, through_ratings }))
     }
 
-    fn batch(&self, mut stream: Stream, pairs: usize, finished: &(dyn Fn() + Sync)) -> Batch {
+    fn batch(&self, mut stream: Stream, pairs: usize, stage: &Stage) -> Result<Batch, Cancelled> {
         let mut batch = Batch { weight: 0.0, squares: 0.0, score: vec![0.0; self.centre.len()] };
         for _ in 0..pairs {
             let mut normals = vec![0.0; self.covariance.size()];
@@ -231,10 +233,10 @@ impl<'a> Sampler<'a> {
                 batch.weight += weight;
                 batch.squares += weight * weight;
                 add_scaled(&mut batch.score, weight, &score);
-                finished();
+                stage.advance(1)?;
             }
         }
-        batch
+        Ok(batch)
     }
 
     /// The log of the joint density of the ratings and the raters, and its gradient in the calibration.

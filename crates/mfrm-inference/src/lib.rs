@@ -26,6 +26,8 @@ mod interaction;
 mod intervals;
 mod laplace;
 mod profile;
+mod progress;
+mod replicates;
 mod resampling;
 mod residual_tests;
 mod root;

@@ -4,7 +4,7 @@ use crate::intervals::Caption;
 use crate::{InferenceError, Interval};
 use mfrm_estimate::{Checks, Fit, ProfilePoint, Target};
 use mfrm_kernel::distributions::chi_square_quantile;
-use mfrm_table::{Level, Reason, Stat, Table, Tables};
+use mfrm_table::{Level, Observer, Reason, Stage, Stat, Table, Tables};
 use serde::{Deserialize, Serialize};
 
 /// A limit is found when the likelihood ratio there is this close to the cutoff, or this share of a cutoff below one.
@@ -68,6 +68,19 @@ impl Profile {
     /// # Errors
     /// As [`new`](Self::new), or one of the SDs is outside 0 to 30.
     pub fn with_points(fit: &Fit, level: Level, sds: &[f64]) -> Result<Self, InferenceError> {
+        Self::with_points_observed(fit, level, sds, &Observer::default())
+    }
+
+    /// As [`with_points`](Self::with_points), telling `observer` of the stage `profile`, which counts refits.
+    ///
+    /// # Errors
+    /// As [`with_points`](Self::with_points), or the observer cancels it.
+    pub fn with_points_observed(
+        fit: &Fit,
+        level: Level,
+        sds: &[f64],
+        observer: &Observer,
+    ) -> Result<Self, InferenceError> {
         const WHAT: &str = "the profile of the rater SD";
         InferenceError::require_sound(fit, WHAT)?;
         if fit.model().rater_sd.is_some() {
@@ -81,10 +94,12 @@ impl Profile {
             }
             .into());
         }
-        let mut search = Search::new(fit, level);
+        let mut search = Search::new(fit, level, observer);
         let limits = search
             .limits()
             .and_then(|limits| sds.iter().try_for_each(|&sd| search.refit(sd).map(drop)).map(|()| limits));
+        // A cancellation stops the search as a failed refit does.
+        observer.check()?;
         let mut evaluations: Vec<_> = search.points.iter().map(|point| search.evaluation(point)).collect();
         evaluations.sort_by(|a, b| a.sd.total_cmp(&b.sd));
         // The limits are SDs that were refitted, so they are not rebuilt from the estimate.
@@ -147,6 +162,8 @@ struct Search<'a> {
     /// The number of raters in a balanced design that would be as informative.
     degrees: f64,
     points: Vec<ProfilePoint>,
+    stage: Stage,
+    quiet: Observer,
 }
 
 /// A refit in the coordinates of the search.
@@ -159,7 +176,7 @@ struct Sighting {
 }
 
 impl<'a> Search<'a> {
-    fn new(fit: &'a Fit, level: Level) -> Self {
+    fn new(fit: &'a Fit, level: Level, observer: &Observer) -> Self {
         let estimate = fit.rater_sd().value().unwrap_or(0.0);
         let variance = estimate * estimate;
         // The share of each rater's variance that their ratings explain.
@@ -188,6 +205,8 @@ impl<'a> Search<'a> {
             noise,
             degrees,
             points: Vec::new(),
+            stage: observer.stage("profile", None),
+            quiet: observer.quiet(),
         }
     }
 
@@ -235,7 +254,10 @@ impl<'a> Search<'a> {
             return Ok(self.evaluation(point));
         }
         let stop = |problem: &str| format!("the refit at an SD of {sd:.4} {problem}");
-        let point = self.fit.profile_point(sd, nearby).map_err(|error| stop(&format!("failed: {error}")))?;
+        self.quiet.check().map_err(|error| error.to_string())?;
+        let point =
+            self.fit.profile_point(sd, nearby).and_then(|point| Ok(self.stage.advance(1).map(|()| point)?));
+        let point = point.map_err(|error| stop(&format!("failed: {error}")))?;
         let found = self.evaluation(&point);
         self.points.push(point);
         if found.checks.estimated_person_variance_boundary {

@@ -1,10 +1,10 @@
 //! P-values for statistics of residuals that have no usable textbook distribution.
 
-use crate::Resampling;
+use crate::{Resampling, replicates};
 use mfrm_diagnose::{DiagnoseOptions, Diagnosis, Dimensionality, ItemTrait, Residuals};
 use mfrm_estimate::{Fit, Method};
 use mfrm_simulate::{ConditionalSampler, Stream};
-use mfrm_table::{Reason, Stat, Tables};
+use mfrm_table::{Cancelled, Observer, Reason, Stat, Tables};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +35,8 @@ pub(crate) fn run(
     diagnosis: &Diagnosis,
     options: &DiagnoseOptions,
     resampling: &Resampling,
-) -> [Option<SimulatedTest>; 2] {
+    observer: &Observer,
+) -> Result<[Option<SimulatedTest>; 2], Cancelled> {
     let split = diagnosis.dimensionality.as_ref().filter(|found| found.split.is_none());
     let observed = [diagnosis.item_trait.map(|total| total.chi_square), split.map(|found| found.share)];
     let planned = match resampling.replicates {
@@ -47,11 +48,11 @@ pub(crate) fn run(
     let wanted = observed.map(|own| own.and_then(Stat::value).is_some());
     let draws = match planned {
         Ok(replicates) if wanted.contains(&true) => {
-            simulate(fit, options, wanted, replicates, resampling.seed)
+            simulate(fit, options, wanted, replicates, resampling.seed, observer)?
         }
         _ => Vec::new(),
     };
-    [0, 1].map(|statistic| {
+    Ok([0, 1].map(|statistic| {
         let drawn: Vec<f64> = draws.iter().filter_map(|draw| draw[statistic]).collect();
         let observed = observed[statistic]?.result().and_then(|observed| match (planned? * 9).div_ceil(10) {
             needed if drawn.len() < needed => {
@@ -66,7 +67,7 @@ pub(crate) fn run(
             expected: observed.map(|_| drawn.iter().sum::<f64>() / drawn.len() as f64).into(),
             p: observed.map(|observed| (1 + as_large(observed)) as f64 / (1 + drawn.len()) as f64).into(),
         })
-    })
+    }))
 }
 
 fn simulate(
@@ -75,16 +76,17 @@ fn simulate(
     wanted: [bool; 2],
     replicates: usize,
     seed: u64,
-) -> Vec<[Option<f64>; 2]> {
+    observer: &Observer,
+) -> Result<Vec<[Option<f64>; 2]>, Cancelled> {
     let sampler = ConditionalSampler::new(fit);
-    let replicate = |number: usize| {
-        let refit = fit.refit_estimates(&sampler.draw(&mut Stream::new(seed, number as u64))).ok()?;
-        let residuals = Residuals::new(&refit).ok()?;
+    let replicate = |number: u64, observer: &Observer| {
+        let refit = fit.refit_estimates(&sampler.draw(&mut Stream::new(seed, number))).ok()?;
+        let residuals = Residuals::new_observed(&refit, observer).ok()?;
         let total = wanted[0].then(|| ItemTrait::total(&residuals).chi_square.value());
-        let share = wanted[1].then(|| Dimensionality::new(&residuals, options).ok()?.share.value());
+        let share = wanted[1].then(|| Dimensionality::new(&residuals, options, observer).ok()?.share.value());
         Some([total.flatten(), share.flatten()])
     };
-    (0..replicates).into_par_iter().filter_map(replicate).collect()
+    replicates::run("residual_tests", replicates, observer, replicate).filter_map(Result::transpose).collect()
 }
 
 impl SimulatedTest {

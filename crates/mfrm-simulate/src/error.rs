@@ -1,11 +1,15 @@
 //! Why ratings cannot be simulated.
 
 use mfrm_estimate::Method;
+use mfrm_table::Cancelled;
 
 /// Why ratings cannot be simulated.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SimulateError {
+    /// The observer stopped the job.
+    #[error("the simulation was cancelled")]
+    Cancelled,
     /// An option is outside its range.
     #[error("--{option} is {value}; it must be from {lowest} to {highest}")]
     OutOfRange {
@@ -68,6 +72,12 @@ pub enum SimulateError {
         /// The fit's method.
         method: Method,
     },
+}
+
+impl From<Cancelled> for SimulateError {
+    fn from(_: Cancelled) -> Self {
+        Self::Cancelled
+    }
 }
 
 /// Checks that a list of true values has the length of the design, and only finite numbers.

@@ -6,7 +6,10 @@ use crate::twister::Twister;
 use crate::{RaterDistribution, RaterStyle, SimulateError, Simulated, Simulation, Stream, Truth};
 use mfrm_design::{Facet, Factor, Ratings, Scale};
 use mfrm_kernel::Steps;
-use mfrm_table::Label;
+use mfrm_table::{Cancelled, Label, Observer};
+
+/// An observer hears of the persons this many at a time.
+const PERSONS_PER_REPORT: usize = 1000;
 
 impl Simulation {
     /// Draws one data set. The same options and seed always give the same ratings.
@@ -14,7 +17,15 @@ impl Simulation {
     /// # Errors
     /// As [`check`](Self::check), or the design leaves a rater with nobody to mark.
     pub fn generate(&self, seed: u64) -> Result<Simulated, SimulateError> {
-        self.draw(&mut Stream::new(seed, 0))
+        self.generate_observed(seed, &Observer::default())
+    }
+
+    /// As [`generate`](Self::generate), telling `observer` of the stage `simulate`, which counts persons.
+    ///
+    /// # Errors
+    /// As [`generate`](Self::generate), or the observer cancels it.
+    pub fn generate_observed(&self, seed: u64, observer: &Observer) -> Result<Simulated, SimulateError> {
+        self.draw_observed(&mut Stream::new(seed, 0), observer)
     }
 
     /// Draws one data set from a replicate's stream.
@@ -25,11 +36,15 @@ impl Simulation {
     /// # Errors
     /// As [`generate`](Self::generate).
     pub fn draw(&self, stream: &mut Stream) -> Result<Simulated, SimulateError> {
+        self.draw_observed(stream, &Observer::default())
+    }
+
+    fn draw_observed(&self, stream: &mut Stream, observer: &Observer) -> Result<Simulated, SimulateError> {
         self.check()?;
         let [mut persons, mut raters, mut scores] = [(); 3].map(|()| stream.fork());
         let persons: Vec<f64> = (0..self.persons).map(|_| persons.normal()).collect();
         let raters: Vec<f64> = (0..self.raters).map(|_| self.rater_distribution.draw(&mut raters)).collect();
-        self.draw_from(&persons, &raters, &mut || scores.uniform(), stream)
+        self.draw_from(&persons, &raters, &mut || scores.uniform(), stream, observer)
     }
 
     /// Draws the data set that an R script gets from `set.seed(seed)`, if it draws the abilities, then
@@ -49,7 +64,8 @@ impl Simulation {
         let persons: Vec<f64> = (0..self.persons).map(|_| twister.normal()).collect();
         let mut raters: Vec<f64> = (0..rater_draws).map(|_| twister.normal()).collect();
         raters.resize(self.raters, 0.0);
-        self.draw_from(&persons, &raters, &mut || twister.uniform(), &mut Stream::new(seed.into(), 0))
+        let stream = &mut Stream::new(seed.into(), 0);
+        self.draw_from(&persons, &raters, &mut || twister.uniform(), stream, &Observer::default())
     }
 
     /// `persons` and `raters` are standardised draws, and `uniform` is called once for each rating.
@@ -59,11 +75,13 @@ impl Simulation {
         raters: &[f64],
         uniform: &mut dyn FnMut() -> f64,
         stream: &mut Stream,
+        observer: &Observer,
     ) -> Result<Simulated, SimulateError> {
+        observer.check()?;
         let assignment = Assignment::new(self, &mut stream.fork())?;
         let groups = self.draw_groups(&mut stream.fork());
         let truth = Truth::new(self, &assignment, &groups, (persons, raters), &mut stream.fork());
-        let mut categories = self.draw_scores(&assignment, &groups, &truth, uniform);
+        let mut categories = self.draw_scores(&assignment, &groups, &truth, uniform, observer)?;
         self.disturb(&mut categories, &assignment, &truth, &mut stream.fork());
         Ok(Simulated { ratings: self.label(&assignment, &groups, categories), truth })
     }
@@ -81,7 +99,9 @@ impl Simulation {
         groups: &[u32],
         truth: &Truth,
         uniform: &mut dyn FnMut() -> f64,
-    ) -> Vec<u8> {
+        observer: &Observer,
+    ) -> Result<Vec<u8>, Cancelled> {
+        let stage = observer.stage("simulate", Some(self.persons as u64));
         let scales = |widening: f64| -> Vec<Steps> {
             let widen = |steps: &Vec<f64>| -> Vec<f64> {
                 steps
@@ -111,8 +131,12 @@ impl Simulation {
                     categories.push(steps.draw(predictor, uniform(), &mut scratch) as u8);
                 }
             }
+            let unreported = person % PERSONS_PER_REPORT + 1;
+            if unreported == PERSONS_PER_REPORT || person + 1 == self.persons {
+                stage.advance(unreported as u64)?;
+            }
         }
-        categories
+        Ok(categories)
     }
 
     /// Replaces some scores of the erratic and the halo raters.

@@ -4,7 +4,7 @@ use super::BiasTerm;
 use crate::Residuals;
 use mfrm_kernel::Steps;
 use mfrm_score::falling_root;
-use mfrm_table::{Label, Reason, Stat};
+use mfrm_table::{Cancelled, Label, Reason, Stage, Stat};
 
 /// An extreme total is moved this far inward, in categories, so that it has a finite bias.
 const INWARD: f64 = 0.3;
@@ -93,13 +93,20 @@ impl<'a> Group<'a> {
     }
 
     /// Shifts the ratings of each level of one side so that their total is as expected.
-    pub(super) fn absorb(&mut self, members: &mut [Member], side: usize) {
+    pub(super) fn absorb(
+        &mut self,
+        members: &mut [Member],
+        side: usize,
+        stage: &Stage,
+    ) -> Result<(), Cancelled> {
         members.sort_unstable_by_key(|member| (member.levels[side], member.rating));
         for members in members.chunk_by_mut(|a, b| a.levels[side] == b.levels[side]) {
             self.load(members);
             let shift = Stat::new(self.solve().0).value().unwrap_or(0.0);
             members.iter_mut().for_each(|member| member.shift += shift);
+            stage.advance(members.len() as u64)?;
         }
+        Ok(())
     }
 
     pub(super) fn term(&self, [first, second]: [Label; 2]) -> BiasTerm {

@@ -8,7 +8,7 @@ use crate::{Basis, DiagnoseError, Residuals};
 use group::{Group, Member};
 use mfrm_design::{Disguise, text::natural_order};
 use mfrm_estimate::Fit;
-use mfrm_table::{Label, Reason, Stat, Table, Tables};
+use mfrm_table::{Cancelled, Label, Observer, Reason, Stat, Table, Tables};
 use serde::{Deserialize, Serialize};
 
 /// Contrasts grow with the square of the second side's levels.
@@ -77,6 +77,19 @@ impl Bias {
     /// # Errors
     /// A name is unknown, both name one column, or neither names a facet.
     pub fn new(fit: &Fit, first: &str, second: &str) -> Result<Self, DiagnoseError> {
+        Self::new_observed(fit, first, second, &Observer::default())
+    }
+
+    /// As [`new`](Self::new), telling `observer` of the measuring, then the stage `bias`.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new), or the observer cancels it.
+    pub fn new_observed(
+        fit: &Fit,
+        first: &str,
+        second: &str,
+        observer: &Observer,
+    ) -> Result<Self, DiagnoseError> {
         let ratings = fit.ratings();
         let sides = [Grouping::find(ratings, first)?, Grouping::find(ratings, second)?];
         let between = sides.map(|side| side.name(ratings).clone());
@@ -84,7 +97,7 @@ impl Bias {
             let [first, second] = between;
             return Err(DiagnoseError::NotAPair { first, second });
         }
-        let (residuals, everything) = (Residuals::new(fit)?, Selection::default());
+        let (residuals, everything) = (Residuals::new_observed(fit, observer)?, Selection::default());
         let member = |rating: usize| {
             let [first, second] = sides.map(|side| side.level_of(ratings, rating));
             Some(Member { levels: [first? as u32, second? as u32], rating: rating as u32, shift: 0.0 })
@@ -94,18 +107,23 @@ impl Bias {
         let mut group = Group::new(&residuals);
         // Only joint estimates leave each level a total residual of zero. Shrunken measures leave an able
         // group a positive one, which would show as bias in every rater.
-        if residuals.basis() != Basis::PlugIn {
-            let order = if matches!(sides[0], Grouping::Facet(_)) { [0, 1] } else { [1, 0] };
-            order.into_iter().for_each(|side| group.absorb(&mut members, side));
-        }
+        let absorbed: &[usize] = match (residuals.basis(), sides[0]) {
+            (Basis::PlugIn, _) => &[],
+            (_, Grouping::Facet(_)) => &[0, 1],
+            _ => &[1, 0],
+        };
+        let stage = observer.stage("bias", Some(((absorbed.len() + 1) * members.len()) as u64));
+        absorbed.iter().try_for_each(|&side| group.absorb(&mut members, side, &stage))?;
         members.sort_unstable_by_key(|member| (member.levels, member.rating));
         let term = |members: &[Member]| {
             group.load(members);
-            group.term(
-                [0, 1].map(|side| sides[side].levels(ratings)[members[0].levels[side] as usize].clone()),
-            )
+            let labels =
+                [0, 1].map(|side| sides[side].levels(ratings)[members[0].levels[side] as usize].clone());
+            let term = group.term(labels);
+            stage.advance(members.len() as u64).map(|()| term)
         };
-        let terms = members.chunk_by(|a, b| a.levels == b.levels).map(term).collect();
+        let terms =
+            members.chunk_by(|a, b| a.levels == b.levels).map(term).collect::<Result<_, Cancelled>>()?;
         let person_side = sides.iter().position(|&side| side == Grouping::Persons);
         Ok(Self { fit_id: fit.id().into(), between, person_side, cautions: fit.cautions(), terms })
     }

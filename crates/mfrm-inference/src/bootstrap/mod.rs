@@ -3,12 +3,12 @@
 mod ranks;
 mod tables;
 
-use crate::{InferenceError, Interval};
+use crate::{InferenceError, Interval, replicates};
 use mfrm_design::FacetId;
 use mfrm_estimate::{Checks, Fit, FitError, Target};
 use mfrm_kernel::distributions::normal_quantile;
 use mfrm_simulate::{Redraw, Stream};
-use mfrm_table::{Label, Level, Reason, Stat};
+use mfrm_table::{Label, Level, Observer, Reason, Stat};
 use ranks::Ranks;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -108,19 +108,19 @@ impl Bootstrap {
     ///
     /// # Errors
     /// The fit is not shared or not ready, or has a variance of zero; or there are too few or too many replicates.
-    pub fn run(fit: &Fit, seed: u64, replicates: usize) -> Result<Self, InferenceError> {
-        Self::run_with_progress(fit, seed, replicates, &|| {})
+    pub fn new(fit: &Fit, replicates: usize, seed: u64) -> Result<Self, InferenceError> {
+        Self::new_observed(fit, replicates, seed, &Observer::default())
     }
 
-    /// As [`run`](Self::run), calling `finished` after each replicate.
+    /// As [`new`](Self::new), telling `observer` of the stage `bootstrap`, which counts replicates.
     ///
     /// # Errors
-    /// As [`run`](Self::run).
-    pub fn run_with_progress(
+    /// As [`new`](Self::new), or the observer cancels it.
+    pub fn new_observed(
         fit: &Fit,
-        seed: u64,
         replicates: usize,
-        finished: &(dyn Fn() + Sync),
+        seed: u64,
+        observer: &Observer,
     ) -> Result<Self, InferenceError> {
         let raters = originals(fit)?;
         if !REPLICATES.contains(&replicates) {
@@ -131,14 +131,12 @@ impl Bootstrap {
             return Err(InferenceError::TooManyDraws { replicates, raters: raters.len(), limit: MOST_DRAWS });
         }
         let redraw = Redraw::new(fit);
-        let trial = |replicate: usize| {
-            let drawn = redraw.from_populations(&mut Stream::new(seed, replicate as u64 + 1));
+        let trial = |replicate: u64, observer: &Observer| {
+            let drawn = redraw.from_populations(&mut Stream::new(seed, replicate + 1));
             let drawn = drawn.expect("a shared fit has populations");
-            let trial = Trial::new(drawn.severities, fit.model().fit(&drawn.ratings));
-            finished();
-            trial
+            Trial::new(drawn.severities, fit.model().fit_observed(&drawn.ratings, observer))
         };
-        let trials = (0..replicates).into_par_iter().map(trial).collect();
+        let trials = replicates::run("bootstrap", replicates, observer, trial).collect::<Result<_, _>>()?;
         let (level, method) = Default::default();
         Ok(Self {
             seed,

@@ -5,7 +5,7 @@
 
 use mfrm_kernel::distributions::f_tail;
 use mfrm_linalg::{Symmetric, add_scaled, dot};
-use mfrm_table::Reason;
+use mfrm_table::{Cancelled, Observer, Reason};
 
 /// An item needs this many persons, and so does each group in a test of uniform DIF.
 pub(super) const FEWEST_PERSONS: u32 = 10;
@@ -83,28 +83,41 @@ impl<'a> Anova<'a> {
     }
 
     /// The test of every term but the class intervals, whose own effect is of no interest.
-    pub(super) fn tests(&self) -> Vec<Result<Test, Reason>> {
-        let residual = self.residual();
-        self.terms[1..].iter().map(|term| self.test(term, residual?)).collect()
+    pub(super) fn tests(&self, observer: &Observer) -> Result<Vec<Result<Test, Reason>>, Cancelled> {
+        let residual = match self.residual(&self.span(self.terms.iter(), observer)?) {
+            Ok(residual) => residual,
+            Err(reason) => return Ok(vec![Err(reason); self.terms.len() - 1]),
+        };
+        let test = |term: &Term| {
+            let others = self.terms.iter().filter(|other| other.variables & term.variables != term.variables);
+            let mut columns = self.span(others, observer)?;
+            let before = columns.len();
+            self.extend(&mut columns, term, observer)?;
+            Ok(self.test(term, &columns, before, residual))
+        };
+        self.terms[1..].iter().map(test).collect()
     }
 
     /// The residual sum of squares of the whole model, and its degrees of freedom.
-    fn residual(&self) -> Result<(f64, usize), Reason> {
-        let (columns, found) = (self.span(self.terms.iter()), self.persons() as u32);
+    fn residual(&self, columns: &Columns) -> Result<(f64, usize), Reason> {
+        let found = self.persons() as u32;
         let needed = FEWEST_PERSONS.max(columns.len() as u32 + 1);
         if found < needed {
             return Err(Reason::TooFewPersons { found, needed });
         }
-        let squares: f64 = self.residual_squares(&columns).sum();
+        let squares: f64 = self.residual_squares(columns).sum();
         let varies = squares > DEPENDENT * self.sums.iter().map(|sums| sums.squares).sum::<f64>();
         varies.then_some((squares, found as usize - columns.len())).ok_or(Reason::ZeroVariance)
     }
 
-    fn test(&self, term: &Term, (residual, df2): (f64, usize)) -> Result<Test, Reason> {
-        let mut columns =
-            self.span(self.terms.iter().filter(|other| other.variables & term.variables != term.variables));
-        let before = columns.len();
-        self.extend(&mut columns, term);
+    /// The term's own columns are those from `before` on.
+    fn test(
+        &self,
+        term: &Term,
+        columns: &Columns,
+        before: usize,
+        (residual, df2): (f64, usize),
+    ) -> Result<Test, Reason> {
         let effects: Vec<f64> = columns[before..].iter().map(|column| dot(column, &self.response)).collect();
         let (df, sum_sq) = (effects.len(), dot(&effects, &effects));
         if df == 0 {
@@ -112,7 +125,7 @@ impl<'a> Anova<'a> {
         }
         let wald = if term.variables & INTERVALS == 0 {
             self.check_groups(term)?;
-            self.robust_wald(&columns, &effects)?
+            self.robust_wald(columns, &effects)?
         } else {
             sum_sq / (residual / df2 as f64)
         };
@@ -162,19 +175,24 @@ impl<'a> Anova<'a> {
         fitted.into_iter().enumerate().map(|(row, fitted)| self.sums[row].about(fitted / self.roots[row]))
     }
 
-    fn span(&self, terms: impl Iterator<Item = &'a Term>) -> Columns {
+    fn span(
+        &self,
+        mut terms: impl Iterator<Item = &'a Term>,
+        observer: &Observer,
+    ) -> Result<Columns, Cancelled> {
         let mut columns = Columns::new();
-        terms.for_each(|term| self.extend(&mut columns, term));
-        columns
+        terms.try_for_each(|term| self.extend(&mut columns, term, observer))?;
+        Ok(columns)
     }
 
     /// Adds what is new in the indicators of a term's levels, by Gram-Schmidt.
-    fn extend(&self, columns: &mut Columns, term: &Term) {
+    fn extend(&self, columns: &mut Columns, term: &Term, observer: &Observer) -> Result<(), Cancelled> {
         let mut column = vec![0.0; self.classes.len()];
         for level in 0..term.levels {
             if columns.len() == self.classes.len() {
-                return;
+                break;
             }
+            observer.check()?;
             for (row, &class) in self.classes.iter().enumerate() {
                 column[row] = if term.level_of[class] == level { self.roots[row] } else { 0.0 };
             }
@@ -189,5 +207,6 @@ impl<'a> Anova<'a> {
                 columns.push(column.iter().map(|entry| entry * scale).collect());
             }
         }
+        Ok(())
     }
 }

@@ -1,9 +1,10 @@
 //! The distribution of the p-values when no item has DIF, given each person's total.
 
 use super::plan::{Plan, UnitTests};
+use crate::replicates;
 use mfrm_estimate::Fit;
 use mfrm_simulate::{ConditionalSampler, Stream};
-use mfrm_table::{Reason, Stat};
+use mfrm_table::{Cancelled, Observer, Reason, Stat};
 use rayon::prelude::*;
 
 /// Of the replicates so far: how many were usable and, for each test, in how many its own p-value, and
@@ -20,23 +21,20 @@ pub(super) fn run(
     plan: &Plan,
     observed: &[Stat],
     (replicates, seed): (usize, u64),
-    progress: &(dyn Fn() + Sync),
-) -> Tally {
+    observer: &Observer,
+) -> Result<Tally, Cancelled> {
     let sampler = ConditionalSampler::new(fit);
-    let empty = || Tally { usable: 0, replicates, counts: vec![[0; 2]; observed.len()] };
-    let add = |mut tally: Tally, replicate: usize| {
-        let refit = fit.refit_estimates(&sampler.draw(&mut Stream::new(seed, replicate as u64))).ok();
+    let replicate = |number: u64, observer: &Observer| {
+        let refit = fit.refit_estimates(&sampler.draw(&mut Stream::new(seed, number))).ok();
         let refit =
-            refit.filter(|refit| refit.is_ready() && refit.layout().has_same_parameters(fit.layout()));
-        if let Some(p_values) =
-            refit.and_then(|refit| p_values(plan.tests(&plan.residuals(&refit)?), observed))
-        {
-            tally.add(&p_values, observed);
-        }
-        progress();
-        tally
+            refit.filter(|refit| refit.is_ready() && refit.layout().has_same_parameters(fit.layout()))?;
+        p_values(plan.tests(&plan.residuals(&refit, observer).ok()?, observer).ok()?, observed)
     };
-    (0..replicates).into_par_iter().fold(empty, add).reduce(empty, Tally::merge)
+    let empty = || Tally { usable: 0, replicates, counts: vec![[0; 2]; observed.len()] };
+    replicates::run("dif_bootstrap", replicates, observer, replicate)
+        .filter_map(Result::transpose)
+        .try_fold(empty, |tally, p_values| Ok(tally.add(&p_values?, observed)))
+        .try_reduce(empty, |own, other| Ok(own.merge(other)))
 }
 
 /// A replicate's p-values, if it can test the whole family.
@@ -48,13 +46,14 @@ fn p_values(tests: Vec<UnitTests>, observed: &[Stat]) -> Option<Vec<f64>> {
 }
 
 impl Tally {
-    fn add(&mut self, p_values: &[f64], observed: &[Stat]) {
+    fn add(mut self, p_values: &[f64], observed: &[Stat]) -> Self {
         let smallest = p_values.iter().copied().fold(1.0, f64::min);
         for ((counts, &p), observed) in self.counts.iter_mut().zip(p_values).zip(observed) {
             counts[0] += usize::from(Some(p) <= observed.value());
             counts[1] += usize::from(Some(smallest) <= observed.value());
         }
         self.usable += 1;
+        self
     }
 
     fn merge(mut self, other: Self) -> Self {

@@ -18,8 +18,8 @@ use crate::family::{adjust, is_significant};
 use anova::{INTERVALS, Term, Test};
 use groups::Groups;
 use mfrm_estimate::{Fit, FitError};
-use mfrm_table::{Label, Reason, Stat};
-use plan::{Plan, Residuals};
+use mfrm_table::{Label, Observer, Reason, Stat};
+use plan::{Plan, UnitTests};
 use serde::{Deserialize, Serialize};
 
 const MOST_REPLICATES: usize = 100_000;
@@ -112,17 +112,18 @@ impl Dif {
     /// The fit is not ready, a factor or the item facet is unknown, a factor lacks two groups of 10
     /// persons, there is only one item, or an option is out of range.
     pub fn new(fit: &Fit, options: &DifOptions) -> Result<Self, InferenceError> {
-        Self::with_progress(fit, options, &|| ())
+        Self::new_observed(fit, options, &Observer::default())
     }
 
-    /// As [`new`](Self::new), calling `progress` after each replicate.
+    /// As [`new`](Self::new), telling `observer` of the stages `dif`, `dif_bootstrap` and `dif_sizes`, which
+    /// count items, replicates and factors.
     ///
     /// # Errors
-    /// As [`new`](Self::new).
-    pub fn with_progress(
+    /// As [`new`](Self::new), or the observer cancels it.
+    pub fn new_observed(
         fit: &Fit,
         options: &DifOptions,
-        progress: &(dyn Fn() + Sync),
+        observer: &Observer,
     ) -> Result<Self, InferenceError> {
         InferenceError::require_ready(fit, "the DIF analysis")?;
         if let Some((replicates, _)) =
@@ -137,10 +138,14 @@ impl Dif {
             return Err(InferenceError::OneItem { facet: fit.ratings().facet(item).name().clone() });
         }
         let plan = Plan::new(fit, groups, item, options.by_cell);
-        let residuals = plan.residuals(fit).ok_or(FitError::NotFinite)?;
-        let (mut rows, means) = (rows(&plan, &residuals), means::means(&plan, &residuals));
+        let residuals = plan.residuals(fit, observer)?;
+        let (mut rows, means) =
+            (rows(&plan, plan.tests(&residuals, observer)?), means::means(&plan, &residuals));
         let observed: Vec<Stat> = rows.iter().map(|row| row.p).collect();
-        let tally = options.bootstrap.map(|given| bootstrap::run(fit, &plan, &observed, given, progress));
+        let tally = options
+            .bootstrap
+            .map(|given| bootstrap::run(fit, &plan, &observed, given, observer))
+            .transpose()?;
         for (test, (row, adjusted)) in rows.iter_mut().zip(adjust(&observed)).enumerate() {
             if let Some(tally) = &tally {
                 [row.p_bootstrap, row.p_familywise] = tally.probabilities(test, row.p);
@@ -152,12 +157,12 @@ impl Dif {
         rows.chunks_mut(terms.len()).for_each(|own| mark_superseded(own, terms));
         let mut notes =
             [fit.cautions().into_iter().map(|note| note.text).collect(), plan.groups.notes.clone()].concat();
-        let sizes = plan
-            .groups
-            .factors
-            .iter()
-            .flat_map(|factor| sizes::sizes(fit, item, factor, &mut notes))
-            .collect();
+        let (mut sizes, stage) =
+            (Vec::new(), observer.stage("dif_sizes", Some(plan.groups.factors.len() as u64)));
+        for factor in &plan.groups.factors {
+            sizes.extend(sizes::sizes(fit, item, factor, &mut notes, &observer.quiet())?);
+            stage.advance(1)?;
+        }
         let bootstrap = options.bootstrap.zip(tally).map(|((replicates, seed), tally)| DifBootstrap {
             seed,
             replicates,
@@ -181,11 +186,11 @@ impl Dif {
 }
 
 /// The tests, before anything that concerns them as a family.
-fn rows(plan: &Plan, residuals: &Residuals) -> Vec<DifRow> {
+fn rows(plan: &Plan, tests: Vec<UnitTests>) -> Vec<DifRow> {
     let terms = &plan.groups.terms[1..];
     let names: Vec<Label> = terms.iter().map(|term| plan.groups.name_of(term)).collect();
     let mut rows = Vec::new();
-    for (unit, (persons, tests)) in plan.units.iter().zip(plan.tests(residuals)) {
+    for (unit, (persons, tests)) in plan.units.iter().zip(tests) {
         for ((test, term), name) in tests.into_iter().zip(terms).zip(&names) {
             let stat = |of: fn(Test) -> f64| Stat::from(test.map(of));
             rows.push(DifRow {

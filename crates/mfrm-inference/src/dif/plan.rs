@@ -6,9 +6,9 @@ use super::anova::{Anova, Sums, Test};
 use super::groups::Groups;
 use mfrm_design::FacetId;
 use mfrm_diagnose::class_intervals;
-use mfrm_estimate::Fit;
+use mfrm_estimate::{Fit, FitError};
 use mfrm_score::{Estimator, Item, locate};
-use mfrm_table::{Label, Reason};
+use mfrm_table::{Cancelled, Label, Observer, Reason};
 use rustc_hash::FxHashMap;
 
 pub(super) struct Plan {
@@ -113,11 +113,11 @@ impl Plan {
     }
 
     /// The residuals of the fit that the plan was made from, or of a replicate of it.
-    pub(super) fn residuals<'a>(&self, fit: &'a Fit) -> Option<Residuals<'a>> {
-        let (measures, moments) = self.expectations(fit)?;
+    pub(super) fn residuals<'a>(&self, fit: &'a Fit, observer: &Observer) -> Result<Residuals<'a>, FitError> {
+        let (measures, moments) = self.expectations(fit, observer)?;
         let measures: Vec<f64> = self.members.iter().map(|member| measures[member.pattern]).collect();
         let interval_of = class_intervals(&measures, self.groups.intervals);
-        Some(Residuals { categories: fit.ratings().categories(), measures, interval_of, moments })
+        Ok(Residuals { categories: fit.ratings().categories(), measures, interval_of, moments })
     }
 
     /// Each person who has a group and a rating in the unit.
@@ -140,24 +140,31 @@ impl Plan {
         })
     }
 
-    pub(super) fn tests(&self, residuals: &Residuals) -> Vec<UnitTests> {
+    pub(super) fn tests(
+        &self,
+        residuals: &Residuals,
+        observer: &Observer,
+    ) -> Result<Vec<UnitTests>, Cancelled> {
+        let stage = observer.stage("dif", Some(self.units.len() as u64));
         let test = |unit: &Unit| {
             let mut sums = vec![Sums::default(); self.groups.terms[0].level_of.len()];
             for own in self.persons_of(unit, residuals) {
                 sums[own.group * self.groups.intervals + own.interval].add(own.sum / own.count.sqrt());
             }
             let anova = Anova::new(&self.groups.terms, &sums);
-            (anova.persons(), anova.tests())
+            let tests = anova.tests(observer)?;
+            stage.advance(1).map(|()| (anova.persons(), tests))
         };
         self.units.iter().map(test).collect()
     }
 
     /// Warm's measure for each pattern, and the moments there.
-    fn expectations(&self, fit: &Fit) -> Option<(Vec<f64>, Moments)> {
+    fn expectations(&self, fit: &Fit, observer: &Observer) -> Result<(Vec<f64>, Moments), FitError> {
         let (scales, offsets, scale_of) = (fit.scales(), fit.offsets(), &fit.layout().structure().scale_of);
         let (mut measures, mut moments, mut items) = (Vec::new(), Vec::new(), Vec::new());
         let mut scratch = vec![0.0; fit.ratings().scale().categories()];
         for pattern in &self.patterns {
+            observer.check()?;
             let cells = pattern.cells.iter().map(|&cell| cell as usize);
             items.clear();
             items.extend(cells.map(|cell| Item {
@@ -165,12 +172,13 @@ impl Plan {
                 offset: offsets[cell],
                 count: 1.0,
             }));
-            let measure = locate(Estimator::Warm, &items, pattern.total as f64)?.estimate;
+            let measure =
+                locate(Estimator::Warm, &items, pattern.total as f64).ok_or(FitError::NotFinite)?.estimate;
             let own = items.iter().map(|item| item.steps.moments(measure - item.offset, &mut scratch));
             moments.extend(own.map(|own| (own.mean, own.variance.max(1e-12).sqrt().recip())));
             measures.push(measure);
         }
-        Some((measures, moments))
+        Ok((measures, moments))
     }
 }
 

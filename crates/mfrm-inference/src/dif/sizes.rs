@@ -3,7 +3,7 @@
 use super::groups::Grouping;
 use mfrm_design::{Facet, FacetId, Ratings};
 use mfrm_estimate::{Fit, Method, Target};
-use mfrm_table::{Label, Reason, Stat};
+use mfrm_table::{Cancelled, Label, Observer, Reason, Stat};
 use serde::{Deserialize, Serialize};
 
 /// How much harder an item is for one group than for the factor's first, beyond any difference between
@@ -26,13 +26,23 @@ pub struct DifSize {
 }
 
 /// The sizes for one factor, item after item. If the refit fails they are unavailable, and a note says why.
-pub(super) fn sizes(fit: &Fit, item: FacetId, factor: &Grouping, notes: &mut Vec<String>) -> Vec<DifSize> {
-    let refit = refit(fit, item, factor).map_err(|error| {
+pub(super) fn sizes(
+    fit: &Fit,
+    item: FacetId,
+    factor: &Grouping,
+    notes: &mut Vec<String>,
+    observer: &Observer,
+) -> Result<Vec<DifSize>, Cancelled> {
+    let refit = refit(fit, item, factor, observer);
+    // A cancelled refit is not a failed one.
+    observer.check()?;
+    let refit = refit.map_err(|error| {
         notes.push(format!("There are no sizes in logits for {}, because the refit with a term for each item and group failed: {error}.", factor.name));
         Reason::NotIdentified
     });
     let mut rows = Vec::new();
     for (position, label) in fit.ratings().facet(item).levels().iter().enumerate() {
+        observer.check()?;
         rows.extend((1..factor.levels.len()).map(|level| {
             let found = refit
                 .as_ref()
@@ -43,7 +53,7 @@ pub(super) fn sizes(fit: &Fit, item: FacetId, factor: &Grouping, notes: &mut Vec
             DifSize { item: label.clone(), factor: factor.name.clone(), level, reference, size, se }
         }));
     }
-    rows
+    Ok(rows)
 }
 
 fn contrast(refit: &Fit, facet: FacetId, item: usize, level: usize) -> Result<(Stat, Stat), Reason> {
@@ -65,7 +75,12 @@ fn contrast(refit: &Fit, facet: FacetId, item: usize, level: usize) -> Result<(S
 }
 
 /// The fit's model with the groups as a further facet, which interacts with the items in place of any other.
-fn refit(fit: &Fit, item: FacetId, factor: &Grouping) -> Result<Fit, Box<dyn std::error::Error>> {
+fn refit(
+    fit: &Fit,
+    item: FacetId,
+    factor: &Grouping,
+    observer: &Observer,
+) -> Result<Fit, Box<dyn std::error::Error>> {
     let ratings = fit.ratings();
     let grouped = ratings.persons().codes().iter().map(|&person| factor.codes[person as usize]).enumerate();
     let (kept, groups): (Vec<usize>, Vec<u32>) =
@@ -102,5 +117,5 @@ fn refit(fit: &Fit, item: FacetId, factor: &Grouping) -> Result<Fit, Box<dyn std
             .iter()
             .fold(model.anchors, |anchors, level| anchors.level(&factor.name, level, 0.0));
     }
-    Ok(model.fit(&extended)?)
+    Ok(model.fit_observed(&extended, observer)?)
 }

@@ -4,6 +4,7 @@
 //! A much-rated person is dealt into several, which loses little and keeps the work linear.
 
 use mfrm_estimate::{CellCurves, Fit};
+use mfrm_table::{Cancelled, Observer};
 use std::ops::Range;
 
 const MOST_RATINGS: usize = 12;
@@ -35,12 +36,18 @@ pub(super) struct Bundle<'a> {
 }
 
 impl Bundles {
-    pub(super) fn new(fit: &Fit, curves: &CellCurves, included: &[bool]) -> Self {
+    pub(super) fn new(
+        fit: &Fit,
+        curves: &CellCurves,
+        included: &[bool],
+        observer: &Observer,
+    ) -> Result<Self, Cancelled> {
         let (layout, width) = (fit.layout(), fit.ratings().scale().categories());
         let most = (MOST_POINTS / (width - 1).max(1)).clamp(2, MOST_RATINGS);
         let (mut bundles, mut cells, mut categories) = (Vec::new(), Vec::new(), Vec::new());
         let (mut own, mut scratch) = (Vec::new(), vec![0.0; width]);
         for person in (0..fit.ratings().persons().levels().len()).filter(|&person| layout.counts(person)) {
+            observer.check()?;
             own.clear();
             own.extend(layout.ratings_of(fit.ratings(), person));
             own.retain(|&(cell, _)| included[layout.structure().rater_of(cell as usize) as usize]);
@@ -63,7 +70,7 @@ impl Bundles {
                 }
             }
         }
-        Self { bundles, cells, categories, width }
+        Ok(Self { bundles, cells, categories, width })
     }
 
     pub(super) fn ratings(&self) -> usize {
@@ -75,7 +82,11 @@ impl Bundles {
         self.cells.len() - self.bundles.len()
     }
 
-    pub(super) fn for_each(&self, curves: &CellCurves, mut visit: impl FnMut(&Bundle)) {
+    pub(super) fn for_each(
+        &self,
+        curves: &CellCurves,
+        mut visit: impl FnMut(&Bundle) -> Result<(), Cancelled>,
+    ) -> Result<(), Cancelled> {
         let (mut weights, mut before, mut after, width) = (Vec::new(), Vec::new(), Vec::new(), self.width);
         for (person, range, ability) in &self.bundles {
             let (cells, categories, power) =
@@ -117,9 +128,10 @@ impl Bundles {
                     weights: &weights,
                     before: &before,
                     after: &after,
-                });
+                })?;
             }
         }
+        Ok(())
     }
 }
 

@@ -8,7 +8,7 @@ use crate::{InferenceError, Resampling};
 use mfrm_design::FacetId;
 use mfrm_design::text::{counted, list};
 use mfrm_estimate::{Fit, Target};
-use mfrm_table::{Label, Reason, Stat, Table, Tables};
+use mfrm_table::{Cancelled, Label, Observer, Reason, Stat, Table, Tables};
 use panel::{Panel, RaterSums};
 use reference::{Deviation, Deviations};
 use serde::{Deserialize, Serialize};
@@ -90,6 +90,19 @@ impl RaterFlags {
     /// # Errors
     /// The fit is not ready, or the number of replicates is out of range.
     pub fn new(fit: &Fit, resampling: &Resampling) -> Result<Self, InferenceError> {
+        Self::new_observed(fit, resampling, &Observer::default())
+    }
+
+    /// As [`new`](Self::new), telling `observer` of the search `flags`, which counts passes over the ratings,
+    /// and of `flag_ranges`, which counts the ratings that have been simulated.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new), or the observer cancels it.
+    pub fn new_observed(
+        fit: &Fit,
+        resampling: &Resampling,
+        observer: &Observer,
+    ) -> Result<Self, InferenceError> {
         resampling.check(fit)?;
         InferenceError::require_ready(fit, "flagging raters")?;
         let labels = fit.ratings().raters().levels();
@@ -103,13 +116,15 @@ impl RaterFlags {
             replicates: 0,
             rows: labels.iter().zip(&excuses).map(untested).collect(),
         };
-        let (mut values, mut critical) = (panel::starting_values(fit), None);
+        let (mut values, mut critical) = (panel::starting_values(fit), 0.0);
+        let search = observer.stage("flags", None);
         for round in 1..=MOST_ROUNDS {
-            let panel = Panel::new(fit, &included, &mut values);
-            let deviations = testable(&panel, round);
+            let panel = Panel::new(fit, &included, &mut values, observer, &search)?;
+            let deviations = testable(&panel, round)?;
             // Normal scores do not depend on the panel, so the first round's critical value serves for all.
-            let critical =
-                *critical.get_or_insert_with(|| flags.critical_value(&panel, &deviations, resampling));
+            if round == 1 {
+                critical = flags.critical_value(&panel, &deviations, resampling)?;
+            }
             let present: Vec<usize> = (0..labels.len()).filter(|&rater| included[rater]).collect();
             for &rater in &present {
                 flags.rows[rater] =
@@ -161,7 +176,12 @@ impl RaterFlags {
     }
 
     /// Also records the number of replicates.
-    fn critical_value(&mut self, panel: &Panel, deviations: &[Deviations], resampling: &Resampling) -> f64 {
+    fn critical_value(
+        &mut self,
+        panel: &Panel,
+        deviations: &[Deviations],
+        resampling: &Resampling,
+    ) -> Result<f64, Cancelled> {
         let tested = || deviations.iter().zip(&panel.raters).filter(|(own, _)| own.iter().any(Result::is_ok));
         let thin = tested().filter(|(_, rater)| rater.count < MANY_RATINGS).count();
         self.replicates = match resampling.replicates {
@@ -173,9 +193,9 @@ impl RaterFlags {
         };
         let critical = match self.replicates {
             0 => reference::critical_by_moments(deviations),
-            replicates => reference::critical_by_simulation(panel, deviations, replicates, self.seed),
+            replicates => reference::critical_by_simulation(panel, deviations, replicates, self.seed)?,
         };
-        critical * panel.allowance()
+        Ok(critical * panel.allowance())
     }
 }
 
@@ -201,8 +221,8 @@ fn excuses(fit: &Fit) -> Vec<Option<Reason>> {
 }
 
 /// The deviations, less those that the model or the size of the panel leaves without a meaning.
-fn testable(panel: &Panel, round: usize) -> Vec<Deviations> {
-    let (layout, mut deviations) = (panel.fit.layout(), reference::deviations(panel));
+fn testable(panel: &Panel, round: usize) -> Result<Vec<Deviations>, Cancelled> {
+    let (layout, mut deviations) = (panel.fit.layout(), reference::deviations(panel)?);
     let has_middle = layout.structure().scales.iter().any(|scale| scale.categories().count() > 2);
     if !has_middle || layout.partial_credit() == Some(FacetId::RATER) {
         deviations.iter_mut().for_each(|own| own[1] = Err(Reason::NotApplicable));
@@ -211,7 +231,7 @@ fn testable(panel: &Panel, round: usize) -> Vec<Deviations> {
     if round == 1 && (1..LEAST_RATERS).contains(&found) {
         deviations.fill([Err(Reason::TooFewLevels { found, needed: LEAST_RATERS }); 2]);
     }
-    deviations
+    Ok(deviations)
 }
 
 /// The raters furthest outside a range, on either side: one who avoids the middle makes the others look central.

@@ -6,6 +6,7 @@
 
 use super::bundles::{Bundle, Bundles};
 use mfrm_estimate::{CellCurves, Fit, Method};
+use mfrm_table::{Cancelled, Observer, Stage};
 
 /// Values are close enough once the totals are this near their expectations, in SDs: on average, and at worst.
 const USUAL_GAP: f64 = 0.1;
@@ -18,6 +19,7 @@ pub(super) type Both = [f64; 2];
 
 pub(super) struct Panel<'a> {
     pub(super) fit: &'a Fit,
+    pub(super) observer: &'a Observer,
     pub(super) bundles: Bundles,
     pub(super) curves: CellCurves,
     pub(super) raters: Vec<RaterSums>,
@@ -54,30 +56,38 @@ struct Marginal<'a> {
 }
 
 impl<'a> Panel<'a> {
-    /// Starts from `values`, and leaves its own there.
-    pub(super) fn new(fit: &'a Fit, included: &[bool], values: &mut [f64]) -> Self {
+    /// Starts from `values`, and leaves its own there. Each pass over the ratings advances `search`.
+    pub(super) fn new(
+        fit: &'a Fit,
+        included: &[bool],
+        values: &mut [f64],
+        observer: &'a Observer,
+        search: &Stage,
+    ) -> Result<Self, Cancelled> {
         let structure = fit.layout().structure();
         let curves = CellCurves::new(structure, values);
         let middles = structure.scales.iter().map(|scale| middles(scale.range(), scale.used.len())).collect();
         let mut panel = Self {
             fit,
-            bundles: Bundles::new(fit, &curves, included),
+            observer,
+            bundles: Bundles::new(fit, &curves, included, observer)?,
             curves,
             raters: Vec::new(),
             parameters: 0,
             middles,
         };
-        panel.calibrate(included, values);
-        panel
+        panel.calibrate(included, values, search)?;
+        Ok(panel)
     }
 
     /// Moves every parameter at once towards its own total, until all are close.
-    fn calibrate(&mut self, included: &[bool], values: &mut [f64]) {
+    fn calibrate(&mut self, included: &[bool], values: &mut [f64], search: &Stage) -> Result<(), Cancelled> {
         let (structure, first_step) = (self.fit.layout().structure(), self.fit.layout().origin() + 1);
         let (centres, ridge) = prior(included, values);
         let (mut pace, mut last) = (1.0, f64::INFINITY);
         for pass in 1..=MOST_PASSES {
-            let totals = self.tally();
+            let totals = self.tally()?;
+            search.advance(1)?;
             let gap = |parameter: usize| {
                 let (total, is_effect) = (&totals[parameter], parameter < first_step);
                 let pull = if is_effect { ridge * (values[parameter] - centres[parameter]) } else { 0.0 };
@@ -103,6 +113,7 @@ impl<'a> Panel<'a> {
             }
             self.curves = CellCurves::new(structure, values);
         }
+        Ok(())
     }
 
     /// For each rating of a bundle and each category, what it adds to its rater's statistics: their value
@@ -133,7 +144,7 @@ impl<'a> Panel<'a> {
     }
 
     /// Renews the raters' sums, and gives the totals of each parameter.
-    fn tally(&mut self) -> Vec<Total> {
+    fn tally(&mut self) -> Result<Vec<Total>, Cancelled> {
         let structure = self.fit.layout().structure();
         let (mut raters, mut totals) =
             (vec![RaterSums::default(); structure.raters], vec![Total::default(); structure.parameters]);
@@ -161,9 +172,10 @@ impl<'a> Panel<'a> {
                     count.add(f64::from(other == usize::from(category)), probability, freed * probability);
                 }
             }
-        });
+            self.observer.check()
+        })?;
         self.raters = raters;
-        totals
+        Ok(totals)
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use super::bundles::Bundle;
 use super::panel::{Both, Panel, RaterSums};
 use mfrm_kernel::distributions::normal_quantile;
 use mfrm_simulate::Stream;
-use mfrm_table::Reason;
+use mfrm_table::{Cancelled, Reason};
 use std::ops::Range;
 
 /// The chance that any rater is flagged when the model is true.
@@ -46,8 +46,8 @@ struct Sums {
 }
 
 /// Every rater's deviations, with their exact variance and skewness given the bundles' totals.
-pub(super) fn deviations(panel: &Panel) -> Vec<Deviations> {
-    let sums = sums(panel);
+pub(super) fn deviations(panel: &Panel) -> Result<Vec<Deviations>, Cancelled> {
+    let sums = sums(panel)?;
     let [inconsistency, middle_use] = [0, 1].map(|side| {
         let own = || sums.iter().map(|both| &both[side]);
         let (observed, variance) =
@@ -69,7 +69,7 @@ pub(super) fn deviations(panel: &Panel) -> Vec<Deviations> {
         };
         own().zip(&panel.raters).map(deviation).collect::<Vec<_>>()
     });
-    inconsistency.into_iter().zip(middle_use).map(Deviations::from).collect()
+    Ok(inconsistency.into_iter().zip(middle_use).map(Deviations::from).collect())
 }
 
 /// Real raters carry one impression of a person across the criteria, so their statistics vary more than the
@@ -84,7 +84,7 @@ fn widening<'a>(raters: impl Iterator<Item = &'a Sums>) -> f64 {
     ratios.get(ratios.len().saturating_sub(1) / 2).map_or(1.0, |median| median.max(1.0).sqrt())
 }
 
-fn sums(panel: &Panel) -> Vec<[Sums; 2]> {
+fn sums(panel: &Panel) -> Result<Vec<[Sums; 2]>, Cancelled> {
     let mut sums = vec![[Sums::default(); 2]; panel.raters.len()];
     let mut probabilities = vec![0.0; panel.fit.ratings().scale().categories()];
     let (mut contributions, mut rows) = (Vec::new(), [Vec::new(), Vec::new()]);
@@ -103,8 +103,9 @@ fn sums(panel: &Panel) -> Vec<[Sums; 2]> {
             }
             start = ratings.end;
         }
-    });
-    sums
+        panel.observer.check()
+    })?;
+    Ok(sums)
 }
 
 impl Sums {
@@ -174,7 +175,8 @@ pub(super) fn critical_by_simulation(
     deviations: &[Deviations],
     replicates: usize,
     seed: u64,
-) -> f64 {
+) -> Result<f64, Cancelled> {
+    let stage = panel.observer.stage("flag_ranges", Some(panel.bundles.ratings() as u64));
     let (mut sums, mut stream) = (vec![[0.0; 2]; deviations.len() * replicates], Stream::new(seed, 0));
     let mut probabilities = vec![0.0; panel.fit.ratings().scale().categories()];
     let (mut contributions, mut rests) = (Vec::new(), vec![0; replicates]);
@@ -190,7 +192,8 @@ pub(super) fn critical_by_simulation(
                 *sum = [sum[0] + own[category][0], sum[1] + own[category][1]];
             }
         }
-    });
+        stage.advance(bundle.cells.len() as u64)
+    })?;
     let largest = |replicate: usize| {
         let own = || sums[replicate..].iter().step_by(replicates);
         let scores = (0..2).flat_map(|side| {
@@ -199,13 +202,13 @@ pub(super) fn critical_by_simulation(
                 own().zip(deviations).filter_map(move |(sum, both)| Some((sum[side], both[side].ok()?)));
             tested.map(move |(sum, deviation)| deviation.normal_score(sum - deviation.share * whole))
         });
-        scores.fold(f64::NEG_INFINITY, f64::max)
+        panel.observer.check().map(|()| scores.fold(f64::NEG_INFINITY, f64::max))
     };
-    let mut largest: Vec<f64> = (0..replicates).map(largest).collect();
+    let mut largest: Vec<f64> = (0..replicates).map(largest).collect::<Result<_, _>>()?;
     largest.sort_unstable_by(f64::total_cmp);
     // Where raters' statistics can only move together, every deviation is rounding error. None of that is a flag.
-    largest[replicates - (FAMILYWISE_ERROR * (replicates + 1) as f64) as usize]
-        .max(normal_quantile(1.0 - FAMILYWISE_ERROR))
+    let critical = largest[replicates - (FAMILYWISE_ERROR * (replicates + 1) as f64) as usize];
+    Ok(critical.max(normal_quantile(1.0 - FAMILYWISE_ERROR)))
 }
 
 impl Deviation {

@@ -15,7 +15,7 @@ use adjustments::{Adjustments, Move};
 use mfrm_estimate::{Combination, Fit, Rater};
 use mfrm_kernel::distributions::normal_quantile;
 use mfrm_linalg::Matrix;
-use mfrm_table::{Level, Reason};
+use mfrm_table::{Cancelled, Level, Reason, Stage};
 use mixture::Mixtures;
 use quadratic::Quadratic;
 use restricted::{Grid, Restricted};
@@ -42,16 +42,26 @@ pub(crate) struct Integrated {
 }
 
 impl Integrated {
-    /// `raters` are the fit's own rows.
-    pub(crate) fn new(fit: &Fit, raters: &[Rater], level: Level) -> Result<Self, Reason> {
-        Self::summarising_above(FEW_RATERS, fit, raters, level)
+    /// `raters` are the fit's own rows. The expansion advances `stage` by one.
+    pub(crate) fn new(
+        fit: &Fit,
+        raters: &[Rater],
+        level: Level,
+        stage: &Stage,
+    ) -> Result<Result<Self, Reason>, Cancelled> {
+        let quadratic = Quadratic::new(fit);
+        stage.advance(1)?;
+        Ok(quadratic.and_then(|quadratic| Self::summarising_above(FEW_RATERS, quadratic, fit, raters, level)))
     }
 
-    fn summarising_above(few: usize, fit: &Fit, raters: &[Rater], level: Level) -> Result<Self, Reason> {
-        if !fit.is_ready() {
-            return Err(Reason::NotReady);
-        }
-        let (quadratic, fitted) = (Quadratic::new(fit)?, fit.rater_sd().result()?.powi(2));
+    fn summarising_above(
+        few: usize,
+        quadratic: Quadratic,
+        fit: &Fit,
+        raters: &[Rater],
+        level: Level,
+    ) -> Result<Self, Reason> {
+        let fitted = fit.rater_sd().result()?.powi(2);
         let is_known = fit.model().rater_sd.is_some();
         let weigh = |spectrum: Spectrum| {
             if is_known {
@@ -160,8 +170,10 @@ mod tests {
             let step = fit.layout().combination(Target::Threshold(0, 1)).unwrap();
             let sums = [step, vec![(1, 1.0), (2, -1.0)], vec![(3, 1.0), (70, -1.0)]];
             let [summary, whole] = [0, usize::MAX].map(|few| {
+                let quadratic = Quadratic::new(&fit).unwrap();
                 let integrated =
-                    Integrated::summarising_above(few, &fit, &fit.raters(), Level::default()).unwrap();
+                    Integrated::summarising_above(few, quadratic, &fit, &fit.raters(), Level::default())
+                        .unwrap();
                 assert_eq!(integrated.spectrum.summary.is_some(), few == 0);
                 [integrated.raters(), integrated.sums(&sums), vec![integrated.replacement()]].concat()
             });

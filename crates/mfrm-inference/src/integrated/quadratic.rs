@@ -29,6 +29,9 @@ pub(super) struct Coupling {
 
 impl Quadratic {
     pub(super) fn new(fit: &Fit) -> Result<Self, Reason> {
+        if !fit.is_ready() {
+            return Err(Reason::NotReady);
+        }
         let mut expansion = fit.expansion().map_err(|_| Reason::NotApplicable)?;
         let frees_ability =
             fit.model().person_sd.is_none() && !fit.checks().estimated_person_variance_boundary;

@@ -15,7 +15,7 @@ use crate::InferenceError;
 use crate::integrated::{Integrated, Margins};
 use mfrm_design::{FacetId, Scale};
 use mfrm_estimate::{Combination, Fit, Method, Rater, Status, Target};
-use mfrm_table::{Level, Reason, Stat};
+use mfrm_table::{Cancelled, Level, Observer, Reason, Stat};
 use multiplier::Multiplier;
 use options::Pair;
 use serde::{Deserialize, Serialize};
@@ -65,21 +65,42 @@ impl Intervals {
     /// Integrated intervals are asked of a fit that is not shared, or a contrast does not name two
     /// levels of one facet.
     pub fn new(fit: &Fit, options: &IntervalOptions) -> Result<Self, InferenceError> {
+        Self::new_observed(fit, options, &Observer::default())
+    }
+
+    /// As [`new`](Self::new), telling `observer` of the stage `intervals`.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new), or the observer cancels it.
+    pub fn new_observed(
+        fit: &Fit,
+        options: &IntervalOptions,
+        observer: &Observer,
+    ) -> Result<Self, InferenceError> {
         let method = options.method.unwrap_or(IntervalMethod::default_for(fit.method()));
         if method == IntervalMethod::Integrated {
             InferenceError::require_shared(fit, "an integrated interval")?;
         }
-        Ok(Self::find(fit, method, options.level, &options.pairs(fit.ratings())?))
+        Ok(Self::find(fit, method, options.level, &options.pairs(fit.ratings())?, observer)?)
     }
 
     /// The default intervals: integrated for a shared fit, normal for a fixed one, and otherwise Student.
     pub fn of(fit: &Fit, level: Level) -> Self {
-        Self::find(fit, IntervalMethod::default_for(fit.method()), level, &[])
+        Self::of_observed(fit, level, &Observer::default()).expect("nobody else holds this observer")
+    }
+
+    /// As [`of`](Self::of), telling `observer` of the stage `intervals`.
+    ///
+    /// # Errors
+    /// The observer cancels it.
+    pub fn of_observed(fit: &Fit, level: Level, observer: &Observer) -> Result<Self, Cancelled> {
+        Self::find(fit, IntervalMethod::default_for(fit.method()), level, &[], observer)
     }
 
     /// Normal intervals, for any fit. They cost next to nothing.
     pub fn normal(fit: &Fit, level: Level) -> Self {
-        Self::find(fit, IntervalMethod::Normal, level, &[])
+        Self::find(fit, IntervalMethod::Normal, level, &[], &Observer::default())
+            .expect("nobody else holds this observer")
     }
 
     /// The fingerprint of the fit.
@@ -87,14 +108,24 @@ impl Intervals {
         &self.fit_id
     }
 
-    fn find(fit: &Fit, method: IntervalMethod, level: Level, pairs: &[Pair]) -> Self {
+    fn find(
+        fit: &Fit,
+        method: IntervalMethod,
+        level: Level,
+        pairs: &[Pair],
+        observer: &Observer,
+    ) -> Result<Self, Cancelled> {
+        // The source, the targets, the raters and the contrasts; and first, for integrated limits, the expansion.
+        let stage = observer.stage("intervals", Some(4 + u64::from(method == IntervalMethod::Integrated)));
+        observer.check()?;
         let (raters, measures, steps, interactions) =
             (fit.raters(), fit.measures(), fit.steps(), fit.interactions());
         let source = match method {
             IntervalMethod::Normal => Source::Symmetric(Multiplier::normal(level)),
             IntervalMethod::Student => Source::Symmetric(Multiplier::student(fit, level)),
-            IntervalMethod::Integrated => Source::Integrated(Integrated::new(fit, &raters, level)),
+            IntervalMethod::Integrated => Source::Integrated(Integrated::new(fit, &raters, level, &stage)?),
         };
+        stage.advance(1)?;
         // On a rating scale the thresholds are the steps.
         let has_thresholds = fit.layout().partial_credit().is_some();
         let mut targets: Vec<Target> = measures.iter().map(|row| row.target).collect();
@@ -104,6 +135,7 @@ impl Intervals {
         }
         targets.extend(interactions.iter().map(|row| row.target));
         let mut found = source.targets(fit, &targets).into_iter();
+        stage.advance(1)?;
         let mut next = || found.next().expect("each target has an interval");
 
         let measures = measures
@@ -127,20 +159,24 @@ impl Intervals {
                 interval: next(),
             })
             .collect();
-        Self {
+        let raters = source.raters(fit, raters);
+        stage.advance(1)?;
+        let contrasts = source.contrasts(fit, pairs);
+        stage.advance(1)?;
+        Ok(Self {
             method,
             level,
-            raters: source.raters(fit, raters),
+            raters,
             measures,
             steps,
             interactions,
-            contrasts: source.contrasts(fit, pairs),
+            contrasts,
             replacement: source.replacement(fit),
             fit_id: fit.id().into(),
             fit_method: fit.method(),
             scale: fit.ratings().scale().clone(),
             cautions: fit.cautions(),
-        }
+        })
     }
 }
 

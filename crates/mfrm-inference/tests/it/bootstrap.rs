@@ -10,7 +10,7 @@ use mfrm_table::{Level, Reason};
 fn one_seed_gives_the_same_bytes_on_any_pool() {
     let fit = fits::usual();
     let run =
-        |threads, seed| on_threads(threads, || Bootstrap::run(&fit, seed, 12).unwrap().trials().to_vec());
+        |threads, seed| on_threads(threads, || Bootstrap::new(&fit, 12, seed).unwrap().trials().to_vec());
     assert_eq!(run(1, 5), run(2, 5));
     assert_ne!(run(1, 5), run(1, 6));
 }
@@ -18,7 +18,7 @@ fn one_seed_gives_the_same_bytes_on_any_pool() {
 #[test]
 fn a_saved_result_gives_the_order_statistics_at_a_new_level_and_method() {
     let fit = fits::usual();
-    let saved = serde_json::to_string(&Bootstrap::run(&fit, 1, 40).unwrap()).unwrap();
+    let saved = serde_json::to_string(&Bootstrap::new(&fit, 40, 1).unwrap()).unwrap();
     let bootstrap = serde_json::from_str::<Bootstrap>(&saved).unwrap().with_level(Level::new(0.8).unwrap());
     let bootstrap = bootstrap.with_raters(&["R3"]).unwrap();
     let (estimate, se) =
@@ -41,7 +41,7 @@ fn a_saved_result_gives_the_order_statistics_at_a_new_level_and_method() {
 fn refits_at_zero_are_kept_and_unresolved_only_when_studentized() {
     let barely = |fit: &Fit| fit.rater_sd().value().is_some_and(|sd| sd > 0.0 && sd < 0.08);
     let fit = fits::first(Simulation { rater_sd: 0.05, ..Simulation::default() }, barely);
-    let bootstrap = Bootstrap::run(&fit, 1, 39).unwrap();
+    let bootstrap = Bootstrap::new(&fit, 39, 1).unwrap();
     let at_zero = bootstrap.trials().iter().filter(|trial| trial.rater_sd.value() == Some(0.0)).count();
     let row = &bootstrap.raters()[0];
     assert_eq!((row.known, limits(row.interval)), (39 - at_zero, [f64::NEG_INFINITY, f64::INFINITY]));
@@ -56,7 +56,7 @@ fn refits_that_are_not_ready_are_kept_and_unresolved() {
     let fit = fits::usual();
     let limit = 1.01 * fit.person_sd().value().unwrap().powi(2);
     let fit = Model::shared_raters().person_variance_max(limit).fit(fit.ratings()).unwrap();
-    let bootstrap = Bootstrap::run(&fit, 1, 20).unwrap().with_method(BootstrapMethod::Error);
+    let bootstrap = Bootstrap::new(&fit, 20, 1).unwrap().with_method(BootstrapMethod::Error);
     let ready = bootstrap.trials().iter().filter(|trial| trial.is_ready()).count();
     assert!((1..20).contains(&ready) && bootstrap.raters()[0].known == ready);
     assert_eq!(bootstrap.tables().get("trials").unwrap().len(), 20);
@@ -65,7 +65,7 @@ fn refits_that_are_not_ready_are_kept_and_unresolved() {
 #[test]
 fn a_known_sd_stays_known_and_an_anchored_rater_has_no_interval() {
     let model = Model::shared_raters().rater_sd(0.5).anchors(Anchors::default().level("rater", "R1", 0.2));
-    let bootstrap = Bootstrap::run(&model.fit(fits::usual().ratings()).unwrap(), 1, 5).unwrap();
+    let bootstrap = Bootstrap::new(&model.fit(fits::usual().ratings()).unwrap(), 5, 1).unwrap();
     assert!(bootstrap.trials().iter().all(|trial| trial.rater_sd.value() == Some(0.5)));
     let rows = bootstrap.raters();
     assert_eq!((rows[0].interval.lower, rows[1].known), (Reason::Anchored.into(), 5));
@@ -73,14 +73,14 @@ fn a_known_sd_stays_known_and_an_anchored_rater_has_no_interval() {
 
 #[test]
 fn unsuitable_fits_and_counts_are_refused() {
-    let error = |fit: Fit| Bootstrap::run(&fit, 1, 9).unwrap_err();
+    let error = |fit: Fit| Bootstrap::new(&fit, 9, 1).unwrap_err();
     assert!(matches!(error(fits::not_ready()), InferenceError::NotReady { .. }));
     assert!(matches!(error(fits::without_rater_variance()), InferenceError::NoRaterVariance { .. }));
     assert!(matches!(error(fits::with_rater_sd(0.0)), InferenceError::NoRaterVariance { .. }));
     assert!(matches!(error(fits::without_person_variance()), InferenceError::NoPersonVariance { .. }));
     for replicates in [1, 100_001] {
         assert!(
-            Bootstrap::run(&fits::usual(), 1, replicates).unwrap_err().to_string().contains("--replicates")
+            Bootstrap::new(&fits::usual(), replicates, 1).unwrap_err().to_string().contains("--replicates")
         );
     }
 }

@@ -48,7 +48,7 @@ fn the_error_and_the_shift_match_plain_quadrature() {
     let fit = Model::shared_raters().rater_sd(1.0).person_sd(1.0).fit(&fits::ratings(simulation)).unwrap();
     let step = number(fit.steps()[0].estimate);
     let [below, at, above] = [-0.01, 0.0, 0.01].map(|change| exact(&fit, step + change));
-    let check = LaplaceCheck::run(&fit, 1, 100_000).unwrap();
+    let check = LaplaceCheck::new(&fit, 100_000, 1).unwrap();
     let row = check.shifts.last().unwrap();
     let expected = [number(fit.log_likelihood()) - at, (above - below) / 0.02 * number(row.se).powi(2)];
     for ((found, mc_se), expected) in
@@ -68,7 +68,7 @@ fn the_error_and_the_shift_match_plain_quadrature() {
 #[test]
 fn well_rated_raters_leave_next_to_no_error_on_any_pool() {
     let fit = fits::usual();
-    let run = || LaplaceCheck::run(&fit, 3, 1000).unwrap();
+    let run = || LaplaceCheck::new(&fit, 1000, 3).unwrap();
     assert_eq!(on_threads(1, run), on_threads(2, run));
     let check = run();
     assert!(number(check.error).abs() < 0.01);
@@ -87,12 +87,12 @@ fn weights_that_degenerate_give_no_number() {
         ..Simulation::default()
     };
     let fit = Model::shared_raters().fit(&fits::ratings(simulation)).unwrap();
-    assert_eq!(LaplaceCheck::run(&fit, 1, 200).unwrap().error.reason(), Some(Reason::TooFewEffectiveDraws));
+    assert_eq!(LaplaceCheck::new(&fit, 200, 1).unwrap().error.reason(), Some(Reason::TooFewEffectiveDraws));
 }
 
 #[test]
 fn without_rater_variance_nothing_is_approximated() {
-    let check = LaplaceCheck::run(&fits::without_rater_variance(), 1, 200).unwrap();
+    let check = LaplaceCheck::new(&fits::without_rater_variance(), 200, 1).unwrap();
     assert_eq!((check.error.value(), check.draws), (Some(0.0), 0));
-    assert!(LaplaceCheck::run(&fits::not_ready(), 1, 200).is_err());
+    assert!(LaplaceCheck::new(&fits::not_ready(), 200, 1).is_err());
 }

@@ -7,6 +7,7 @@ mod flags;
 mod interaction;
 mod intervals;
 mod laplace;
+mod observed;
 mod profile;
 mod sparse;
 mod student;

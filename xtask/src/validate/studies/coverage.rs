@@ -135,7 +135,7 @@ fn bootstrap(
     seed: u64,
     record: &mut Record,
 ) -> anyhow::Result<()> {
-    let mut bootstrap = Bootstrap::run(fit, seed, settings.replicates)?.with_level(settings.level);
+    let mut bootstrap = Bootstrap::new(fit, settings.replicates, seed)?.with_level(settings.level);
     record.share("refits ready", share_of(bootstrap.trials().iter().map(|trial| Some(trial.is_ready()))));
     for method in [BootstrapMethod::Studentized, BootstrapMethod::Error] {
         bootstrap = bootstrap.with_method(method);
