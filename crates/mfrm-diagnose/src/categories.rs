@@ -5,7 +5,7 @@ use crate::selection::Selection;
 use mfrm_design::Scale;
 use mfrm_estimate::Target;
 use mfrm_kernel::Steps;
-use mfrm_score::falling_root;
+use mfrm_kernel::root::falling_root;
 use mfrm_table::{Label, Reason, Stat, Table};
 use serde::{Deserialize, Serialize};
 

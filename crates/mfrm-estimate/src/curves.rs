@@ -1,6 +1,7 @@
 //! The distribution of a rating in each cell, at any ability.
 
 use mfrm_integrate::Structure;
+use mfrm_kernel::root::Search;
 use mfrm_kernel::{Moments, Steps};
 use std::sync::Arc;
 
@@ -46,14 +47,14 @@ impl CellCurves {
         if total <= least || total >= most {
             return None;
         }
-        let (mut ability, mut search) = (0.0f64, AbilitySearch::default());
+        let (mut ability, mut search) = (0.0f64, Search::default());
         for _ in 0..MOST_ABILITY_STEPS {
             let (power, mut residual, mut variance) = (ability.exp(), total as f64, 0.0);
             for &cell in cells {
                 let moments = self.at(cell as usize, ability, power, scratch);
                 (residual, variance) = (residual - moments.mean, variance + moments.variance);
             }
-            if search.advance(&mut ability, residual, variance) {
+            if step_ability(&mut search, &mut ability, residual, variance) {
                 break;
             }
         }
@@ -72,34 +73,9 @@ impl CellCurves {
     }
 }
 
-/// Newton steps towards the ability that expects a total, within a shrinking bracket.
-#[derive(Clone, Copy)]
-pub(crate) struct AbilitySearch {
-    low: f64,
-    high: f64,
-    reach: f64,
-}
-
-impl Default for AbilitySearch {
-    fn default() -> Self {
-        Self { low: f64::NEG_INFINITY, high: f64::INFINITY, reach: 2.0 }
-    }
-}
-
-impl AbilitySearch {
-    /// Takes a step, given the total less its expectation and its variance, and says whether no more are needed.
-    #[inline]
-    pub(crate) fn advance(&mut self, ability: &mut f64, residual: f64, variance: f64) -> bool {
-        let step = (residual / variance.max(f64::MIN_POSITIVE)).clamp(-self.reach, self.reach);
-        // With much information, as on a long scale, the curve bends within a fraction of a logit.
-        if step * step * variance.max(1.0) < ABILITY_STEP * ABILITY_STEP {
-            *ability += step;
-            return true;
-        }
-        *(if residual > 0.0 { &mut self.low } else { &mut self.high }) = *ability;
-        let next = *ability + step;
-        *ability = if (self.low..=self.high).contains(&next) { next } else { (self.low + self.high) / 2.0 };
-        self.reach = (1.5 * self.reach).min((self.high - self.low).abs() / 2.0);
-        false
-    }
+/// Takes a step, given the total less its expectation and its variance, and says whether no more are needed.
+#[inline]
+pub(crate) fn step_ability(search: &mut Search, ability: &mut f64, residual: f64, variance: f64) -> bool {
+    // With much information, as on a long scale, the curve bends within a fraction of a logit.
+    search.newton(ability, residual, variance, ABILITY_STEP / variance.max(1.0).sqrt())
 }

@@ -21,6 +21,7 @@ mod model;
 mod spec;
 mod standard;
 mod start;
+mod trace;
 
 pub use anchors::{Anchors, LevelAnchor, StepAnchor, StepForm};
 pub use checks::Checks;
@@ -33,3 +34,4 @@ pub use marginal::{Expansion, ProfilePoint, RaterPosterior};
 pub use model::{Method, Model};
 pub use spec::{Abilities, Spec};
 pub use standard::{Cells, Dealt, Portion, Response, Standard, StandardFacet};
+pub use trace::{SearchKind, SearchStage, Stop};

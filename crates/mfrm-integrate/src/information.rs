@@ -104,7 +104,9 @@ impl Laplace<'_> {
             }
         }
         matrix.add_outer_products(1.0, &standard.transposed());
-        for (place, first) in exact.iter().enumerate() {
+        for (place, first) in
+            exact.iter().enumerate().take_while(|_| self.stage.is_none_or(|stage| stage.advance(0).is_ok()))
+        {
             for second in &exact[place..] {
                 matrix.add(
                     first.coordinate,
@@ -151,6 +153,7 @@ impl Laplace<'_> {
             Exactness::All => true,
         };
         let find = |&coordinate: &usize| {
+            self.goes_on().then_some(())?;
             let mut direction = directions.column(coordinate).to_vec();
             direction[..structure.raters].copy_from_slice(sensitivity.column(coordinate));
             let request =
@@ -167,20 +170,25 @@ impl Laplace<'_> {
             if direction[structure.rater_sd()] != 0.0 {
                 change.add_scaled(2.0 * sd, &mode.curvature);
             }
-            Exact { coordinate, gradient: sums.gradient, trace, change: slope.whitener.congruence(change) }
+            Some(Exact {
+                coordinate,
+                gradient: sums.gradient,
+                trace,
+                change: slope.whitener.congruence(change),
+            })
         };
         let coordinates: Vec<usize> = (0..directions.columns()).filter(wanted).collect();
         if self.likelihood.is_parallel() && !coordinates.is_empty() {
             // A large pass spreads itself over the threads. One at a time needs less memory, and so does
             // never holding the workspaces of plain and dual numbers at once.
             self.likelihood.free_workspaces();
-            let found = coordinates.iter().map(find).collect();
+            let found = coordinates.iter().filter_map(find).collect();
             self.likelihood.free_workspaces();
             found
         } else if coordinates.len() * self.likelihood.work() < PARALLEL_WORK {
-            coordinates.iter().map(find).collect()
+            coordinates.iter().filter_map(find).collect()
         } else {
-            coordinates.par_iter().map(find).collect()
+            coordinates.par_iter().filter_map(find).collect()
         }
     }
 }

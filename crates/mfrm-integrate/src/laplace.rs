@@ -9,11 +9,15 @@
 //! This form is smooth through `τ = 0`.
 
 use crate::{Correction, Curvature, Detail, Likelihood, Quadrature, Request, Sums};
+use mfrm_kernel::newton::{Ascent, Ending, climb};
 use mfrm_linalg::{Cholesky, Inverse, InverseFactor, Symmetric, add_scaled, dot, largest};
+use mfrm_table::Stage;
+use std::mem::take;
 
 /// The mode is found when a Newton step moves no rater by more than this. That step is still taken.
 const MODE_TOLERANCE: f64 = 1e-8;
-const MOST_STEPS: usize = 200;
+const MOST_STEPS: u32 = 200;
+const MOST_ATTEMPTS: i32 = 60;
 /// With more raters than this, steps on an old factorisation are cheaper than a new one.
 const MANY_RATERS: usize = 64;
 
@@ -26,6 +30,8 @@ pub struct Laplace<'a> {
     pub quadrature: &'a Quadrature,
     /// Raters whose severity is a known offset, outside the population.
     pub known: &'a [usize],
+    /// What hears of each pass. Once it is cancelled no mode is found, and the information means nothing.
+    pub stage: Option<&'a Stage>,
 }
 
 /// The raters at their conditional mode.
@@ -58,6 +64,85 @@ pub struct Slope {
     pub(crate) whitener: InverseFactor,
 }
 
+/// The raters at one point of the search for their mode.
+struct Position {
+    values: Vec<f64>,
+    /// The raters, with zero for the known ones.
+    effects: Vec<f64>,
+    sums: Sums<f64>,
+    /// The log-likelihood with the raters' log density.
+    merit: f64,
+}
+
+struct ModeSearch<'a> {
+    laplace: &'a Laplace<'a>,
+    nearby: Option<&'a Mode>,
+    variance: f64,
+    here: Position,
+    /// The latest factor of `I + τJ`, unless that of the nearby mode still serves.
+    fresh: Option<Cholesky>,
+    /// Whether the latest pass found `J`, or once a step is proposed, whether the next will.
+    refactors: bool,
+    last_size: f64,
+    found: Option<Mode>,
+}
+
+impl Ascent for ModeSearch<'_> {
+    type Step = Vec<f64>;
+    type Error = ();
+
+    fn propose(&mut self) -> Result<Option<Vec<f64>>, ()> {
+        let Position { effects, sums, .. } = &self.here;
+        if self.refactors {
+            self.fresh = Some(sums.raters.scaled(self.variance, 1.0).into_cholesky().map_err(drop)?);
+        }
+        let residual: Vec<f64> =
+            sums.gradient.iter().zip(effects).map(|(score, effect)| self.variance * score - effect).collect();
+        let step = self.fresh.as_ref().or(self.nearby.map(|mode| &mode.factor)).ok_or(())?.solve(&residual);
+        let size = Some(largest(&step)).filter(|size| size.is_finite()).ok_or(())?;
+        if self.refactors && size < MODE_TOLERANCE {
+            self.found = self.fresh.take().map(|factor| self.here.finish(&step, factor));
+            return Ok(None);
+        }
+        // The share of this step's error that is left after it.
+        let rate = match self.last_size {
+            _ if self.refactors => size,
+            f64::INFINITY => 0.1,
+            last => size / last,
+        };
+        self.refactors = step.len() <= MANY_RATERS || rate > 0.3 || size * rate < 0.3 * MODE_TOLERANCE;
+        self.last_size = size;
+        Ok(Some(step))
+    }
+
+    fn attempt(&mut self, step: &Vec<f64>, share: f64) -> Result<bool, ()> {
+        let mut values = self.here.values.clone();
+        add_scaled(&mut values[..step.len()], share, step);
+        // The old matrix has been factorised, and two would double the memory.
+        self.here.sums.raters = Symmetric::default();
+        let there = self.laplace.position(values, self.variance, self.refactors).ok_or(())?;
+        let falls = self.variance > 0.0 && there.merit < self.here.merit - 1e-9 * there.merit.abs();
+        if !falls {
+            self.here = there;
+        }
+        Ok(!falls)
+    }
+}
+
+impl Position {
+    /// The mode after a last step, which is too short to need a pass.
+    fn finish(&mut self, step: &[f64], factor: Cholesky) -> Mode {
+        let (mut values, mut score) = (take(&mut self.values), take(&mut self.sums.gradient));
+        let curvature = take(&mut self.sums.raters);
+        add_scaled(&mut self.effects, 1.0, step);
+        add_scaled(&mut values[..step.len()], 1.0, step);
+        add_scaled(&mut score, -1.0, &curvature.apply(step));
+        let value = self.sums.value + dot(&score, step);
+        let log_likelihood = value - 0.5 * (dot(&self.effects, &score) + factor.log_determinant());
+        Mode { values, log_likelihood, reaches_edge: self.sums.reaches_edge, score, curvature, factor }
+    }
+}
+
 impl Slope {
     /// The constants that a pass needs to differentiate the Laplace term.
     pub fn correction(&self) -> Correction<'_> {
@@ -69,62 +154,45 @@ impl Laplace<'_> {
     /// Finds the mode by damped Newton steps from the raters in `values`. A `nearby` mode speeds it up.
     ///
     /// Gives nothing if the likelihood is not finite there.
-    pub fn mode(&self, mut values: Vec<f64>, nearby: Option<&Mode>) -> Option<Mode> {
+    pub fn mode(&self, values: Vec<f64>, nearby: Option<&Mode>) -> Option<Mode> {
         let structure = self.likelihood.structure();
-        let (raters, variance) = (structure.raters, values[structure.rater_sd()].powi(2));
+        let (variance, refactors) =
+            (values[structure.rater_sd()].powi(2), structure.raters <= MANY_RATERS || nearby.is_none());
+        let here = self.position(values, variance, refactors)?;
+        let mut search = ModeSearch {
+            laplace: self,
+            nearby,
+            variance,
+            here,
+            fresh: None,
+            last_size: f64::INFINITY,
+            refactors,
+            found: None,
+        };
+        climb(&mut search, MOST_STEPS, MOST_ATTEMPTS)
+            .ok()
+            .filter(|(_, ending)| *ending == Ending::Arrived)?;
+        search.found.filter(|mode| mode.log_likelihood.is_finite())
+    }
+
+    /// Counts a pass, and says whether to make it.
+    pub(crate) fn goes_on(&self) -> bool {
+        self.stage.is_none_or(|stage| stage.advance(1).is_ok())
+    }
+
+    fn position(&self, values: Vec<f64>, variance: f64, with_curvature: bool) -> Option<Position> {
+        let (raters, curvature) = (
+            self.likelihood.structure().raters,
+            if with_curvature { Curvature::Full } else { Curvature::None },
+        );
+        let mut sums =
+            self.goes_on().then(|| self.sums(&values, Request { curvature, detail: Detail::Raters }))?;
+        sums.gradient.truncate(raters);
         let mut effects = values[..raters].to_vec();
         self.mask(&mut effects);
-        let mut fresh: Option<Cholesky> = None;
-        let mut refactor = raters <= MANY_RATERS || nearby.is_none();
-        let (mut step, mut last_merit, mut last_size) = (vec![0.0; raters], f64::NEG_INFINITY, f64::INFINITY);
-        for _ in 0..MOST_STEPS {
-            let curvature = if refactor { Curvature::Full } else { Curvature::None };
-            let mut sums = self.sums(&values, Request { curvature, detail: Detail::Raters });
-            sums.gradient.truncate(raters);
-            let merit =
-                sums.value - if variance > 0.0 { dot(&effects, &effects) / (2.0 * variance) } else { 0.0 };
-            if variance > 0.0 && merit < last_merit - 1e-9 * merit.abs() {
-                step.iter_mut().for_each(|step| *step /= 2.0);
-                add_scaled(&mut effects, -1.0, &step);
-                add_scaled(&mut values[..raters], -1.0, &step);
-                continue;
-            }
-            if refactor {
-                fresh = Some(sums.raters.scaled(variance, 1.0).into_cholesky().ok()?);
-            }
-            let residual: Vec<f64> =
-                sums.gradient.iter().zip(&effects).map(|(score, effect)| variance * score - effect).collect();
-            step = fresh.as_ref().or(nearby.map(|mode| &mode.factor))?.solve(&residual);
-            let size = Some(largest(&step)).filter(|size| size.is_finite())?;
-            add_scaled(&mut effects, 1.0, &step);
-            add_scaled(&mut values[..raters], 1.0, &step);
-            if refactor && size < MODE_TOLERANCE {
-                let factor = fresh?;
-                add_scaled(&mut sums.gradient, -1.0, &sums.raters.apply(&step));
-                let value = sums.value + dot(&sums.gradient, &step);
-                let log_likelihood = value - 0.5 * (dot(&effects, &sums.gradient) + factor.log_determinant());
-                let Sums { gradient: score, raters: curvature, reaches_edge, .. } = sums;
-                return log_likelihood.is_finite().then_some(Mode {
-                    values,
-                    log_likelihood,
-                    reaches_edge,
-                    score,
-                    curvature,
-                    factor,
-                });
-            }
-            // The share of this step's error that is left after it.
-            let rate = if refactor {
-                size
-            } else if last_size.is_finite() {
-                size / last_size
-            } else {
-                0.1
-            };
-            refactor = raters <= MANY_RATERS || rate > 0.3 || size * rate < 0.3 * MODE_TOLERANCE;
-            (last_merit, last_size) = (merit, size);
-        }
-        None
+        let merit =
+            sums.value - if variance > 0.0 { dot(&effects, &effects) / (2.0 * variance) } else { 0.0 };
+        Some(Position { values, effects, sums, merit })
     }
 
     /// The gradient at a mode, by two reverse sweeps. Their cost does not grow with the parameters.

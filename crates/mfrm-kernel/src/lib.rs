@@ -17,6 +17,8 @@
 pub mod distributions;
 mod elementary;
 pub mod lanes;
+pub mod newton;
+pub mod root;
 mod steps;
 
 pub use steps::{Cumulants, Moments, Steps};

@@ -1,7 +1,10 @@
 //! Eigenvalues and eigenvectors of symmetric matrices.
 
 use crate::{Matrix, Symmetric};
-use faer::Side;
+use faer::Par;
+use faer::diag::Diag;
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
 
 /// `A = vectors * diag(values) * vectors'`.
 #[derive(Clone, Debug)]
@@ -15,18 +18,36 @@ pub struct Eigen {
 impl Symmetric {
     /// The eigendecomposition, unless an entry is not finite.
     pub fn eigen(&self) -> Option<Eigen> {
-        let found = self.finite_matrix()?.view().self_adjoint_eigen(Side::Lower).ok()?;
         let mut vectors = Matrix::zeros(self.size(), self.size());
-        vectors.view_mut().copy_from(found.U());
-        Some(Eigen { values: found.S().column_vector().iter().copied().collect(), vectors })
+        Some(Eigen { values: self.decompose(Some(&mut vectors))?, vectors })
     }
 
     /// The eigenvalues alone, smallest first, unless an entry is not finite.
     pub fn eigenvalues(&self) -> Option<Vec<f64>> {
-        self.finite_matrix()?.view().self_adjoint_eigenvalues(Side::Lower).ok()
+        self.decompose(None)
     }
 
-    fn finite_matrix(&self) -> Option<Matrix> {
-        Some(self.to_matrix()).filter(|matrix| matrix.values().iter().all(|value| value.is_finite()))
+    /// faer's shorter calls follow a global setting of threads, which another crate's features can turn on.
+    fn decompose(&self, vectors: Option<&mut Matrix>) -> Option<Vec<f64>> {
+        let matrix =
+            Some(self.to_matrix()).filter(|matrix| matrix.values().iter().all(|value| value.is_finite()))?;
+        let wanted = if vectors.is_some() { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
+        let mut memory = MemBuffer::new(self_adjoint_evd_scratch::<f64>(
+            self.size(),
+            wanted,
+            Par::Seq,
+            Default::default(),
+        ));
+        let (mut values, vectors) = (Diag::zeros(self.size()), vectors.map(Matrix::view_mut));
+        self_adjoint_evd(
+            matrix.view(),
+            values.as_mut(),
+            vectors,
+            Par::Seq,
+            MemStack::new(&mut memory),
+            Default::default(),
+        )
+        .ok()?;
+        Some(values.column_vector().iter().copied().collect())
     }
 }

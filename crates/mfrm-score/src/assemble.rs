@@ -12,7 +12,7 @@ use crate::{Ability, PersonScore, ScoreError, ScoreStatus, ScoreUsage, Scores, S
 use mfrm_design::Ratings;
 use mfrm_estimate::{Dealt, Fit};
 use mfrm_kernel::distributions::normal_quantile;
-use mfrm_table::{Label, Level, Reason, Stat};
+use mfrm_table::{Cancelled, Label, Level, Observer, Reason, Stat};
 use std::sync::Arc;
 
 /// The ratings that are scored, with their marks.
@@ -32,8 +32,9 @@ struct Scored<'a> {
 }
 
 pub(crate) fn scores(scoring: &Scoring, checked: &Checked, fit: &Fit) -> Result<Scores, ScoreError> {
+    let observer = &Observer::default();
     let (Scoring { level, rules, .. }, scale) = (scoring, fit.ratings().scale());
-    let (own, sessions) = (Calibration::of_fit(fit)?, Sessions::new(fit));
+    let (own, sessions) = (Calibration::of_fit(fit, observer)?, Sessions::new(fit));
     let (ratings, source) =
         scoring.other.as_ref().map_or((fit.ratings(), Source::Fitted), |other| (&other.0, other.1));
     let roster = (source != Source::Fitted)
@@ -83,19 +84,23 @@ pub(crate) fn scores(scoring: &Scoring, checked: &Checked, fit: &Fit) -> Result<
             .collect(),
         usage: ScoreUsage::new(ratings, chosen.len()),
         cuts: checked.cuts.iter().copied().zip(abilities).collect(),
-        persons: scored.rows(&scored.measure(&marker)),
+        persons: scored.rows(&scored.measure(&marker, observer)?),
         marking: Some(marking),
     })
 }
 
 impl Scored<'_> {
     /// The measure of each group, and the mark that it predicts.
-    fn measure(&self, marker: &Marker) -> Vec<Result<Measured, Reason>> {
+    fn measure(
+        &self,
+        marker: &Marker,
+        observer: &Observer,
+    ) -> Result<Vec<Result<Measured, Reason>>, Cancelled> {
         let is_flat = self.fit.checks().estimated_person_variance_boundary;
         if let Some(reason) =
             self.fit.tells_error_from_ability().err().or(is_flat.then_some(Reason::EstimatedVarianceBoundary))
         {
-            return vec![Err(reason); self.groups.len()];
+            return Ok(vec![Err(reason); self.groups.len()]);
         }
         let mut merits = vec![0.0; self.groups.len()];
         for (&person, group) in
@@ -105,7 +110,7 @@ impl Scored<'_> {
         }
         let expected = |group: usize, ability: f64| marker.expected(ability - merits[group]);
         let request = Request { tail: Some(self.level.tail()), mark: Some(&expected), stride: 0 };
-        measure(self.calibration, &self.groups, request, &mut [])
+        measure(self.calibration, &self.groups, request, &mut [], observer)
     }
 
     fn rows(&self, found: &[Result<Measured, Reason>]) -> Vec<PersonScore> {

@@ -5,6 +5,7 @@ use crate::{Estimator, Item, ScoreError};
 use mfrm_estimate::{Fit, Method};
 use mfrm_kernel::Steps;
 use mfrm_linalg::Inverse;
+use mfrm_table::Observer;
 
 /// The scales and cells on which some persons were rated, and how the fit's method measures them.
 pub(crate) struct Calibration {
@@ -45,12 +46,12 @@ pub(crate) struct RandomRaters {
 
 impl Calibration {
     /// For the fit's own ratings.
-    pub(crate) fn of_fit(fit: &Fit) -> Result<Self, ScoreError> {
+    pub(crate) fn of_fit(fit: &Fit, observer: &Observer) -> Result<Self, ScoreError> {
         let mut calibration = Self::with_known_raters(fit)?;
         if let Rule::Posterior(population) = &mut calibration.rule
             && has_random_raters(fit)
         {
-            let posterior = fit.rater_posterior()?;
+            let posterior = fit.rater_posterior_observed(observer)?;
             population.raters = Some(RandomRaters { covariance: posterior.covariance, skew: posterior.skew });
         }
         Ok(calibration)

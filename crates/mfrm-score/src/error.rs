@@ -93,6 +93,12 @@ pub enum ScoreError {
     Fit(#[from] FitError),
 }
 
+impl From<mfrm_table::Cancelled> for ScoreError {
+    fn from(cancelled: mfrm_table::Cancelled) -> Self {
+        Self::Fit(cancelled.into())
+    }
+}
+
 fn quoted(labels: &[Label]) -> String {
     list(labels.iter().map(|label| quote(label)))
 }

@@ -1,13 +1,13 @@
 //! The measure at which some ratings would be expected to reach their total.
 
 use mfrm_design::limits::CATEGORIES;
+use mfrm_kernel::root::falling_root;
 use mfrm_kernel::{Cumulants, Steps};
 
 /// How far maximum likelihood moves an extreme total inward, in categories.
 const EXTREME_ADJUSTMENT: f64 = 0.3;
 /// A root is found when a step is shorter than this. That step is still taken.
 const TOLERANCE: f64 = 1e-10;
-const MOST_STEPS: usize = 200;
 
 /// How a measure is found from a total, with all else known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,29 +83,6 @@ pub(crate) fn total_range(items: &[Item]) -> (f64, f64) {
         let (bottom, top) = item.steps.range();
         (lowest + item.count * bottom as f64, highest + item.count * top as f64)
     })
-}
-
-/// The root of a function that is positive to its left, by Newton steps within a bracket.
-/// `function` gives the value and minus the slope. The search ends at a step shorter than `tolerance`.
-pub fn falling_root(start: f64, tolerance: f64, mut function: impl FnMut(f64) -> (f64, f64)) -> Option<f64> {
-    let (mut at, mut below, mut above, mut longest) = (start, f64::NEG_INFINITY, f64::INFINITY, 2.0);
-    for _ in 0..MOST_STEPS {
-        let (value, fall) = function(at);
-        if !value.is_finite() {
-            return None;
-        }
-        *(if value > 0.0 { &mut below } else { &mut above }) = at;
-        let mut step = value / fall.max(f64::MIN_POSITIVE);
-        if step.abs() > longest {
-            step = longest.copysign(step);
-            longest *= 2.0;
-        }
-        if step.abs() < tolerance || above - below < tolerance {
-            return Some((at + step).max(below).min(above));
-        }
-        at = if below < at + step && at + step < above { at + step } else { 0.5 * (below + above) };
-    }
-    None
 }
 
 /// The cumulants of the total, and its fourth cumulant.

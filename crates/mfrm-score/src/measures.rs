@@ -7,7 +7,7 @@ use crate::posterior::{self, Request};
 use crate::{Estimator, ScoreError};
 use mfrm_estimate::Fit;
 use mfrm_kernel::distributions::normal_quantile;
-use mfrm_table::{Reason, Stat};
+use mfrm_table::{Cancelled, Observer, Reason, Stat};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -50,17 +50,25 @@ pub(crate) struct Measured {
 /// # Errors
 /// The fit is not ready.
 pub fn measures(fit: &Fit) -> Result<Measures, ScoreError> {
-    Ok(Measures::new(fit, 0)?.0)
+    measures_observed(fit, &Observer::default())
+}
+
+/// As [`measures`], telling an observer of its progress.
+///
+/// # Errors
+/// As [`measures`], or the observer cancels.
+pub fn measures_observed(fit: &Fit, observer: &Observer) -> Result<Measures, ScoreError> {
+    Ok(Measures::new(fit, 0, observer)?.0)
 }
 
 impl Measures {
     /// Also gives the predictive numbers of each slot, if `stride` leaves room for them.
-    pub(crate) fn new(fit: &Fit, stride: usize) -> Result<(Self, Vec<f64>), ScoreError> {
-        let calibration = Calibration::of_fit(fit)?;
+    pub(crate) fn new(fit: &Fit, stride: usize, observer: &Observer) -> Result<(Self, Vec<f64>), ScoreError> {
+        let calibration = Calibration::of_fit(fit, observer)?;
         let groups = own_groups(fit, 0..fit.ratings().persons().levels().len());
         let mut predicted = vec![0.0; stride * groups.slots(0..groups.len()).len()];
         let request = Request { tail: None, mark: None, stride };
-        let found = measure(&calibration, &groups, request, &mut predicted);
+        let found = measure(&calibration, &groups, request, &mut predicted, observer)?;
         Ok((Self { groups, found, fit: fit.clone() }, predicted))
     }
 
@@ -116,7 +124,9 @@ pub(crate) fn measure(
     groups: &Groups,
     request: Request,
     mut predicted: &mut [f64],
-) -> Vec<Result<Measured, Reason>> {
+    observer: &Observer,
+) -> Result<Vec<Result<Measured, Reason>>, Cancelled> {
+    let stage = observer.stage("persons", Some(groups.len() as u64));
     let share = |first: usize| {
         let run = first..groups.len().min(first + GROUPS_PER_TASK);
         let own = predicted.split_off_mut(..request.stride * groups.slots(run.clone()).len());
@@ -124,17 +134,19 @@ pub(crate) fn measure(
     };
     let tasks: Vec<_> = (0..groups.len()).step_by(GROUPS_PER_TASK).map(share).collect();
     let work = |(run, predicted): (Range<usize>, &mut [f64])| match &calibration.rule {
+        _ if stage.advance(run.len() as u64).is_err() => Vec::new(),
         Rule::Point(estimator) => by_point(calibration, *estimator, groups, run, request),
         Rule::Posterior(population) => {
             posterior::summarise(posterior::Job { calibration, population, groups, run, request, predicted })
         }
     };
     // Waking the threads costs as much as a few tasks.
-    if tasks.len() <= 4 {
+    let found = if tasks.len() <= 4 {
         tasks.into_iter().flat_map(work).collect()
     } else {
         tasks.into_par_iter().flat_map_iter(work).collect()
-    }
+    };
+    observer.check().map(|()| found)
 }
 
 /// Whether a total is at an end of its range.

@@ -2,7 +2,7 @@
 
 use crate::{Measures, ScoreError};
 use mfrm_estimate::{Fit, FitError};
-use mfrm_table::Reason;
+use mfrm_table::{Observer, Reason};
 
 /// After its probabilities, each slot holds its integration difference and its normalisation error.
 pub(crate) const CHECKS: usize = 2;
@@ -35,13 +35,21 @@ pub struct PredictedRating<'a> {
 /// # Errors
 /// The fit is not ready, or is pairwise or joint and so has no posterior.
 pub fn predictive(fit: &Fit) -> Result<Predictive, ScoreError> {
+    predictive_observed(fit, &Observer::default())
+}
+
+/// As [`predictive`], telling an observer of its progress.
+///
+/// # Errors
+/// As [`predictive`], or the observer cancels.
+pub fn predictive_observed(fit: &Fit, observer: &Observer) -> Result<Predictive, ScoreError> {
     let method = fit.method();
-    if !method.is_marginal() {
+    if !fit.spec().has_population() {
         let what = "a posterior predictive probability";
         return Err(FitError::WrongMethod { what, method, methods: "shared or fixed" }.into());
     }
     let stride = fit.ratings().scale().categories() + CHECKS;
-    let (measures, numbers) = Measures::new(fit, stride)?;
+    let (measures, numbers) = Measures::new(fit, stride, observer)?;
     Ok(Predictive { measures, numbers, stride })
 }
 

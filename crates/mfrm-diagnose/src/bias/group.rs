@@ -3,7 +3,7 @@
 use super::BiasTerm;
 use crate::Residuals;
 use mfrm_kernel::Steps;
-use mfrm_score::falling_root;
+use mfrm_kernel::root::falling_root;
 use mfrm_table::{Cancelled, Label, Reason, Stage, Stat};
 
 /// An extreme total is moved this far inward, in categories, so that it has a finite bias.

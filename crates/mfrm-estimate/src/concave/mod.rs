@@ -13,7 +13,7 @@ use crate::fit::{Pull, Solution};
 use crate::start::Start;
 use crate::{Combination, Covariance, Fit, FitError, Layout, Method, Model, Target};
 use mfrm_design::Ratings;
-use mfrm_table::Reason;
+use mfrm_table::{Observer, Reason};
 use newton::Problem;
 
 /// Whether a fit is to have standard errors.
@@ -29,8 +29,10 @@ pub(crate) fn estimate(
     model: &Model,
     layout: &Layout,
     effort: Effort,
+    observer: &Observer,
 ) -> Result<Solution, FitError> {
-    let problem = Problem::new(ratings, model, layout)?;
+    let mut problem = Problem::new(ratings, model, layout)?;
+    problem.observer = observer.clone();
     let start = match effort {
         Effort::Estimates(Some(near)) => {
             let mut start = near.to_vec();

@@ -2,14 +2,15 @@
 
 use crate::basis::Basis;
 use crate::fit::Pull;
-use crate::{Checks, Combination, FitError, Layout, Model, Target};
+use crate::{Checks, Combination, FitError, Layout, Model, SearchKind, SearchStage, Stop, Target};
 use mfrm_design::Ratings;
+use mfrm_kernel::newton::{Ascent, Ending, climb};
 use mfrm_linalg::{Cholesky, Pattern, Singular, Symmetric, dot, largest};
-use mfrm_table::Reason;
+use mfrm_table::{Observer, Reason};
 use std::sync::Arc;
 
 const MOST_STEPS: u32 = 60;
-const MOST_HALVINGS: usize = 30;
+const MOST_ATTEMPTS: i32 = 30;
 /// Estimates that the next step would move by less than this many logits are final.
 const SMALL_STEP: f64 = 1e-8;
 const SMALL_GRADIENT: f64 = 1e-5;
@@ -38,14 +39,69 @@ pub(super) struct Problem<'a> {
     pub(super) basis: Basis,
     /// Which parameters meet, if the information is sparse.
     pattern: Option<Arc<Pattern>>,
+    pub(super) observer: Observer,
 }
 
 pub(super) struct Optimum {
     pub(super) values: Vec<f64>,
     pub(super) log_likelihood: f64,
     pub(super) checks: Checks,
+    pub(super) stage: SearchStage,
     /// The information in the free coordinates.
     pub(super) factor: Cholesky,
+}
+
+/// The point that a climb has reached.
+struct Climb<'a, Function> {
+    problem: &'a Problem<'a>,
+    function: &'a mut Function,
+    stage: mfrm_table::Stage,
+    start: Vec<f64>,
+    values: Vec<f64>,
+    here: Expansion,
+    /// Of the information at the last point from which a step was sought.
+    factor: Option<Cholesky>,
+    was_small: bool,
+}
+
+impl<Function: Concave> Ascent for Climb<'_, Function> {
+    type Step = Vec<f64>;
+    type Error = FitError;
+
+    fn propose(&mut self) -> Result<Option<Vec<f64>>, FitError> {
+        let (problem, is_first) = (self.problem, self.factor.take().is_none());
+        let factor = match factorise(problem.basis.reduce(std::mem::take(&mut self.here.information))) {
+            Ok(factor) => self.factor.insert(factor),
+            Err(_) if is_first => return Err(problem.confounded(self.function, &self.values)),
+            Err(_) => return Err(problem.unbounded(&self.start, &self.values)),
+        };
+        let score = problem.basis.pull(&self.here.gradient);
+        let step = factor.solve(&score);
+        let is_small = largest(&step) < SMALL_STEP;
+        if !is_small && dot(&step, &score) < LEAST_INFORMATION * largest(&step).powi(2) {
+            let mut ahead = self.values.clone();
+            problem.basis.advance(&mut ahead, 1.0, &step);
+            return Err(problem.unbounded(&self.values, &ahead));
+        }
+        // With very many ratings, rounding alone can keep the gradient from falling further.
+        let converged = is_small && (self.was_small || largest(&score) < SMALL_GRADIENT);
+        self.was_small = is_small;
+        Ok((!converged).then_some(step))
+    }
+
+    fn attempt(&mut self, step: &Vec<f64>, share: f64) -> Result<bool, FitError> {
+        self.stage.advance(1)?;
+        let longest = LONGEST_STEP * self.problem.ratings.scale().categories() as f64;
+        let mut moved = self.values.clone();
+        self.problem.basis.advance(&mut moved, share * (longest / largest(step)).min(1.0), step);
+        let there = self.function.expand(&moved, self.problem.zeros());
+        let climbs =
+            there.value.is_finite() && there.value >= self.here.value - 1e-9 - 1e-10 * self.here.value.abs();
+        if climbs {
+            (self.values, self.here) = (moved, there);
+        }
+        Ok(climbs)
+    }
 }
 
 impl Expansion {
@@ -68,7 +124,7 @@ impl<'a> Problem<'a> {
             let raters: Vec<usize> = (0..structure.raters).collect();
             Arc::new(pattern.bordered(&raters, structure.parameters - structure.raters))
         });
-        Ok(Self { ratings, layout, basis, pattern })
+        Ok(Self { ratings, layout, basis, pattern, observer: Observer::default() })
     }
 
     /// A matrix over the parameters with room for every two that meet in one person's ratings.
@@ -79,68 +135,34 @@ impl<'a> Problem<'a> {
     }
 
     /// Climbs from values that meet the constraints. The last expansion is at the values returned.
-    pub(super) fn maximise(
-        &self,
-        function: &mut impl Concave,
-        mut values: Vec<f64>,
-    ) -> Result<Optimum, FitError> {
-        let start = values.clone();
-        let mut here = function.expand(&values, self.zeros());
+    pub(super) fn maximise(&self, function: &mut impl Concave, start: Vec<f64>) -> Result<Optimum, FitError> {
+        let (stage, here) = (self.observer.stage("fit", None), function.expand(&start, self.zeros()));
         if !here.value.is_finite() {
             return Err(FitError::NotFinite);
         }
-        let (mut iterations, mut was_small) = (0, false);
-        loop {
-            let (log_likelihood, score) = (here.value, self.basis.pull(&here.gradient));
-            let factor = match factorise(self.basis.reduce(here.information)) {
-                Ok(factor) => factor,
-                Err(_) if iterations == 0 => return Err(self.confounded(function, &values)),
-                Err(_) => return Err(self.unbounded(&start, &values)),
-            };
-            let step = factor.solve(&score);
-            let is_small = largest(&step) < SMALL_STEP;
-            if !is_small && dot(&step, &score) < LEAST_INFORMATION * largest(&step).powi(2) {
-                let mut ahead = values.clone();
-                self.basis.advance(&mut ahead, 1.0, &step);
-                return Err(self.unbounded(&values, &ahead));
-            }
-            // With very many ratings, rounding alone can keep the gradient from falling further.
-            let converged = is_small && (was_small || largest(&score) < SMALL_GRADIENT);
-            let goes_on = !converged && iterations < MOST_STEPS;
-            match goes_on.then(|| self.damped_step(function, &values, log_likelihood, &step)).flatten() {
-                Some(next) => (values, here) = next,
-                None => {
-                    let checks = Checks::new(converged, iterations, largest(&score), true);
-                    return Ok(Optimum { values, log_likelihood, checks, factor });
-                }
-            }
-            (iterations, was_small) = (iterations + 1, is_small);
-        }
+        let values = start.clone();
+        let mut ascent =
+            Climb { problem: self, function, stage, start, values, here, factor: None, was_small: false };
+        let (steps, ending) = climb(&mut ascent, MOST_STEPS, MOST_ATTEMPTS)?;
+        let Climb { values, here, factor, .. } = ascent;
+        Ok(Optimum {
+            values,
+            log_likelihood: here.value,
+            checks: Checks::new(
+                ending == Ending::Arrived,
+                steps,
+                largest(&self.basis.pull(&here.gradient)),
+                true,
+            ),
+            stage: SearchStage::new(SearchKind::Newton, steps, here.value, Stop::of(ending, Stop::Converged)),
+            factor: factor.expect("a step was sought"),
+        })
     }
 
     /// The factorised information at values that were found earlier.
     pub(super) fn factor(&self, function: &mut impl Concave, values: &[f64]) -> Result<Cholesky, Reason> {
         factorise(self.basis.reduce(function.expand(values, self.zeros()).information))
             .map_err(|_| Reason::NotIdentified)
-    }
-
-    /// The step, halved until it does no harm.
-    fn damped_step(
-        &self,
-        function: &mut impl Concave,
-        values: &[f64],
-        log_likelihood: f64,
-        step: &[f64],
-    ) -> Option<(Vec<f64>, Expansion)> {
-        let longest = LONGEST_STEP * self.ratings.scale().categories() as f64;
-        let whole = (longest / largest(step)).min(1.0);
-        let bar = log_likelihood - 1e-9 - 1e-10 * log_likelihood.abs();
-        (0..MOST_HALVINGS).find_map(|halvings| {
-            let mut moved = values.to_vec();
-            self.basis.advance(&mut moved, whole / f64::from(1 << halvings), step);
-            let there = function.expand(&moved, self.zeros());
-            (there.value.is_finite() && there.value >= bar).then_some((moved, there))
-        })
     }
 
     /// The information is found again, because factorising it in place has used it up.

@@ -13,7 +13,9 @@ pub use sparse::SparseCategories;
 
 use crate::concave::{self, Effort};
 use crate::model::LARGEST_SD;
-use crate::{Checks, Covariance, FitError, Layout, Method, Model, Spec, Status, Target, marginal};
+use crate::{
+    Checks, Covariance, FitError, Layout, Method, Model, SearchStage, Spec, Status, Target, marginal,
+};
 use mfrm_design::{FacetId, Ratings};
 use mfrm_integrate::{Likelihood, Rule};
 use mfrm_kernel::Steps;
@@ -53,6 +55,8 @@ pub(crate) struct Record {
     /// The standard error of each target, at its slot in the layout.
     errors: Vec<Stat>,
     conditional_variances: Vec<f64>,
+    #[serde(default)]
+    trace: Vec<SearchStage>,
 }
 
 /// What an estimator hands over.
@@ -67,6 +71,7 @@ pub(crate) struct Solution {
     pub(crate) rule: Option<Rule>,
     /// Of each random rater, given the calibration.
     pub(crate) conditional_variances: Vec<f64>,
+    pub(crate) trace: Vec<SearchStage>,
 }
 
 impl Solution {
@@ -84,18 +89,18 @@ impl Solution {
             errors: Vec::new(),
             rule: None,
             conditional_variances: Vec::new(),
+            trace: Vec::new(),
         }
     }
 }
 
 impl Fit {
     pub(crate) fn estimate(ratings: &Ratings, model: &Model, observer: &Observer) -> Result<Self, FitError> {
-        observer.check()?;
         let (layout, mut model) = (Layout::new(ratings, model)?, Cow::Borrowed(model));
         if let Some(sd) = inherited_rater_sd(&model, &layout) {
             model.to_mut().rater_sd = Some(sd);
         }
-        Self::solve(ratings, &model, layout, Effort::Full)
+        Self::solve(ratings, &model, layout, Effort::Full, observer)
     }
 
     /// The same model on other scores of the same design, as a replicate needs it: a pairwise or joint
@@ -104,23 +109,39 @@ impl Fit {
     /// # Errors
     /// As for [`Model::fit`].
     pub fn refit_estimates(&self, ratings: &Ratings) -> Result<Self, FitError> {
-        let layout = Layout::new(ratings, self.model())?;
-        let near = self.layout().has_same_parameters(&layout).then(|| self.values());
-        Self::solve(ratings, self.model(), layout, Effort::Estimates(near))
+        self.refit_estimates_observed(ratings, &Observer::default())
     }
 
-    fn solve(ratings: &Ratings, model: &Model, layout: Layout, effort: Effort) -> Result<Self, FitError> {
+    /// As [`refit_estimates`](Self::refit_estimates), telling an observer of each pass.
+    ///
+    /// # Errors
+    /// As for [`Model::fit_observed`].
+    pub fn refit_estimates_observed(&self, ratings: &Ratings, observer: &Observer) -> Result<Self, FitError> {
+        let layout = Layout::new(ratings, self.model())?;
+        let near = self.layout().has_same_parameters(&layout).then(|| self.values());
+        Self::solve(ratings, self.model(), layout, Effort::Estimates(near), observer)
+    }
+
+    fn solve(
+        ratings: &Ratings,
+        model: &Model,
+        layout: Layout,
+        effort: Effort,
+        observer: &Observer,
+    ) -> Result<Self, FitError> {
         layout.check_identified(ratings, model)?;
         let likelihood = OnceLock::new();
-        let mut solution = match model.method {
-            Method::Shared | Method::Fixed => marginal::estimate(
-                ratings,
-                model,
-                &layout,
-                likelihood.get_or_init(|| marginal::compile(model, &layout, ratings)),
-            )?,
-            Method::Pairwise | Method::Joint => concave::estimate(ratings, model, &layout, effort)?,
+        observer.check()?;
+        let solution = match model.method {
+            Method::Shared | Method::Fixed => {
+                let likelihood = likelihood.get_or_init(|| marginal::compile(model, &layout, ratings));
+                marginal::estimate(ratings, model, &layout, likelihood, observer)
+            }
+            Method::Pairwise | Method::Joint => concave::estimate(ratings, model, &layout, effort, observer),
         };
+        // A cancelled search fails in whatever way is nearest, or ends with numbers that mean nothing.
+        observer.check()?;
+        let mut solution = solution?;
         if solution.values.iter().any(|value| !value.is_finite()) {
             return Err(FitError::NotFinite);
         }
@@ -134,8 +155,9 @@ impl Fit {
         for &(target, error) in &solution.errors {
             errors[layout.slot(target)] = errors[layout.slot(target)].zip(error, |_, own| own);
         }
-        let Solution { values, log_likelihood, checks, covariance, rule, conditional_variances, .. } =
-            solution;
+        let Solution {
+            values, log_likelihood, checks, covariance, rule, conditional_variances, trace, ..
+        } = solution;
         let (version, model, ratings) = (env!("CARGO_PKG_VERSION").into(), model.clone(), ratings.clone());
         // Where a rebuilt covariance would differ in the last bits, it is always rebuilt, so saving changes nothing.
         let covariance = if matches!(model.method, Method::Shared | Method::Joint) {
@@ -153,6 +175,7 @@ impl Fit {
             rule,
             errors,
             conditional_variances,
+            trace,
         };
         Ok(Self(Arc::new(Inner {
             record,
@@ -187,6 +210,11 @@ impl Fit {
     /// The numerical checks.
     pub fn checks(&self) -> &Checks {
         &self.record().checks
+    }
+
+    /// The stages of the search that found the estimates. A fit that was saved in format 1 has none.
+    pub fn search(&self) -> &[SearchStage] {
+        &self.record().trace
     }
 
     /// Whether every numerical check passes. A fit that is not ready has estimates but no standard errors.

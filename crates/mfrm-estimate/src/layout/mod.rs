@@ -152,6 +152,11 @@ impl Layout {
         self.method
     }
 
+    /// What the model assumes.
+    pub fn spec(&self) -> crate::Spec {
+        self.method.spec()
+    }
+
     /// The parameters behind each cell.
     pub fn structure(&self) -> &Arc<Structure> {
         &self.structure

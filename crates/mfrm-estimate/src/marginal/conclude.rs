@@ -5,30 +5,41 @@ use super::problem::Optimum;
 use super::search::{Nearby, Point, tolerance};
 use crate::basis::Basis;
 use crate::fit::Solution;
-use crate::{Checks, Covariance, FitError};
+use crate::{Checks, Covariance, FitError, SearchKind, SearchStage, Stop};
 use mfrm_integrate::{Exactness, Likelihood, Quadrature, Request, Rule};
+use mfrm_kernel::newton::{Ascent, climb};
 use mfrm_linalg::{Cholesky, Matrix, dot, largest};
 use mfrm_table::{Reason, Stat};
+use std::convert::Infallible;
 
 const MOST_HALVINGS: u8 = 3;
 const MOST_ROUNDS: usize = 12;
-const MOST_STEPS: usize = 6;
+const MOST_STEPS: u32 = 6;
+const MOST_ATTEMPTS: i32 = 8;
 /// A fit whose weakest direction has less than this share of the strongest one's information is flat.
 const SMALLEST_INFORMATION: f64 = 1e-10;
 
 /// The exact information costs a pass and a rater matrix for each coordinate. With many of both,
 /// the term that this would refine is also tiny, and only the SDs get their pass.
 pub(super) fn exactness(likelihood: &Likelihood, basis: &Basis) -> Exactness {
+    /// So few coordinates cost no more than the search did.
     const ALWAYS: usize = 24;
+    /// In units of about ten nanoseconds, so a fifth of a second.
     const WORK_LIMIT: usize = 20_000_000;
+    /// Of all the coordinates' rater matrices together: two gigabytes.
     const ENTRY_LIMIT: usize = 250_000_000;
+    /// How many of a factorisation's multiplications, and of a trace's entries, take one unit of work.
+    const MULTIPLICATIONS_PER_UNIT: usize = 500;
+    const ENTRIES_PER_UNIT: usize = 100;
     let (size, raters) = (basis.size(), likelihood.structure().raters);
-    let (square, cube) = likelihood
+    let (entries, multiplications) = likelihood
         .pattern()
         .map_or((raters.pow(2), raters.pow(3)), |pattern| (4 * pattern.entries(), pattern.cost()));
-    let affordable =
-        size <= ALWAYS || size * (likelihood.work() + cube / 500 + size * square / 100) < WORK_LIMIT;
-    if affordable && size * square < ENTRY_LIMIT { Exactness::All } else { Exactness::Spreads }
+    // Each coordinate takes a pass, a whitening of its matrix, and a trace with every other's.
+    let work =
+        likelihood.work() + multiplications / MULTIPLICATIONS_PER_UNIT + size * entries / ENTRIES_PER_UNIT;
+    let is_affordable = (size <= ALWAYS || size * work < WORK_LIMIT) && size * entries < ENTRY_LIMIT;
+    if is_affordable { Exactness::All } else { Exactness::Spreads }
 }
 
 /// The factorised information at an optimum.
@@ -39,10 +50,41 @@ pub(super) struct Curved {
     sensitivity: Option<Matrix>,
 }
 
+/// Newton steps on one information matrix.
+struct Polish<'a, 'b> {
+    optimum: &'a mut Optimum<'b>,
+    factor: &'a Cholesky,
+    sensitivity: &'a Matrix,
+}
+
+impl Ascent for Polish<'_, '_> {
+    type Step = Vec<f64>;
+    type Error = Infallible;
+
+    fn propose(&mut self) -> Result<Option<Vec<f64>>, Infallible> {
+        // Rounding grows with the data, and so does the gradient that it leaves.
+        let small = SMALL_GRADIENT.max(1e-11 * self.optimum.log_likelihood.abs()).min(1e-5);
+        Ok((largest(self.optimum.score()) >= small).then(|| self.factor.solve(self.optimum.score())))
+    }
+
+    fn attempt(&mut self, step: &Vec<f64>, share: f64) -> Result<bool, Infallible> {
+        let Optimum { problem, quadrature, expansion, point, .. } = &*self.optimum;
+        let from = Nearby { point: point.as_ref().expect("random raters have a point"), expansion };
+        let step: Vec<f64> = step.iter().map(|length| share * length).collect();
+        let is_better = |found: &Point| {
+            found.mode.log_likelihood >= self.optimum.as_good_from()
+                && problem.free_spreads().all(|(_, sd)| found.mode.values[sd] > 0.0)
+        };
+        let found = problem.evaluate_step(from, &step, self.sensitivity, quadrature).filter(is_better);
+        Ok(found.map(|found| self.optimum.accept(found)).is_some())
+    }
+}
+
 impl Optimum<'_> {
     pub(super) fn conclude(mut self, exactness: Exactness) -> Result<Solution, FitError> {
         loop {
             let curved = if self.point.is_some() { self.polish(exactness) } else { self.curved(exactness) };
+            self.problem.setting.stage.advance(1)?;
             let mut checks = self.checks(&curved);
             checks.information_exact = self.point.is_none() || exactness == Exactness::All;
             let Some(better) = self.better_quadrature(&checks) else {
@@ -52,7 +94,7 @@ impl Optimum<'_> {
                 Self { quadrature: better, ..self }.search()?
             } else {
                 let again = self.problem.climb(self.values, better)?;
-                Self { iterations: self.iterations + again.iterations, ..again }
+                Self { trace: [self.trace, again.trace].concat(), ..again }
             };
         }
     }
@@ -79,6 +121,9 @@ impl Optimum<'_> {
     /// Newton steps on the information, which is found again if they take the estimates far from where it was.
     fn polish(&mut self, exactness: Exactness) -> Curved {
         for _ in 0..if self.converged { MOST_ROUNDS } else { 0 } {
+            if self.problem.setting.stage.advance(1).is_err() {
+                break;
+            }
             self.expansion = self.problem.expand(&self.values, &self.quadrature);
             let point = self.point.as_mut().expect("random raters have a point");
             self.problem.rescore(point, &self.expansion);
@@ -90,8 +135,14 @@ impl Optimum<'_> {
             };
             let near =
                 dot(&factor.solve(&point.score), &point.score).sqrt() < 3.0 * tolerance(self.log_likelihood);
-            let moved =
-                (0..MOST_STEPS).take_while(|_| self.newton_step(&factor, &information.sensitivity)).count();
+            let mut polish = Polish { optimum: self, factor: &factor, sensitivity: &information.sensitivity };
+            let Ok((moved, ending)) = climb(&mut polish, MOST_STEPS, MOST_ATTEMPTS);
+            self.trace.push(SearchStage::new(
+                SearchKind::Polish,
+                moved,
+                self.log_likelihood,
+                Stop::of(ending, Stop::Converged),
+            ));
             if near || moved == 0 {
                 return Curved {
                     factor: Some(factor).filter(|factor| positive && is_well_conditioned(factor)),
@@ -101,35 +152,6 @@ impl Optimum<'_> {
         }
         self.converged = false;
         self.curved(Exactness::None)
-    }
-
-    /// Takes a step, halved until it does no harm, and says whether it did.
-    fn newton_step(&mut self, factor: &Cholesky, sensitivity: &Matrix) -> bool {
-        let point = self.point.as_ref().expect("random raters have a point");
-        // Rounding grows with the data, and so does the gradient that it leaves.
-        if largest(&point.score) < SMALL_GRADIENT.max(1e-11 * self.log_likelihood.abs()).min(1e-5) {
-            return false;
-        }
-        let mut step = factor.solve(&point.score);
-        let bar = self.as_good_from();
-        for _ in 0..8 {
-            let found = self.problem.evaluate_step(
-                Nearby { point, expansion: &self.expansion },
-                &step,
-                sensitivity,
-                &self.quadrature,
-            );
-            let keeps_sign = |found: &Point| {
-                self.problem.free_spreads().all(|(_, spread)| found.mode.values[spread] > 0.0)
-            };
-            if let Some(found) = found.filter(|found| found.mode.log_likelihood >= bar && keeps_sign(found)) {
-                self.iterations += 1;
-                self.accept(found);
-                return true;
-            }
-            step.iter_mut().for_each(|step| *step /= 2.0);
-        }
-        false
     }
 
     fn checks(&self, curved: &Curved) -> Checks {
@@ -151,7 +173,7 @@ impl Optimum<'_> {
             gradient_difference: Stat::new(largest(&changes)),
             ..Checks::new(
                 self.converged && !self.has_run_away(),
-                self.iterations,
+                self.trace.iter().map(|stage| stage.iterations).sum(),
                 largest(self.score()),
                 curved.factor.is_some(),
             )
@@ -190,6 +212,7 @@ impl Optimum<'_> {
         let rule = Some(self.quadrature.rule());
         Solution {
             rule,
+            trace: self.trace,
             conditional_variances,
             ..Solution::new(self.values, self.log_likelihood, checks, covariance.ok_or(Reason::NotIdentified))
         }

@@ -4,10 +4,10 @@
 use super::conclude::exactness;
 use super::problem::{Expansion, Optimum, Problem, Setting, Spreads};
 use crate::fit::{Pull, Solution};
-use crate::{Checks, Combination, Covariance, Fit, FitError, Method};
+use crate::{Checks, Combination, Covariance, Fit, FitError};
 use mfrm_integrate::{Curvature, Detail, Exactness, Quadrature, Request, Rule};
 use mfrm_linalg::{Inverse, Symmetric};
-use mfrm_table::Stat;
+use mfrm_table::{Observer, Stat};
 
 /// The random raters of a shared fit, given its calibration and all its ratings.
 #[derive(Clone, Debug)]
@@ -47,8 +47,16 @@ impl Fit {
     /// # Errors
     /// The fit is by another method, or its values are not those of a fit.
     pub fn rater_posterior(&self) -> Result<RaterPosterior, FitError> {
+        self.rater_posterior_observed(&Observer::default())
+    }
+
+    /// As [`rater_posterior`](Self::rater_posterior), telling an observer of each pass.
+    ///
+    /// # Errors
+    /// As that, or the observer cancels.
+    pub fn rater_posterior_observed(&self, observer: &Observer) -> Result<RaterPosterior, FitError> {
         self.require_shared("the raters' conditional distribution")?;
-        self.with_problem(self.held_spreads(), |problem, quadrature| {
+        self.with_problem(self.held_spreads(), observer, |problem, quadrature| {
             let structure = problem.structure();
             if !problem.has_random_raters() {
                 return Ok(RaterPosterior {
@@ -72,7 +80,9 @@ impl Fit {
         self.require_shared("the expansion in the raters")?;
         // Any positive SD asks for the whole of the raters' block.
         let spreads = Spreads { rater: Some(1.0), ..self.held_spreads() };
-        self.with_problem(spreads, |problem, quadrature| Ok(problem.expand(self.values(), &quadrature)))
+        self.with_problem(spreads, &Observer::default(), |problem, quadrature| {
+            Ok(problem.expand(self.values(), &quadrature))
+        })
     }
 
     /// Refits a shared fit with the raters' SD held, starting from a `nearby` point or from the fit.
@@ -84,34 +94,55 @@ impl Fit {
         rater_sd: f64,
         nearby: Option<&ProfilePoint>,
     ) -> Result<ProfilePoint, FitError> {
+        self.profile_point_observed(rater_sd, nearby, &Observer::default())
+    }
+
+    /// As [`profile_point`](Self::profile_point), telling an observer of each pass.
+    ///
+    /// # Errors
+    /// As that, or the observer cancels.
+    pub fn profile_point_observed(
+        &self,
+        rater_sd: f64,
+        nearby: Option<&ProfilePoint>,
+        observer: &Observer,
+    ) -> Result<ProfilePoint, FitError> {
         self.require_shared("the profile of the raters' SD")?;
-        self.with_problem(Spreads { person: self.model().person_sd, rater: Some(rater_sd) }, |problem, _| {
-            let structure = problem.structure();
-            let optimum = problem.maximise(nearby.map_or(self.values(), |point| &point.values).to_vec())?;
-            let variance_score = optimum.point.as_ref().map_or_else(
-                || super::rater_score(&optimum, &optimum.quadrature),
-                |point| point.slope.variance_score,
-            );
-            let person_sd = optimum.values[structure.person_sd()];
-            let mut solution = optimum.conclude(Exactness::None)?;
-            // The SD comes down by a bounded factor at each step, so it nears zero without reaching it.
-            solution.checks.estimated_person_variance_boundary = person_sd < 1e-4;
-            solution.checks.zero_variance_score =
-                if rater_sd == 0.0 { Stat::new(variance_score) } else { solution.checks.zero_variance_score };
-            let Solution { log_likelihood, checks, values, .. } = solution;
-            Ok(ProfilePoint {
-                rater_sd,
-                log_likelihood,
-                variance_score,
-                person_sd: values[structure.person_sd()],
-                checks,
-                values,
-            })
-        })
+        self.with_problem(
+            Spreads { person: self.model().person_sd, rater: Some(rater_sd) },
+            observer,
+            |problem, _| {
+                let structure = problem.structure();
+                let optimum =
+                    problem.maximise(nearby.map_or(self.values(), |point| &point.values).to_vec())?;
+                let variance_score = optimum.point.as_ref().map_or_else(
+                    || super::rater_score(&optimum, &optimum.quadrature),
+                    |point| point.slope.variance_score,
+                );
+                let person_sd = optimum.values[structure.person_sd()];
+                let mut solution = optimum.conclude(Exactness::None)?;
+                // The SD comes down by a bounded factor at each step, so it nears zero without reaching it.
+                solution.checks.estimated_person_variance_boundary = person_sd < 1e-4;
+                solution.checks.zero_variance_score = if rater_sd == 0.0 {
+                    Stat::new(variance_score)
+                } else {
+                    solution.checks.zero_variance_score
+                };
+                let Solution { log_likelihood, checks, values, .. } = solution;
+                Ok(ProfilePoint {
+                    rater_sd,
+                    log_likelihood,
+                    variance_score,
+                    person_sd: values[structure.person_sd()],
+                    checks,
+                    values,
+                })
+            },
+        )
     }
 
     pub(crate) fn marginal_covariance(&self) -> Option<Covariance> {
-        let rebuilt = self.with_problem(self.held_spreads(), |problem, quadrature| {
+        let rebuilt = self.with_problem(self.held_spreads(), &Observer::default(), |problem, quadrature| {
             let values = self.values().to_vec();
             let point = problem
                 .has_random_raters()
@@ -127,7 +158,7 @@ impl Fit {
                 expansion,
                 point,
                 converged: true,
-                iterations: 0,
+                trace: Vec::new(),
             };
             let curved = optimum.curved(exactness);
             Ok(optimum.into_solution(self.checks().clone(), curved).covariance.ok())
@@ -140,7 +171,7 @@ impl Fit {
         &self,
         directions: impl Iterator<Item = &'a Combination>,
     ) -> Option<Vec<Pull>> {
-        let pulls = self.with_problem(self.held_spreads(), |problem, quadrature| {
+        let pulls = self.with_problem(self.held_spreads(), &Observer::default(), |problem, quadrature| {
             let sums = |curvature, detail| {
                 problem.likelihood.sums(self.values(), &quadrature, Request { curvature, detail })
             };
@@ -172,20 +203,22 @@ impl Fit {
     fn with_problem<T>(
         &self,
         spreads: Spreads,
+        observer: &Observer,
         work: impl FnOnce(Problem, Quadrature) -> Result<T, FitError>,
     ) -> Result<T, FitError> {
-        let setting = Setting::new(self.ratings(), self.model(), self.layout(), self.likelihood())?;
+        let setting = Setting::new(self.ratings(), self.model(), self.layout(), self.likelihood(), observer)?;
         let rule = self.rule().ok_or(FitError::Damaged { problem: "it has no quadrature rule" })?;
         let result = work(
             Problem::new(&setting, self.likelihood(), spreads),
             Quadrature::new(rule, self.likelihood()),
         );
         self.likelihood().free_workspaces();
+        observer.check()?;
         result
     }
 
     fn require_shared(&self, what: &'static str) -> Result<(), FitError> {
-        if self.method() == Method::Shared {
+        if self.spec().random_raters {
             Ok(())
         } else {
             Err(FitError::WrongMethod { what, method: self.method(), methods: "shared" })

@@ -18,11 +18,11 @@ use crate::checks::BOUNDARY_SCORE;
 use crate::fit::Solution;
 use crate::model::LARGEST_SD;
 use crate::start::Start;
-use crate::{FitError, Layout, Method, Model};
+use crate::{FitError, Layout, Model};
 use mfrm_design::Ratings;
 use mfrm_integrate::{Curvature, Detail, Likelihood, Quadrature, Request, Rule};
 use mfrm_linalg::dot;
-use mfrm_table::{Reason, Stat};
+use mfrm_table::{Observer, Reason, Stat};
 use problem::{Optimum, Problem, Setting, Spreads};
 use std::sync::Arc;
 
@@ -39,8 +39,9 @@ pub(crate) fn estimate(
     model: &Model,
     layout: &Layout,
     likelihood: &Likelihood,
+    observer: &Observer,
 ) -> Result<Solution, FitError> {
-    let setting = Setting::new(ratings, model, layout, likelihood)?;
+    let setting = Setting::new(ratings, model, layout, likelihood, observer)?;
     let given = Spreads::given(model);
     let (start, pooled) = (Start::new(layout, ratings), &likelihood.pooled());
     let fit = |likelihood, spreads, start: &Start| {
@@ -73,7 +74,7 @@ pub(crate) fn estimate(
     };
     let (mut rater_scores, mut person_score, mut without_raters, mut without_persons) =
         (None, None, None, None);
-    if model.method == Method::Shared && given.rater.is_none() {
+    if layout.spec().random_raters && given.rater.is_none() {
         let (scores, optimum) = at_zero(
             likelihood,
             Spreads { rater: Some(0.0), ..given },
@@ -101,7 +102,7 @@ pub(crate) fn estimate(
     checks.person_variance_upper_boundary = runaway;
     checks.person_zero_variance_score =
         person_score.map_or(if runaway { Reason::NotReady } else { Reason::Known }.into(), Stat::new);
-    if model.method == Method::Shared {
+    if layout.spec().random_raters {
         [checks.zero_variance_score, checks.higher_order_zero_variance_score] =
             rater_scores.map_or([Reason::Known.into(); 2], |scores| scores.map(Stat::new));
     }

@@ -4,12 +4,14 @@
 //! ignores only how the log-determinant depends on the other parameters, so it stops near the optimum.
 
 use super::problem::{Expansion, Optimum, Problem};
-use crate::FitError;
 use crate::model::LARGEST_SD;
+use crate::{FitError, SearchKind, SearchStage, Stop};
 use mfrm_integrate::Quadrature;
+use mfrm_kernel::newton::{Ascent, climb};
 use mfrm_linalg::{Cholesky, Matrix, Symmetric, add_scaled, dot, largest};
 
 const MOST_STEPS: u32 = 100;
+const MOST_ATTEMPTS: i32 = 40;
 /// The gradient at which a search is finished, well inside the limit that the checks apply.
 pub(super) const SMALL_GRADIENT: f64 = 1e-6;
 /// An estimate that runs away has a vanishing gradient too, but keeps taking steps larger than this.
@@ -33,84 +35,120 @@ struct Step {
     distance: f64,
 }
 
-/// The last accepted point.
-struct Foothold {
+/// The point that a climb has reached.
+struct Climb<'a> {
+    problem: &'a Problem<'a>,
     values: Vec<f64>,
-    merit: f64,
-    step: Step,
-    share: f64,
+    quadrature: Quadrature,
+    expansion: Expansion,
+    passes: u32,
+    /// Why no further step was proposed.
+    stop: Stop,
+}
+
+impl Ascent for Climb<'_> {
+    type Step = Step;
+    type Error = FitError;
+
+    fn propose(&mut self) -> Result<Option<Step>, FitError> {
+        let (problem, structure, mut is_first) = (self.problem, self.problem.structure(), self.passes == 1);
+        while let Some(wider) =
+            self.expansion.reaches_edge.then(|| problem.widened(&self.quadrature)).flatten()
+        {
+            (self.quadrature, is_first) = (wider, true);
+            self.expansion = self.expand(&self.values.clone())?;
+        }
+        if !self.expansion.value.is_finite() {
+            return Err(FitError::NotFinite);
+        }
+        let step = match problem.step(&self.expansion, &self.values) {
+            Ok(step) => step,
+            Err(error) if is_first => return Err(error),
+            Err(_) => return Ok(self.end(Stop::NoStep)),
+        };
+        let (length, is_random) = (largest(&step.coordinates), problem.has_random_raters());
+        if !is_random
+            && length < SMALL_STEP
+            && (largest(&self.expansion.score) < SMALL_GRADIENT || step.distance < 1e-8)
+        {
+            return Ok(self.end(Stop::Converged));
+        }
+        let is_near = if is_random { step.distance < NEAR } else { problem.rough && length < ROUGH_STEP };
+        let has_run_away = self.values[structure.person_sd()] > LARGEST_SD;
+        if !is_near && !has_run_away {
+            return Ok(Some(step));
+        }
+        // The last step needs no pass to confirm it.
+        if !has_run_away {
+            self.values = self.moved(&step, 1.0);
+        }
+        self.quadrature = problem.quadrature(&self.values, Some(self.quadrature.clone()));
+        self.values[structure.rater_sd()] = step.rater_sd;
+        self.expansion.value += if is_near { step.distance.powi(2) / 2.0 } else { 0.0 };
+        Ok(self.end(if is_near { Stop::Near } else { Stop::RanAway }))
+    }
+
+    fn attempt(&mut self, step: &Step, share: f64) -> Result<bool, FitError> {
+        let (problem, values) = (self.problem, self.moved(step, share));
+        if share == 1.0 {
+            self.quadrature = problem.quadrature(&values, Some(self.quadrature.clone()));
+        }
+        // Only the value is needed of the old expansion now, and two would double the memory.
+        (self.expansion.raters, self.expansion.own) = Default::default();
+        let (before, expansion) = (problem.merit(&self.expansion, &self.values), self.expand(&values)?);
+        // The slack allows for a change of grid between the two points.
+        let climbs = problem.merit(&expansion, &values) >= before - 1e-9 * before.abs() - 1e-7;
+        if climbs {
+            (self.values, self.expansion) = (values, expansion);
+            self.values[problem.structure().rater_sd()] = step.rater_sd;
+        }
+        Ok(climbs)
+    }
+}
+
+impl Climb<'_> {
+    fn expand(&mut self, values: &[f64]) -> Result<Expansion, FitError> {
+        self.problem.setting.stage.advance(1)?;
+        self.passes += 1;
+        Ok(self.problem.expand(values, &self.quadrature))
+    }
+
+    fn moved(&self, step: &Step, share: f64) -> Vec<f64> {
+        let (mut values, share) =
+            (self.values.clone(), share * self.problem.longest_share(step, &self.values));
+        add_scaled(&mut values[..step.raters.len()], share, &step.raters);
+        self.problem.basis.advance(&mut values, share, &step.coordinates);
+        values
+    }
+
+    fn end(&mut self, stop: Stop) -> Option<Step> {
+        self.stop = stop;
+        None
+    }
 }
 
 impl<'a> Problem<'a> {
-    pub(super) fn climb(
-        self,
-        mut values: Vec<f64>,
-        mut quadrature: Quadrature,
-    ) -> Result<Optimum<'a>, FitError> {
-        let structure = self.structure();
-        let mut foothold: Option<Foothold> = None;
-        let mut iterations = 0;
-        let (expansion, converged) = loop {
-            iterations += 1;
-            let mut expansion = self.expand(&values, &quadrature);
-            if let Some(last) = foothold.as_mut() {
-                // The slack allows for a change of grid between the two points.
-                let climbed = self.merit(&expansion, &values) >= last.merit - 1e-9 * last.merit.abs() - 1e-7;
-                if !climbed && iterations < MOST_STEPS {
-                    last.share /= 3.0;
-                    values = self.moved(last);
-                    continue;
-                }
-                values[structure.rater_sd()] = last.step.rater_sd;
-            } else if !expansion.value.is_finite() {
-                return Err(FitError::NotFinite);
-            }
-            if iterations >= MOST_STEPS {
-                break (expansion, false);
-            }
-            if let Some(wider) = expansion.reaches_edge.then(|| self.widened(&quadrature)).flatten() {
-                (quadrature, foothold) = (wider, None);
-                continue;
-            }
-            let step = match self.step(&expansion, &values) {
-                Ok(step) => step,
-                Err(error) if foothold.is_none() => return Err(error),
-                Err(_) => break (expansion, false),
-            };
-            let settled = largest(&expansion.score) < SMALL_GRADIENT || step.distance < 1e-8;
-            if !self.has_random_raters() && settled && largest(&step.coordinates) < SMALL_STEP {
-                break (expansion, true);
-            }
-            let near = if self.has_random_raters() {
-                step.distance < NEAR
-            } else {
-                self.rough && largest(&step.coordinates) < ROUGH_STEP
-            };
-            let next = Foothold {
-                merit: self.merit(&expansion, &values),
-                share: self.longest_share(&step, &values),
-                values,
-                step,
-            };
-            let ran_away = next.values[structure.person_sd()] > LARGEST_SD;
-            values = if ran_away { next.values.clone() } else { self.moved(&next) };
-            quadrature = self.quadrature(&values, Some(quadrature));
-            if near || ran_away {
-                values[structure.rater_sd()] = next.step.rater_sd;
-                expansion.value += if near { next.step.distance.powi(2) / 2.0 } else { 0.0 };
-                break (expansion, near);
-            }
-            foothold = Some(next);
-        };
+    pub(super) fn climb(self, values: Vec<f64>, quadrature: Quadrature) -> Result<Optimum<'a>, FitError> {
+        self.setting.stage.advance(1)?;
+        let expansion = self.expand(&values, &quadrature);
+        let mut ascent =
+            Climb { problem: &self, values, quadrature, expansion, passes: 1, stop: Stop::Converged };
+        let stop = Stop::of(climb(&mut ascent, MOST_STEPS, MOST_ATTEMPTS)?.1, ascent.stop);
+        if stop == Stop::NoAscent {
+            ascent.expansion = ascent.expand(&ascent.values.clone())?;
+        }
+        let Climb { values, quadrature, expansion, passes, .. } = ascent;
+        let trace = vec![SearchStage::new(SearchKind::Newton, passes, expansion.value, stop)];
+        let (log_likelihood, converged) = (expansion.value, matches!(stop, Stop::Converged | Stop::Near));
         Ok(Optimum {
             problem: self,
             quadrature,
             values,
-            log_likelihood: expansion.value,
+            log_likelihood,
             expansion,
             point: None,
             converged,
-            iterations,
+            trace,
         })
     }
 
@@ -127,13 +165,6 @@ impl<'a> Problem<'a> {
         }
         let effects = self.effects(values);
         expansion.value - dot(&effects, &effects) / (2.0 * values[self.structure().rater_sd()].powi(2))
-    }
-
-    fn moved(&self, from: &Foothold) -> Vec<f64> {
-        let mut values = from.values.clone();
-        add_scaled(&mut values[..from.step.raters.len()], from.share, &from.step.raters);
-        self.basis.advance(&mut values, from.share, &from.step.coordinates);
-        values
     }
 
     /// The share of a step that moves no effect too far, and the SD of ability by a bounded factor.

@@ -2,10 +2,11 @@
 
 use super::search::Point;
 use crate::basis::Basis;
-use crate::{FitError, Layout, Method, Model};
+use crate::{FitError, Layout, Model, SearchStage};
 use mfrm_design::Ratings;
 use mfrm_integrate::{Curvature, Detail, Grid, Laplace, Likelihood, Quadrature, Request, Rule, Structure};
 use mfrm_linalg::{Cholesky, Matrix, Singular, Symmetric};
+use mfrm_table::{Observer, Stage};
 
 /// A posterior further out than this many population SDs means that the search has gone astray.
 const LONGEST_REACH: f64 = 200.0;
@@ -17,6 +18,8 @@ pub(super) struct Setting<'a> {
     pub(super) basis: Basis,
     gauss_hermite: Option<usize>,
     pub(super) known: Vec<usize>,
+    /// Hears of each pass.
+    pub(super) stage: Stage,
 }
 
 /// The SDs that are held at a value.
@@ -47,7 +50,7 @@ pub(super) struct Optimum<'a> {
     /// With random raters, their mode and the gradient there.
     pub(super) point: Option<Point>,
     pub(super) converged: bool,
-    pub(super) iterations: u32,
+    pub(super) trace: Vec<SearchStage>,
 }
 
 /// The log-likelihood given the raters, to second order in the raters and the free coordinates.
@@ -91,13 +94,21 @@ impl<'a> Setting<'a> {
         model: &Model,
         layout: &'a Layout,
         likelihood: &Likelihood,
+        observer: &Observer,
     ) -> Result<Self, FitError> {
-        let known = if model.method == Method::Shared { layout.anchored_raters() } else { Vec::new() };
+        let known = if layout.spec().random_raters { layout.anchored_raters() } else { Vec::new() };
         let mut basis = layout.basis()?;
-        if model.method == Method::Fixed && likelihood.pattern().is_some() {
+        if !layout.spec().random_raters && likelihood.pattern().is_some() {
             basis = basis.into_sparse(layout.structure(), layout.origin());
         }
-        Ok(Self { ratings, layout, basis, gauss_hermite: model.gauss_hermite, known })
+        Ok(Self {
+            ratings,
+            layout,
+            basis,
+            gauss_hermite: model.gauss_hermite,
+            known,
+            stage: observer.stage("fit", None),
+        })
     }
 }
 
@@ -148,11 +159,16 @@ impl<'a> Problem<'a> {
     }
 
     pub(super) fn has_random_raters(&self) -> bool {
-        self.setting.layout.method() == Method::Shared && self.spreads.rater != Some(0.0)
+        self.setting.layout.spec().random_raters && self.spreads.rater != Some(0.0)
     }
 
     pub(super) fn laplace<'b>(&'b self, quadrature: &'b Quadrature) -> Laplace<'b> {
-        Laplace { likelihood: self.likelihood, quadrature, known: &self.setting.known }
+        Laplace {
+            likelihood: self.likelihood,
+            quadrature,
+            known: &self.setting.known,
+            stage: Some(&self.setting.stage),
+        }
     }
 
     /// The nodes for these values. The `current` ones stay while they suit, so that a search can settle.
@@ -186,7 +202,7 @@ impl<'a> Problem<'a> {
     }
 
     pub(super) fn expand(&self, values: &[f64], quadrature: &Quadrature) -> Expansion {
-        let shared = self.setting.layout.method() == Method::Shared;
+        let shared = self.setting.layout.spec().random_raters;
         let curvature =
             if shared && !self.has_random_raters() { Curvature::Diagonal } else { Curvature::Full };
         let sums = self.laplace(quadrature).sums(values, Request { curvature, detail: Detail::Information });

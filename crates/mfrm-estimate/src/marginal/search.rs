@@ -1,9 +1,9 @@
 //! L-BFGS on the Laplace likelihood, in coordinates whitened by an approximate information.
 
 use super::problem::{Expansion, Optimum, Problem};
-use crate::FitError;
 use crate::model::LARGEST_SD;
-use argmin::core::{CostFunction, Error, Executor, Gradient};
+use crate::{FitError, SearchKind, SearchStage, Stop};
+use argmin::core::{CostFunction, Error, Executor, Gradient, State, TerminationReason};
 use argmin::solver::linesearch::MoreThuenteLineSearch;
 use argmin::solver::quasinewton::LBFGS;
 use mfrm_integrate::{Exactness, Grid, Information, Linearisation, Mode, Quadrature, Slope};
@@ -136,7 +136,8 @@ impl Optimum<'_> {
         let start = problem.evaluate(self.values.clone(), quadrature, None).ok_or(FitError::NotFinite)?;
         let Information { matrix, sensitivity } =
             problem.information(&start, &self.expansion, quadrature, Exactness::None);
-        let mut point = match problem.positive(&matrix, &start.score, &start.mode.values) {
+        let (mut point, evaluations, stop) = match problem.positive(&matrix, &start.score, &start.mode.values)
+        {
             Ok((whitener, _)) if !self.has_run_away() && problem.basis.size() > 0 => {
                 let trail =
                     Trail { best: start, best_at: vec![0.0; matrix.size()], worse: None, evaluations: 0 };
@@ -148,13 +149,13 @@ impl Optimum<'_> {
                     sensitivity,
                     trail: RefCell::new(trail),
                 };
-                objective.minimise();
+                let stop = objective.minimise();
                 let trail = objective.trail.into_inner();
-                self.iterations += trail.evaluations;
-                trail.best
+                (trail.best, trail.evaluations, stop)
             }
-            _ => start,
+            _ => (start, 0, if self.has_run_away() { Stop::RanAway } else { Stop::NoStep }),
         };
+        self.trace.push(SearchStage::new(SearchKind::Lbfgs, evaluations, point.mode.log_likelihood, stop));
         // The likelihood is even in both SDs, so the search takes them unsigned.
         if problem.free_spreads().any(|(_, parameter)| point.mode.values[parameter] < 0.0) {
             let mut values = point.mode.values.clone();
@@ -191,8 +192,8 @@ struct Trail {
 }
 
 impl Objective<'_> {
-    /// The trail keeps the best point whatever argmin makes of it, and the caller judges convergence.
-    fn minimise(&self) {
+    /// Says why argmin stopped. Its best point is the trail's, which has the matrices too.
+    fn minimise(&self) -> Stop {
         let (origin, tolerance) = {
             let trail = self.trail.borrow();
             (trail.best_at.clone(), tolerance(trail.best.mode.log_likelihood))
@@ -201,9 +202,15 @@ impl Objective<'_> {
             .with_tolerance_grad(tolerance)
             .and_then(|solver| solver.with_tolerance_cost(0.0));
         let solver = solver.expect("the tolerances are not negative");
-        _ = Executor::new(self, solver)
-            .configure(|state| state.param(origin).max_iters(MOST_EVALUATIONS.into()))
-            .run();
+        // Another crate's features can give argmin a Ctrl-C handler, which would take over the whole process's.
+        let executor = Executor::new(self, solver).ctrlc(false);
+        let result = executor.configure(|state| state.param(origin).max_iters(MOST_EVALUATIONS.into())).run();
+        match result.as_ref().ok().and_then(|result| result.state.get_termination_reason()) {
+            Some(TerminationReason::SolverConverged) => Stop::Converged,
+            Some(TerminationReason::MaxItersReached) => Stop::Limit,
+            _ if self.trail.borrow().evaluations > MOST_EVALUATIONS => Stop::Limit,
+            _ => Stop::NoAscent,
+        }
     }
 
     fn at(&self, position: &[f64]) -> Result<(f64, Vec<f64>), Error> {

@@ -36,7 +36,7 @@ proptest! {
     #[test]
     fn the_laplace_gradient_and_information_are_exact(design in designs(), anchored in any::<bool>()) {
         let (likelihood, quadrature) = design.compiled();
-        let laplace = Laplace { likelihood: &likelihood, quadrature: &quadrature, known: if anchored { &[1] } else { &[] } };
+        let laplace = Laplace { likelihood: &likelihood, quadrature: &quadrature, known: if anchored { &[1] } else { &[] }, stage: None };
         let at = |values: Vec<f64>| laplace.mode(values, None).map(|mode| (laplace.slope(&mode), mode)).unwrap();
         let (slope, mode) = at(design.values.clone());
 

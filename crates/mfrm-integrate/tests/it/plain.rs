@@ -31,7 +31,7 @@ proptest! {
     #[test]
     fn laplace_is_the_textbook_formula_at_a_true_mode(design in designs()) {
         let (likelihood, quadrature) = design.compiled();
-        let mode = Laplace { likelihood: &likelihood, quadrature: &quadrature, known: &[] }.mode(design.values.clone(), None).unwrap();
+        let mode = Laplace { likelihood: &likelihood, quadrature: &quadrature, known: &[], stage: None }.mode(design.values.clone(), None).unwrap();
         let variance = design.values[PARAMETERS - 1].powi(2);
         let joint = |values: &[f64]| design.by_definition(values) - values[..RATERS].iter().map(|u| u * u).sum::<f64>() / (2.0 * variance);
         let h = 1e-3;

@@ -4,7 +4,7 @@
 //! others were asked for. Between nodes the curve is the quintic that matches two derivatives at both.
 
 use super::expected::{Jet, Mix, Probe};
-use crate::locate::falling_root;
+use mfrm_kernel::root::falling_root;
 use std::sync::OnceLock;
 
 /// Abilities further from zero than this are rare, and are evaluated cell by cell.

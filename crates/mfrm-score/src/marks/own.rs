@@ -9,7 +9,7 @@
 use super::curve::end_reached;
 use super::expected::{Jet, Mix, Probe};
 use super::session::Weighted;
-use crate::locate::falling_root;
+use mfrm_kernel::root::falling_root;
 
 /// Newton's method leaves about the square of a last step of this size.
 const TOLERANCE: f64 = 1e-6;

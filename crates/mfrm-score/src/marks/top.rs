@@ -4,8 +4,8 @@
 //! fewer than `places` others are above `x`, and that chance is summed over bins of `x`.
 
 use super::ranks::{Belief, Entry, TIE};
-use crate::locate::falling_root;
 use mfrm_kernel::distributions::normal_cdf;
+use mfrm_kernel::root::falling_root;
 
 const BINS: usize = 200;
 /// Up to this many persons times places, the number above is counted exactly. Past it, it is nearly normal.

@@ -5,10 +5,10 @@ use super::{LEAST_SD, reset};
 use crate::Item;
 use crate::calibration::{Calibration, Population};
 use crate::groups::Group;
-use crate::locate::falling_root;
 use mfrm_design::limits::CATEGORIES;
 use mfrm_kernel::Steps;
 use mfrm_kernel::lanes::Vector;
+use mfrm_kernel::root::falling_root;
 
 /// A person's ratings. Each uncertain rater has a block, and one last block holds all the known ones.
 pub(super) struct Blocks<'a, V> {

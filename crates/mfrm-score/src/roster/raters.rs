@@ -56,7 +56,12 @@ impl Panel {
         let likelihood = Likelihood::new(Arc::new(structure), persons);
         while grid.reach < LONGEST_REACH {
             let quadrature = Quadrature::new(Rule::Grid(grid), &likelihood);
-            let laplace = Laplace { likelihood: &likelihood, quadrature: &quadrature, known: &self.anchored };
+            let laplace = Laplace {
+                likelihood: &likelihood,
+                quadrature: &quadrature,
+                known: &self.anchored,
+                stage: None,
+            };
             let mode = laplace.mode(values, None).ok_or(FitError::NotFinite)?;
             if !mode.reaches_edge {
                 let mut slope = laplace.slope(&mode);

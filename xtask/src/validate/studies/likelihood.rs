@@ -92,7 +92,7 @@ impl Comparison {
 fn laplace(fit: &Fit, values: &[f64]) -> anyhow::Result<f64> {
     let quadrature =
         Quadrature::new(fit.rule().map(Rule::finer).context("the fit has no quadrature")?, fit.likelihood());
-    let mode = Laplace { likelihood: fit.likelihood(), quadrature: &quadrature, known: &[] }
+    let mode = Laplace { likelihood: fit.likelihood(), quadrature: &quadrature, known: &[], stage: None }
         .mode(values.to_vec(), None);
     Ok(mode.context("the Laplace likelihood is not finite")?.log_likelihood)
 }

@@ -52,6 +52,7 @@ pub(super) fn estimate(
     };
     Ok(Solution {
         errors,
+        trace: vec![optimum.stage],
         ..Solution::new(optimum.values, optimum.log_likelihood, optimum.checks, covariance)
     })
 }

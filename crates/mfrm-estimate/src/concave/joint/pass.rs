@@ -4,10 +4,11 @@ use super::batches::{Batch, EMPTY, Row};
 use crate::CellCurves;
 use crate::concave::outer::OuterProducts;
 use crate::concave::responses::{CellTable, effects};
-use crate::curves::{AbilitySearch, MOST_ABILITY_STEPS};
+use crate::curves::{MOST_ABILITY_STEPS, step_ability};
 use mfrm_integrate::Structure;
 use mfrm_kernel::Moments;
 use mfrm_kernel::lanes::{Task, Vector, WIDTH};
+use mfrm_kernel::root::Search;
 use mfrm_linalg::{Symmetric, largest};
 
 pub(super) struct Pass<'a> {
@@ -134,7 +135,7 @@ impl<V: Vector<Scalar = f64>> Work<'_, V> {
 
     #[inline(always)]
     fn solve(&mut self, batch: &mut Batch) {
-        let mut searches = [AbilitySearch::default(); WIDTH];
+        let mut searches = [Search::default(); WIDTH];
         for _ in 0..MOST_ABILITY_STEPS {
             let (at, mut residual, mut variance) =
                 (self.abilities(batch), self.zero.load(&batch.totals), self.zero);
@@ -145,7 +146,8 @@ impl<V: Vector<Scalar = f64>> Work<'_, V> {
             }
             let mut settled = true;
             for lane in 0..batch.lanes {
-                settled &= searches[lane].advance(
+                settled &= step_ability(
+                    &mut searches[lane],
                     &mut batch.abilities[lane],
                     residual.lane(lane),
                     variance.lane(lane),

@@ -21,6 +21,7 @@ use pairs::Pairs;
 pub(super) fn estimate(problem: &Problem, start: Vec<f64>, effort: Effort) -> Result<Solution, FitError> {
     let responses = Responses::new(problem.layout, problem.ratings);
     let mut pairs = Pairs::count(problem.layout.structure(), &responses)?;
+    problem.observer.check()?;
     let mut optimum = problem.maximise(&mut pairs, start)?;
     let per_person = pairs.into_per_person();
     let covariance = match effort {
@@ -31,7 +32,11 @@ pub(super) fn estimate(problem: &Problem, start: Vec<f64>, effort: Effort) -> Re
     };
     optimum.checks.model_based_persons = covariance.as_ref().map_or(0, |found| found.1 as u32);
     let covariance = covariance.map(|found| found.0);
-    Ok(Solution::new(optimum.values, optimum.log_likelihood, optimum.checks, covariance))
+    let trace = vec![optimum.stage];
+    Ok(Solution {
+        trace,
+        ..Solution::new(optimum.values, optimum.log_likelihood, optimum.checks, covariance)
+    })
 }
 
 pub(super) fn covariance(problem: &Problem, values: &[f64]) -> Result<Covariance, Reason> {
