@@ -4,7 +4,7 @@ use crate::text::fold;
 use crate::{DataError, Scale, limits};
 use serde::{Deserialize, Serialize};
 
-/// What the input's columns mean, and the rules for its scores: the program's DATA options.
+/// What the input's columns mean, and the rules for its scores.
 ///
 /// The default is long form, with the columns `person`, `rater` and `score`. Names match whatever their
 /// case or padding. Ratings built in memory are always in long form, and ignore `wide`, `markers` and `sheet`.
@@ -21,35 +21,56 @@ use serde::{Deserialize, Serialize};
 /// # Ok::<(), mfrm_design::DataError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "clap", command(next_help_heading = "Data", about = None, long_about = None))]
 #[non_exhaustive]
 #[must_use]
 pub struct Columns {
-    /// The column of persons.
+    /// The column of persons; names match whatever their case or padding.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", default_value_t = Self::default().person))]
     pub person: String,
     /// The column of raters.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", default_value_t = Self::default().rater))]
     pub rater: String,
     /// The column of scores.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN", default_value_t = Self::default().score))]
     pub score: String,
-    /// The fixed facets. A column is never a facet just for being present.
+    /// Columns of fixed facets, such as task or criterion. A column is never a facet just for being present.
+    #[serde(alias = "facet")]
+    #[cfg_attr(feature = "clap", arg(long = "facet", value_name = "A,B", value_delimiter = ','))]
     pub facets: Vec<String>,
-    /// Attributes of persons, for group means, DIF and bias.
+    /// Columns of person attributes, for group means, DIF and bias.
+    #[serde(alias = "factor")]
+    #[cfg_attr(feature = "clap", arg(long = "factor", value_name = "A,B", value_delimiter = ','))]
     pub factors: Vec<String>,
-    /// Columns that are carried through to the persons' results, such as a name. They may have another role too.
-    #[serde(default)]
+    /// Columns to carry through to the persons' results, such as a name or a class. They may have another role too.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", value_delimiter = ','))]
     pub keep: Vec<String>,
-    /// The ordered categories. By default they are read from the scores.
+    /// The ordered categories, like 0..4, 1..6:0.5 or poor,fair,good. By default they are read from the scores.
+    #[cfg_attr(feature = "clap", arg(long, allow_hyphen_values = true))]
     pub scale: Option<Scale>,
-    /// What marks a missing score, besides an empty cell, `NA`, `N/A` and `.`.
+    /// What marks a missing score, besides an empty cell, NA, N/A and a full stop.
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)
+    )]
     pub missing_codes: Vec<String>,
     /// What to do with an assigned rating that has no score.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "RULE", value_enum, default_value_t))]
     pub missing: Missing,
-    /// What to do with ratings that agree in person, rater and every facet.
+    /// What to do with rows that agree in person, rater and every facet.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "RULE", value_enum, default_value_t))]
     pub repeats: Repeats,
-    /// Columns of scores whose headers are levels.
+    /// Columns of scores whose headers are the levels of NAME: a facet, the rater or the person.
+    /// FIRST..LAST is a range of columns.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME=COL,COL"))]
     pub wide: Option<Wide>,
-    /// Columns that each hold a rater, followed by that rater's scores.
+    /// Columns that each hold a rater, followed by that rater's scores; a wide NAME alone names their facet.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", value_delimiter = ','))]
     pub markers: Vec<String>,
     /// The sheet of a workbook. By default it is the first.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME"))]
     pub sheet: Option<String>,
 }
 
@@ -66,6 +87,7 @@ pub struct Wide {
 /// What to do with an assigned rating that has no score.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Missing {
     /// Refuse the input, naming the lines.
     #[default]
@@ -77,6 +99,7 @@ pub enum Missing {
 /// What to do with scored ratings that agree in person, rater and every facet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Repeats {
     /// Refuse the input, naming the lines.
     #[default]
@@ -87,6 +110,18 @@ pub enum Repeats {
     First,
     /// Keep the last.
     Last,
+}
+
+impl From<&str> for Wide {
+    /// From `NAME=COL,COL`, or a name alone.
+    fn from(text: &str) -> Self {
+        match text.split_once('=') {
+            Some((name, listed)) => {
+                Self { name: name.into(), columns: listed.split(',').map(Into::into).collect() }
+            }
+            None => Self { name: text.into(), columns: Vec::new() },
+        }
+    }
 }
 
 impl Default for Columns {
@@ -107,8 +142,8 @@ impl Columns {
             keep: Vec::new(),
             scale: None,
             missing_codes: Vec::new(),
-            missing: Missing::Fail,
-            repeats: Repeats::Fail,
+            missing: Missing::default(),
+            repeats: Repeats::default(),
             wide: None,
             markers: Vec::new(),
             sheet: None,

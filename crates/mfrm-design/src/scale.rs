@@ -26,12 +26,10 @@ pub struct Scale {
 }
 
 #[derive(Deserialize)]
-struct Unchecked {
-    lowest: f64,
-    spacing: f64,
-    categories: usize,
-    words: Option<Vec<Label>>,
-    declared: bool,
+#[serde(untagged, expecting = "a scale, written like 0..4, 1..6:0.5 or poor,fair,good")]
+enum Unchecked {
+    Written(String),
+    Saved { lowest: f64, spacing: f64, categories: usize, words: Option<Vec<Label>>, declared: bool },
 }
 
 impl Scale {
@@ -187,10 +185,13 @@ impl fmt::Display for Scale {
 impl TryFrom<Unchecked> for Scale {
     type Error = DataError;
 
-    fn try_from(
-        Unchecked { lowest, spacing, categories, words, declared }: Unchecked,
-    ) -> Result<Self, DataError> {
-        let scale = Self { lowest, spacing, categories, words, declared };
+    fn try_from(unchecked: Unchecked) -> Result<Self, DataError> {
+        let scale = match unchecked {
+            Unchecked::Written(text) => text.parse()?,
+            Unchecked::Saved { lowest, spacing, categories, words, declared } => {
+                Self { lowest, spacing, categories, words, declared }
+            }
+        };
         if scale.is_sound() { Ok(scale) } else { Err(DataError::Inconsistent { problem: UNSOUND }) }
     }
 }

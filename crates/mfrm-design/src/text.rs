@@ -59,6 +59,13 @@ pub fn parse_number(text: &str) -> Option<f64> {
     number.ok().filter(|number| number.is_finite())
 }
 
+/// What stands before the first comma, and what after it. Only the ratings can tell whether that is the comma
+/// between two labels, so this parser refuses nothing.
+#[cfg(feature = "clap")]
+pub fn halves<Half: for<'a> From<&'a str>>(text: &str) -> Result<[Half; 2], std::convert::Infallible> {
+    Ok(<[&str; 2]>::from(text.split_once(',').unwrap_or((text, ""))).map(Half::from))
+}
+
 /// Orders labels as people do: R2 before R10. Only identical labels are equal.
 pub fn natural_order(first: &str, second: &str) -> Ordering {
     let (mut a, mut b) = (first.as_bytes(), second.as_bytes());

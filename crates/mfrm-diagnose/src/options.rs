@@ -3,34 +3,47 @@
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 
-/// What [`Diagnosis::new`](crate::Diagnosis::new) works out. The default is every rating, by every facet.
+/// What [`Diagnosis::new`](crate::Diagnosis::new) works out. The default is every rating, by every facet,
+/// with residuals unexpected from 3.
 ///
 /// Choosing persons or rows chooses what is reported. Every rating still informs the expectations.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "clap", command(about = None, long_about = None))]
 #[non_exhaustive]
 #[must_use]
 pub struct DiagnoseOptions {
-    /// The labels of the persons to report on. None means all.
+    /// Report on these persons' ratings only; all ratings still inform the expectations and the flags.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", value_delimiter = ','))]
     pub persons: Vec<String>,
-    /// The ratings to report on, by their number in the input. None means all.
+    /// Report on these ratings only, numbered from 1 as in the residuals table.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "1,5-9", value_delimiter = ',', value_parser = rows))]
     pub rows: Vec<RangeInclusive<u32>>,
-    /// The facets, factors or persons' column that the `fit` table covers. None means facets and persons.
+    /// The facets, factors or persons' column that the fit table covers. By default, every facet and the persons.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FACET", value_delimiter = ','))]
     pub by: Vec<String>,
-    /// The size of standardised residual from which a rating is unexpected. The default is 3.
+    /// The size of standardised residual from which a rating is unexpected.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "Z", allow_negative_numbers = true))]
+    #[cfg_attr(feature = "clap", arg(default_value_t = Self::default().unexpected))]
     pub unexpected: f64,
     /// The tables wanted besides the usual ones.
+    #[cfg_attr(feature = "clap", arg(skip))]
     pub extras: Vec<Extra>,
-    /// What residual correlations are taken between. The default is cells.
+    /// What q3 and the components correlate.
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t, ignore_case = true))]
     pub pool: Pool,
-    /// The facet that is the item. The default is the partial credit facet, or the only one besides the rater.
+    /// The item facet, for pooling by item. By default, the partial credit facet or the only one besides the rater.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FACET"))]
     pub item: Option<String>,
-    /// A facet and some of its levels, to set against the rest in the test of dimensionality.
-    /// The default is the split that the first residual component makes.
+    /// Test dimensionality with these levels of a facet against the rest. By default the first component splits them.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FACET=A,B", value_parser = split))]
     pub split: Option<(String, Vec<String>)>,
 }
 
 /// A table that is made on request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Extra {
     /// `residuals`: every chosen rating.
@@ -58,6 +71,7 @@ pub enum Extra {
 /// What residuals are pooled into before they are correlated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Pool {
     /// A rater with one level of every other facet.
     #[default]
@@ -162,7 +176,7 @@ impl Extra {
 }
 
 impl Pool {
-    /// The word that `--pool` takes.
+    /// The word for it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Cell => "cell",
@@ -170,4 +184,20 @@ impl Pool {
             Self::Rater => "rater",
         }
     }
+}
+
+#[cfg(feature = "clap")]
+fn rows(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    match (first.trim().parse(), last.trim().parse()) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        _ => Err("write row numbers or rising ranges, as in 1,5-9"),
+    }
+}
+
+#[cfg(feature = "clap")]
+fn split(text: &str) -> Result<(String, Vec<String>), &'static str> {
+    let (facet, levels) =
+        text.split_once('=').ok_or("write a facet and some of its levels, as in criterion=Content,Style")?;
+    Ok((facet.into(), levels.split(',').map(Into::into).collect()))
 }

@@ -13,6 +13,7 @@ pub(crate) const LARGEST_SD: f64 = 30.0;
 /// How persons and raters are treated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Method {
     /// Persons and raters are both drawn from normal populations.
     #[default]
@@ -39,34 +40,54 @@ pub enum Method {
 /// | [`allow_disconnected`](Self::allow_disconnected) | off | | shared, fixed |
 /// | [`uncentred`](Self::uncentred) | the persons | a facet | joint |
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "clap", command(next_help_heading = "Model", about = None, long_about = None))]
 #[non_exhaustive]
 pub struct Model {
-    /// The estimator.
+    /// How persons and raters are treated.
+    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
     pub method: Method,
-    /// The facet whose levels each have their own steps.
+    /// Give each level of this facet its own steps. By default there is one rating scale.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FACET"))]
     pub partial_credit: Option<String>,
-    /// The two facets that interact.
+    /// Estimate an effect for each pair of levels of two facets.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A:B", value_parser = two_facets))]
     pub interaction: Option<[String; 2]>,
     /// The levels and steps that are held at known values.
+    #[cfg_attr(feature = "clap", arg(skip))]
     pub anchors: Anchors,
-    /// The known SD of the raters.
+    /// The known SD of the raters; 0 is allowed. By default it is estimated.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "X", allow_negative_numbers = true))]
     pub rater_sd: Option<f64>,
-    /// The known SD of ability.
+    /// The known SD of ability. By default it is estimated.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "X", allow_negative_numbers = true))]
     pub person_sd: Option<f64>,
-    /// The limit of the search for the variance of ability.
+    /// Limit the search for the variance of ability.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "X", allow_negative_numbers = true))]
     pub person_variance_max: Option<f64>,
-    /// The number of points of a fixed Gauss-Hermite rule.
+    /// Integrate with a fixed rule of N points, checked at 2N+1. By default there is an automatic grid.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub gauss_hermite: Option<usize>,
-    /// Whether unlinked subsets are joined by assuming one population of ability.
+    /// Link subsets that share no person by assuming one population of ability.
+    #[cfg_attr(feature = "clap", arg(long))]
     pub allow_disconnected: bool,
-    /// The one facet of a joint fit that does not sum to zero.
+    /// In a joint fit, the one facet that does not sum to zero. By default it is the persons.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FACET", alias = "uncentered"))]
     pub uncentred: Option<String>,
     #[serde(skip)]
+    #[cfg_attr(feature = "clap", arg(skip))]
     pub(crate) dense: bool,
 }
 
+#[cfg(feature = "clap")]
+fn two_facets(text: &str) -> Result<[String; 2], &'static str> {
+    let (first, second) = text.split_once(':').ok_or("write two facets, as in item:rater")?;
+    Ok([first.into(), second.into()])
+}
+
 impl Method {
-    /// The name that `--method` takes.
+    /// The word for it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Shared => "shared",

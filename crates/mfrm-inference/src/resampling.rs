@@ -2,6 +2,7 @@
 
 use crate::InferenceError;
 use mfrm_estimate::Fit;
+use serde::{Deserialize, Serialize};
 
 /// A 5% test needs 19 replicates to reject anything.
 const LEAST_REPLICATES: usize = 19;
@@ -10,13 +11,19 @@ const MOST_REPLICATES: usize = 99_999;
 const MOST_DRAWS: usize = 20_000_000;
 
 /// How rater flags and tests of residuals simulate. The same seed gives the same result at any thread count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The default seed is 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "clap", command(about = None, long_about = None))]
 #[non_exhaustive]
 #[must_use]
 pub struct Resampling {
-    /// The seed. The default is 1.
+    /// The seed of the simulations behind the flags and p-values.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value_t = Self::default().seed))]
     pub seed: u64,
     /// The number of simulated data sets, from 19 to 99,999. By default it suits the size of the data.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub replicates: Option<usize>,
 }
 

@@ -11,11 +11,11 @@ pub enum RenderError {
     NoFit,
     #[error("the figure {figure} has no view {view}; it has {views}")]
     NoSuchView { figure: &'static str, view: &'static str, views: String },
-    #[error("{option} does not apply to the figure {figure}")]
+    #[error("`{option}` does not apply to the figure {figure}")]
     OptionForOtherFigure { option: &'static str, figure: &'static str },
     #[error("--category applies only with --metric probability")]
     CategoryWithoutProbability,
-    #[error("{option} is {value}, and must be {range}")]
+    #[error("`{option}` is {value}, and must be {range}")]
     OptionOutOfRange { option: &'static str, value: f64, range: &'static str },
     #[error("this figure has no {kind} {name}; it has {known}")]
     NoSuchLabel { kind: &'static str, name: String, known: String },

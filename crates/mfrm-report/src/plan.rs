@@ -1,18 +1,19 @@
 //! The whole analysis, from ratings to results.
 
 use crate::{Analysis, Comparison, PlanError, Results, Saved, Skipped};
-use mfrm_design::{Disguise, Ratings};
+use mfrm_design::{Disguise, FacetId, Ratings};
 use mfrm_diagnose::{DiagnoseOptions, Extra, Pool};
-use mfrm_estimate::{Fit, Method, Model};
+use mfrm_estimate::{Fit, FitError, Method, Model};
 use mfrm_inference::{Bootstrap, Diagnostics, Dif, DifOptions, Profile, Resampling};
-use mfrm_score::Scoring;
-use mfrm_table::Level;
+use mfrm_score::{Rules, Scoring};
+use mfrm_table::{Cancelled, Level, Observer};
+use serde::{Deserialize, Serialize};
 use std::error::Error;
 use std::fmt::Display;
 
 /// Residuals are correlated between this many items, or else raters.
 const CORRELATED: std::ops::RangeInclusive<usize> = 3..=100;
-/// Past this many persons, their comparison would be a third of the archive, and is left to `mfrm compare`.
+/// Past this many persons, their comparison would be a third of the archive, and is left to a comparison of its own.
 const MOST_COMPARED: usize = 20_000;
 
 /// What a whole analysis includes. Start from a model, add what is wanted, then [`run`](Self::run) it.
@@ -28,24 +29,58 @@ const MOST_COMPARED: usize = 20_000;
 /// assert_eq!(tables.get("persons").map(|persons| persons.len()), Some(180));
 /// # Ok::<(), mfrm_report::PlanError>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "clap", command(next_help_heading = "Analysis", about = None, long_about = None))]
 #[must_use]
 pub struct Plan {
-    model: Model,
-    level: Level,
-    scoring: Scoring,
-    anonymize: bool,
-    bootstrap: Option<usize>,
-    dif: Vec<String>,
+    /// Test for differential item functioning by these columns of person attributes.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", value_delimiter = ','))]
+    pub dif: Vec<String>,
+    /// The item facet, for DIF and correlations of residuals. By default, the partial credit facet or the largest.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FACET"))]
     item: Option<String>,
-    resampling: Resampling,
+    /// Add bootstrap intervals for the raters of a shared fit.
+    #[cfg_attr(feature = "clap", arg(long))]
+    bootstrap: bool,
+    /// The number of the bootstrap's refits.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", requires = "bootstrap"))]
+    #[cfg_attr(feature = "clap", arg(default_value_t = Self::default().replicates))]
+    replicates: usize,
+    /// The seed of the bootstrap and of the rater flags.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value_t = Self::default().seed))]
+    seed: u64,
+    /// Replace the identifiers of persons by random numbers in every file, the saved results included.
+    #[cfg_attr(feature = "clap", arg(long, alias = "anonymise"))]
+    anonymize: bool,
+    /// The rules for marks.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    pub rules: Rules,
+    /// The model.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    pub model: Model,
+    #[cfg_attr(feature = "clap", command(flatten))]
+    level: Level,
+    /// Whom to score. The rules and the level above replace its own.
+    #[serde(skip)]
+    #[cfg_attr(feature = "clap", arg(skip))]
+    scoring: Scoring,
 }
 
 /// The parts so far.
 struct Run<'a> {
     saved: Vec<Saved>,
     skipped: Vec<(String, String)>,
-    progress: &'a (dyn Fn(&str) + Sync),
+    observer: &'a Observer,
+}
+
+impl Default for Plan {
+    fn default() -> Self {
+        let (dif, item, bootstrap, anonymize, rules, model, level, scoring) = Default::default();
+        let (replicates, seed) = (Bootstrap::DEFAULT_REPLICATES, Resampling::default().seed);
+        Self { dif, item, bootstrap, replicates, seed, anonymize, rules, model, level, scoring }
+    }
 }
 
 impl Plan {
@@ -60,13 +95,14 @@ impl Plan {
     }
 
     /// Sets each fair average against these cut scores, which are in the file's units.
-    pub fn cuts(self, cuts: impl IntoIterator<Item = f64>) -> Self {
-        Self { scoring: self.scoring.cuts(cuts), ..self }
+    pub fn cuts(mut self, cuts: impl IntoIterator<Item = f64>) -> Self {
+        self.rules.cuts = cuts.into_iter().collect();
+        self
     }
 
     /// Sets all the options for scoring, the cuts among them. The level stays the plan's.
     pub fn scoring(self, scoring: Scoring) -> Self {
-        Self { scoring, ..self }
+        Self { rules: scoring.rules.clone(), scoring, ..self }
     }
 
     /// Disguises the ratings before anything is computed. Their order is then random, so what is simulated
@@ -77,7 +113,7 @@ impl Plan {
 
     /// Adds bootstrap intervals for the raters, from this many refits.
     pub fn bootstrap(self, replicates: usize) -> Self {
-        Self { bootstrap: Some(replicates), ..self }
+        Self { bootstrap: true, replicates, ..self }
     }
 
     /// Adds a test of DIF by this factor, and by any others so named.
@@ -93,9 +129,8 @@ impl Plan {
     }
 
     /// The seed of the bootstrap and of the rater flags. The default is 1.
-    pub fn seed(mut self, seed: u64) -> Self {
-        self.resampling.seed = seed;
-        self
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
     }
 
     /// Runs the analysis. A part that cannot be computed is recorded with its reason, and the rest goes on.
@@ -103,65 +138,69 @@ impl Plan {
     /// # Errors
     /// The options for scoring do not suit the ratings, which is found before any work, or the model cannot be fitted.
     pub fn run(&self, ratings: &Ratings) -> Result<Results, PlanError> {
-        self.run_with_progress(ratings, &|_| {})
+        self.run_observed(ratings, &Observer::default())
     }
 
-    /// As [`run`](Self::run), calling `progress` with the name of each part as it starts, and at each refit.
+    /// As [`run`](Self::run), telling an observer of each part.
     ///
     /// # Errors
-    /// As [`run`](Self::run).
-    pub fn run_with_progress(
-        &self,
-        ratings: &Ratings,
-        progress: &(dyn Fn(&str) + Sync),
-    ) -> Result<Results, PlanError> {
-        self.scoring.check(ratings, &self.model)?;
+    /// As [`run`](Self::run), or the observer cancels.
+    pub fn run_observed(&self, ratings: &Ratings, observer: &Observer) -> Result<Results, PlanError> {
+        let mut scoring = self.scoring.clone().level(self.level);
+        scoring.rules.clone_from(&self.rules);
+        scoring.check(ratings, &self.model)?;
         if self.anonymize {
-            let (disguise, mut plan) = (Disguise::of(ratings), Self { anonymize: false, ..self.clone() });
-            plan.scoring = plan.scoring.disguised(&disguise);
+            let disguise = Disguise::of(ratings);
+            let mut plan = Self { anonymize: false, ..self.clone() }.scoring(scoring.disguised(&disguise));
             plan.model.anchors.disguise(&disguise, ratings, self.model.partial_credit.as_deref());
-            return plan.run_with_progress(&disguise.apply(ratings).ratings, progress);
+            return plan.run_observed(&disguise.apply(ratings).ratings, observer);
         }
-        progress("fit");
-        let fit = &self.model.fit(ratings)?;
+        let fit = &self.model.fit_observed(ratings, observer)?;
+        let saved = self.parts(fit, &scoring, observer).map_err(FitError::from)?;
+        Ok(Results::new(saved).expect("each part comes once, and from this fit"))
+    }
+
+    fn parts(&self, fit: &Fit, scoring: &Scoring, observer: &Observer) -> Result<Vec<Saved>, Cancelled> {
+        observer.stage("intervals", None);
         let mut run =
-            Run { saved: vec![Analysis::new(fit.clone(), self.level).into()], skipped: Vec::new(), progress };
-        let is_shared = fit.method() == Method::Shared;
-        if is_shared && fit.model().rater_sd.is_none() {
-            run.part("profile", || Profile::new(fit, self.level));
+            Run { saved: vec![Analysis::new(fit.clone(), self.level).into()], skipped: Vec::new(), observer };
+        let has_random_raters = fit.spec().is_random(FacetId::RATER);
+        if has_random_raters && fit.model().rater_sd.is_none() {
+            run.part("profile", || Profile::with_points_observed(fit, self.level, &[], observer))?;
         }
-        if let Some(replicates) = self.bootstrap {
-            let refits = || {
-                Bootstrap::run_with_progress(fit, self.resampling.seed, replicates, &|| progress("bootstrap"))
-            };
-            run.part("bootstrap", || refits().map(|bootstrap| bootstrap.with_level(self.level)));
+        if self.bootstrap {
+            let refits = || Bootstrap::new_observed(fit, self.replicates, self.seed, observer);
+            run.part("bootstrap", || refits().map(|bootstrap| bootstrap.with_level(self.level)))?;
         }
-        run.part("scores", || self.scoring.clone().level(self.level).score(fit));
-        run.part("diagnostics", || Diagnostics::new(fit, &self.diagnose_options(fit), &self.resampling));
+        run.part("scores", || scoring.score(fit))?;
+        let resampling = Resampling::default().seed(self.seed);
+        run.part("diagnostics", || {
+            Diagnostics::new_observed(fit, &self.diagnose_options(fit), &resampling, observer)
+        })?;
         if let Some((first, rest)) = self.dif.split_first() {
             let options = rest.iter().fold(DifOptions::new(first), |options, factor| options.factor(factor));
             let options = self.item_of(fit).into_iter().fold(options, |options, item| options.item(item.0));
-            run.part("dif", || Dif::new(fit, &options));
+            run.part("dif", || Dif::new_observed(fit, &options, observer))?;
         }
-        if fit.method().is_marginal() {
+        if fit.spec().has_population() {
             fit.likelihood().free_workspaces();
         }
-        if is_shared {
+        if has_random_raters {
             self.compare(fit, &mut run);
         }
         if !run.skipped.is_empty() {
             run.saved.push(Skipped { parts: run.skipped, fit_id: fit.id().into() }.into());
         }
-        Ok(Results::new(run.saved).expect("each part comes once, and from this fit"))
+        observer.check().map(|()| run.saved)
     }
 
     /// Fits fixed raters to the same ratings, and sets the two fits side by side.
     fn compare(&self, shared: &Fit, run: &mut Run) {
         let mut model = self.model.clone();
         (model.method, model.rater_sd) = (Method::Fixed, None);
-        (run.progress)("comparison");
+        run.observer.stage("comparison", None);
         let compare = || -> Result<[Saved; 2], Box<dyn Error>> {
-            let fixed = model.fit(shared.ratings())?;
+            let fixed = model.fit_observed(shared.ratings(), run.observer)?;
             let mut comparison = Comparison::new(&fixed, shared)?;
             let own = run
                 .saved
@@ -215,11 +254,16 @@ impl Plan {
 
 impl Run<'_> {
     /// Keeps a part, or why it failed.
-    fn part<T: Into<Saved>, E: Display>(&mut self, name: &str, compute: impl FnOnce() -> Result<T, E>) {
-        (self.progress)(name);
+    fn part<T: Into<Saved>, E: Display>(
+        &mut self,
+        name: &'static str,
+        compute: impl FnOnce() -> Result<T, E>,
+    ) -> Result<(), Cancelled> {
+        self.observer.stage(name, None).advance(0)?;
         match compute() {
             Ok(part) => self.saved.push(part.into()),
             Err(error) => self.skipped.push((name.into(), error.to_string())),
         }
+        Ok(())
     }
 }

@@ -49,5 +49,5 @@ pub use person::{Ability, PersonScore, ScoreStatus};
 pub use predict::{Prediction, Predictions, Query, Raters, predict};
 pub use predictive::{PredictedRating, Predictive, predictive, predictive_observed};
 pub use scores::{ScoreUsage, Scores, Source};
-pub use scoring::{Scoring, score};
+pub use scoring::{Rules, Scoring, score};
 pub use summaries::{CriterionMark, GroupMean, PersonContrast};

@@ -18,6 +18,7 @@ const CAUTION: f64 = 16.0;
 /// Whose ratings to predict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Raters {
     /// Raters of the fit. A random one is averaged over their conditional distribution.
     #[default]

@@ -26,27 +26,67 @@ const ROUNDING: f64 = 1e-9;
 /// assert_eq!(first.fair_total, first.fair_average.map(|average| 6.0 * average));
 /// # Ok::<(), mfrm_score::ScoreError>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "clap", command(about = None, long_about = None))]
 #[must_use]
 pub struct Scoring {
-    pub(crate) level: Level,
+    /// Give rows for these persons only; everyone's ratings still inform the raters.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", value_delimiter = ',', value_parser = parse::label))]
     persons: Option<Vec<Label>>,
-    pub(crate) rules: Rules,
-    pub(crate) other: Option<(Ratings, Source)>,
+    /// Accept raters whom the fit does not know, as of average severity.
+    #[cfg_attr(feature = "clap", arg(long))]
     pub(crate) new_raters: bool,
+    /// The rules for marks.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    pub rules: Rules,
+    #[cfg_attr(feature = "clap", command(flatten))]
+    pub(crate) level: Level,
+    #[serde(skip)]
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub(crate) other: Option<(Ratings, Source)>,
 }
 
-/// The options that scores keep, so that they can be made again.
+/// The rules for marks. Scores keep them, so that they can be made again. [`Scoring`] has a method to set each.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Rules {
-    pub(crate) cuts: Vec<f64>,
-    pub(crate) cut_totals: Vec<f64>,
-    pub(crate) grades: Vec<Label>,
-    pub(crate) weights: Vec<(String, f64)>,
-    pub(crate) equate: Vec<String>,
-    pub(crate) top: Option<usize>,
-    pub(crate) contrasts: Vec<[Label; 2]>,
-    pub(crate) by_criterion: bool,
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "clap", command(next_help_heading = "Marks", about = None, long_about = None))]
+#[non_exhaustive]
+pub struct Rules {
+    /// Set fair averages against these cuts, in the units of one rating.
+    #[serde(alias = "cut")]
+    #[cfg_attr(feature = "clap", arg(long = "cut", alias = "cuts", value_name = "X,Y"))]
+    #[cfg_attr(feature = "clap", arg(value_delimiter = ',', allow_hyphen_values = true))]
+    pub cuts: Vec<f64>,
+    /// Set fair totals against these cuts; a total is that of one whole reading.
+    #[serde(alias = "cut_total")]
+    #[cfg_attr(feature = "clap", arg(long = "cut-total", value_name = "X,Y"))]
+    #[cfg_attr(feature = "clap", arg(value_delimiter = ',', allow_hyphen_values = true))]
+    pub cut_totals: Vec<f64>,
+    /// The names of the grades, from the lowest up: one more than there are cuts.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "F,C,B,A"))]
+    #[cfg_attr(feature = "clap", arg(value_delimiter = ',', value_parser = parse::label))]
+    pub grades: Vec<Label>,
+    /// The weights of criteria or tasks, as in content=3,style=1. The rest weigh one.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "LEVEL=W,LEVEL=W"))]
+    #[cfg_attr(feature = "clap", arg(value_delimiter = ',', value_parser = parse::weight))]
+    pub weights: Vec<(String, f64)>,
+    /// Facets that never change within a person, but are tasks that were dealt and not merit.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", value_delimiter = ','))]
+    pub equate: Vec<String>,
+    /// Add each person's chance of being among the best N.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub top: Option<usize>,
+    /// The difference A - B between two persons' fair averages; there may be several.
+    #[serde(alias = "contrast")]
+    #[cfg_attr(feature = "clap", arg(long = "contrast", value_name = "A,B", allow_hyphen_values = true))]
+    #[cfg_attr(feature = "clap", arg(value_parser = mfrm_design::text::halves::<Label>))]
+    pub contrasts: Vec<[Label; 2]>,
+    /// Add a fair average for each criterion, in the table criterion_marks.
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub by_criterion: bool,
 }
 
 /// The options, checked against some ratings.
@@ -252,5 +292,19 @@ fn find(ratings: &Ratings, labels: &[Label]) -> Result<Vec<usize>, ScoreError> {
             nearest: nearest(first, ratings.persons().levels()).cloned(),
             persons,
         }),
+    }
+}
+
+#[cfg(feature = "clap")]
+mod parse {
+    pub fn label(text: &str) -> Result<mfrm_table::Label, std::convert::Infallible> {
+        Ok(text.trim().into())
+    }
+
+    pub fn weight(text: &str) -> Result<(String, f64), &'static str> {
+        let parse = |(level, weight): (&str, &str)| Some((level.trim().into(), weight.trim().parse().ok()?));
+        text.rsplit_once('=')
+            .and_then(parse)
+            .ok_or("write each level with its weight, as in content=3,style=1.5")
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 /// How raters are assigned to persons. A rater marks every criterion of each person they are given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Design {
     /// Every rater marks every person.
     Crossed,
@@ -14,8 +15,10 @@ pub enum Design {
     Rotating,
     /// Two teams rotate, each over half of the persons. The first person of each half has one rater
     /// from the other team, and nothing else links them.
+    #[serde(alias = "weakly-linked")]
     WeaklyLinked,
     /// Raters take turns as a person's first rater, and the others are drawn at random.
+    #[serde(alias = "random-pairs")]
     RandomPairs,
 }
 

@@ -11,7 +11,7 @@ pub enum SimulateError {
     #[error("the simulation was cancelled")]
     Cancelled,
     /// An option is outside its range.
-    #[error("--{option} is {value}; it must be from {lowest} to {highest}")]
+    #[error("`{option}` is {value}; it must be from {lowest} to {highest}")]
     OutOfRange {
         /// The option's name in the program.
         option: &'static str,

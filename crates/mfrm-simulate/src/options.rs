@@ -12,76 +12,110 @@ const GAMMA_SHAPE: usize = 2;
 /// The fewest whole degrees of freedom at which Student's t has a variance.
 const T_DEGREES: usize = 3;
 
-/// A design and a generating model. Change what you need of the default, then [`generate`](Self::generate).
-///
-/// Sizes and effects are in logits, within ±30, and shares are from 0 to 1. The default is the design of
-/// mfrmr's coverage study, with nothing planted.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Simulation {
-    /// Who marks whom. Default: rotating.
-    pub design: Design,
-    /// The number of persons. Default: 240.
-    pub persons: usize,
-    /// The number of raters. Default: 6.
-    pub raters: usize,
-    /// How many raters mark each person, unless the design is crossed. Default: 2.
-    pub raters_per_person: usize,
-    /// The number of levels of the facet `criterion`. Default: 3.
-    pub criteria: usize,
-    /// The number of categories, scored from 0. Default: 3.
-    pub categories: usize,
-    /// The mean of ability. Default: 0.
-    pub person_mean: f64,
-    /// The SD of ability. Default: 1.3.
-    pub person_sd: f64,
-    /// The SD of the population of raters, whose mean is zero. The panel drawn is not centred. Default: 0.7.
-    pub rater_sd: f64,
-    /// The shape of that population. Default: normal.
-    pub rater_distribution: RaterDistribution,
-    /// One severity for each rater, in place of draws from the population. Default: none.
-    pub severities: Option<Vec<f64>>,
-    /// The criteria are evenly spaced from minus this to plus this. Default: 0.3.
-    pub item_spread: f64,
-    /// The distance between neighbouring steps, which sum to zero. Default: 1.2.
-    pub step_spacing: f64,
-    /// The SD by which each criterion's steps depart from the shared ones, before they are centred again.
-    /// Default: 0, a rating scale.
-    pub partial_credit: f64,
-    /// What is added to the severity of the first rater. Default: 0.
-    pub severe_rater: f64,
-    /// How strongly the first rater is given the weakest persons: the correlation between ability and
-    /// the ranking by which their persons are chosen. Default: 0.
-    pub weak_candidates: f64,
-    /// How many raters are erratic. They are the last ones. Default: 0.
-    pub erratic_raters: usize,
-    /// The share of an erratic rater's scores that fall in any category with equal chance. Default: 0.5.
-    pub erratic_share: f64,
-    /// How many raters favour the middle of the scale. They come before the erratic ones. Default: 0.
-    pub central_raters: usize,
-    /// What is added to the spacing of a central rater's steps. Default: 2.
-    pub central_spacing: f64,
-    /// How many raters show halo. They come before the central ones. Default: 0.
-    pub halo_raters: usize,
-    /// The share of a halo rater's later criteria that repeat their score on the first. Default: 0.8.
-    pub halo_share: f64,
-    /// How much stricter the first rater is on the first criterion than their measures say. Default: 0.
-    pub interaction: f64,
-    /// The number of levels of the person factor `group`, equal in size and assigned at random.
-    /// Default: 0, which gives no factor, or two groups if an option below is set.
-    pub groups: usize,
-    /// How much more able the last group is than the others. This is no DIF. Default: 0.
-    pub group_difference: f64,
-    /// Uniform DIF: how much harder the first criterion is for the last group. Default: 0.
-    pub dif: f64,
-    /// Non-uniform DIF: what is added to the slope of ability, 1, on the first criterion in the last group.
-    /// Default: 0.
-    pub dif_slope: f64,
+/// Declares `Simulation` with these numbers, each with its default and its place in the program's help.
+macro_rules! simulation {
+    ($($heading:literal { $($(#[$about:meta])* $field:ident: $kind:ty = $default:literal as $value:literal,)* })*) => {
+        /// A design and a generating model. Change what you need of the default, then [`generate`](Self::generate).
+        ///
+        /// Sizes and effects are in logits, within ±30, and shares are from 0 to 1. The default is the design of
+        /// mfrmr's coverage study, with nothing planted.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        #[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
+        pub struct Simulation {
+            /// Who marks whom.
+            #[cfg_attr(feature = "clap", arg(long, help_heading = "Design", value_enum, default_value_t))]
+            pub design: Design,
+            $($(
+                $(#[$about])*
+                #[cfg_attr(doc, doc = concat!("Default: ", $default, "."))]
+                #[cfg_attr(feature = "clap", arg(long, help_heading = $heading, value_name = $value))]
+                #[cfg_attr(feature = "clap", arg(default_value_t = $default, allow_negative_numbers = true))]
+                pub $field: $kind,
+            )*)*
+            /// The shape of the population of raters.
+            #[cfg_attr(feature = "clap", arg(long, help_heading = "Model, in logits", value_name = "SHAPE"))]
+            #[cfg_attr(feature = "clap", arg(value_enum, default_value_t))]
+            pub rater_distribution: RaterDistribution,
+            /// One severity for each rater, in place of draws from the population.
+            #[cfg_attr(feature = "clap", arg(long, help_heading = "Model, in logits", value_name = "X,X"))]
+            #[cfg_attr(feature = "clap", arg(value_delimiter = ',', allow_hyphen_values = true))]
+            #[cfg_attr(feature = "clap", arg(conflicts_with_all = ["rater_sd", "rater_distribution"]))]
+            pub severities: Option<Vec<f64>>,
+        }
+
+        impl Default for Simulation {
+            fn default() -> Self {
+                let (design, rater_distribution, severities) = Default::default();
+                Self { design, rater_distribution, severities, $($($field: $default,)*)* }
+            }
+        }
+    };
+}
+
+simulation! {
+    "Design" {
+        /// The number of persons.
+        persons: usize = 240 as "N",
+        /// The number of raters.
+        raters: usize = 6 as "N",
+        /// How many raters mark each person, unless the design is crossed.
+        raters_per_person: usize = 2 as "N",
+        /// The number of criteria.
+        criteria: usize = 3 as "N",
+        /// The number of categories, scored from 0.
+        categories: usize = 3 as "N",
+        /// Add a person factor, group, with this many levels, equal in size and assigned at random.
+        /// A group effect alone gives two.
+        groups: usize = 0 as "N",
+    }
+    "Model, in logits" {
+        /// The mean of ability.
+        person_mean: f64 = 0.0 as "X",
+        /// The SD of ability.
+        person_sd: f64 = 1.3 as "X",
+        /// The SD of the population of raters, whose mean is zero. The panel drawn is not centred.
+        rater_sd: f64 = 0.7 as "X",
+        /// Space the criteria evenly from minus this to plus this.
+        item_spread: f64 = 0.3 as "X",
+        /// The distance between neighbouring steps, which sum to zero.
+        step_spacing: f64 = 1.2 as "X",
+        /// Give each criterion its own steps, which depart from the shared ones with this SD and are centred again.
+        partial_credit: f64 = 0.0 as "SD",
+    }
+    "Planted effects" {
+        /// Add this to the first rater's severity.
+        severe_rater: f64 = 0.0 as "X",
+        /// Give the first rater the weakest persons: from 0, by chance, to 1, strictly. It is the correlation
+        /// between ability and the ranking by which they are chosen.
+        weak_candidates: f64 = 0.0 as "STRENGTH",
+        /// Make this many raters erratic. They are the last ones.
+        erratic_raters: usize = 0 as "N",
+        /// The share of an erratic rater's scores that fall in any category with equal chance.
+        erratic_share: f64 = 0.5 as "SHARE",
+        /// Make this many raters favour the middle of the scale. They come before the erratic ones.
+        central_raters: usize = 0 as "N",
+        /// What is added to the spacing of a central rater's steps.
+        central_spacing: f64 = 2.0 as "X",
+        /// Give this many raters a halo. They come before the central ones.
+        halo_raters: usize = 0 as "N",
+        /// The share of a halo rater's later criteria that repeat their score on the first.
+        halo_share: f64 = 0.8 as "SHARE",
+        /// Make the first rater this much stricter on the first criterion.
+        interaction: f64 = 0.0 as "X",
+        /// Make the last group this much more able. This is no DIF.
+        group_difference: f64 = 0.0 as "X",
+        /// Uniform DIF: make the first criterion this much harder for the last group.
+        dif: f64 = 0.0 as "X",
+        /// Non-uniform DIF: add this to the slope of ability, 1, on the first criterion in the last group.
+        dif_slope: f64 = 0.0 as "X",
+    }
 }
 
 /// The shape of a population of raters. Each has mean zero and the SD that is asked for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum RaterDistribution {
     /// What a shared fit assumes.
     #[default]
@@ -89,41 +123,8 @@ pub enum RaterDistribution {
     /// A gamma distribution of shape 2, with its long tail on the severe side.
     Skewed,
     /// Student's t on 3 degrees of freedom.
+    #[serde(alias = "heavy-tailed")]
     HeavyTailed,
-}
-
-impl Default for Simulation {
-    fn default() -> Self {
-        Self {
-            design: Design::default(),
-            persons: 240,
-            raters: 6,
-            raters_per_person: 2,
-            criteria: 3,
-            categories: 3,
-            person_mean: 0.0,
-            person_sd: 1.3,
-            rater_sd: 0.7,
-            rater_distribution: RaterDistribution::default(),
-            severities: None,
-            item_spread: 0.3,
-            step_spacing: 1.2,
-            partial_credit: 0.0,
-            severe_rater: 0.0,
-            weak_candidates: 0.0,
-            erratic_raters: 0,
-            erratic_share: 0.5,
-            central_raters: 0,
-            central_spacing: 2.0,
-            halo_raters: 0,
-            halo_share: 0.8,
-            interaction: 0.0,
-            groups: 0,
-            group_difference: 0.0,
-            dif: 0.0,
-            dif_slope: 0.0,
-        }
-    }
 }
 
 impl Simulation {
@@ -165,33 +166,33 @@ impl Simulation {
         let ranges = [
             count("persons", self.persons, 1, limits::RATINGS),
             count("raters", self.raters, 1, limits::LEVELS),
-            count("raters-per-person", self.panel(), 1, self.raters),
+            count("raters_per_person", self.panel(), 1, self.raters),
             count("criteria", self.criteria, 1, limits::LEVELS),
             count("categories", self.categories, 2, limits::CATEGORIES),
-            count("erratic-raters", self.erratic_raters, 0, self.raters),
-            count("central-raters", self.central_raters, 0, self.raters.saturating_sub(self.erratic_raters)),
+            count("erratic_raters", self.erratic_raters, 0, self.raters),
+            count("central_raters", self.central_raters, 0, self.raters.saturating_sub(self.erratic_raters)),
             count(
-                "halo-raters",
+                "halo_raters",
                 self.halo_raters,
                 0,
                 self.raters.saturating_sub(self.erratic_raters).saturating_sub(self.central_raters),
             ),
             count("groups", self.group_count(), 0, self.persons.min(limits::LEVELS)),
-            size("person-sd", self.person_sd),
-            size("rater-sd", self.rater_sd),
-            size("item-spread", self.item_spread),
-            size("step-spacing", self.step_spacing),
-            size("partial-credit", self.partial_credit),
-            size("central-spacing", self.central_spacing),
-            effect("person-mean", self.person_mean),
-            effect("severe-rater", self.severe_rater),
+            size("person_sd", self.person_sd),
+            size("rater_sd", self.rater_sd),
+            size("item_spread", self.item_spread),
+            size("step_spacing", self.step_spacing),
+            size("partial_credit", self.partial_credit),
+            size("central_spacing", self.central_spacing),
+            effect("person_mean", self.person_mean),
+            effect("severe_rater", self.severe_rater),
             effect("interaction", self.interaction),
-            effect("group-difference", self.group_difference),
+            effect("group_difference", self.group_difference),
             effect("dif", self.dif),
-            effect("dif-slope", self.dif_slope),
-            share("weak-candidates", self.weak_candidates),
-            share("erratic-share", self.erratic_share),
-            share("halo-share", self.halo_share),
+            effect("dif_slope", self.dif_slope),
+            share("weak_candidates", self.weak_candidates),
+            share("erratic_share", self.erratic_share),
+            share("halo_share", self.halo_share),
         ];
         let given = self.severities.iter().flatten().map(|&severity| effect("severities", severity));
         let mut ranges = ranges.into_iter().chain(given);
@@ -208,7 +209,7 @@ impl Simulation {
         let (weak, panel) = (self.design == Design::WeaklyLinked, self.panel());
         let (one_criterion, one_step) = (self.criteria == 1, self.categories == 2);
         let faults = [
-            (weak && panel < 2, "a weakly linked design", "--raters-per-person 2 or more"),
+            (weak && panel < 2, "a weakly linked design", "`raters_per_person = 2` or more"),
             (
                 weak && self.raters < 2 * panel,
                 "a weakly linked design",
@@ -217,15 +218,15 @@ impl Simulation {
             (weak && self.persons < 2, "a weakly linked design", "2 persons or more"),
             (
                 self.weak_candidates > 0.0 && panel == self.raters,
-                "--weak-candidates",
+                "`weak_candidates`",
                 "a design in which no rater marks everyone",
             ),
-            (self.partial_credit > 0.0 && one_step, "--partial-credit", "3 categories or more"),
-            (self.central_raters > 0 && one_step, "--central-raters", "3 categories or more"),
-            (self.halo_raters > 0 && one_criterion, "--halo-raters", "2 criteria or more"),
-            (self.interaction != 0.0 && one_criterion, "--interaction", "2 criteria or more"),
-            (self.dif != 0.0 && one_criterion, "--dif", "2 criteria or more"),
-            (self.groups_differ() && self.groups == 1, "a difference between groups", "--groups 2 or more"),
+            (self.partial_credit > 0.0 && one_step, "`partial_credit`", "3 categories or more"),
+            (self.central_raters > 0 && one_step, "`central_raters`", "3 categories or more"),
+            (self.halo_raters > 0 && one_criterion, "`halo_raters`", "2 criteria or more"),
+            (self.interaction != 0.0 && one_criterion, "`interaction`", "2 criteria or more"),
+            (self.dif != 0.0 && one_criterion, "`dif`", "2 criteria or more"),
+            (self.groups_differ() && self.groups == 1, "a difference between groups", "`groups = 2` or more"),
         ];
         match faults.into_iter().find(|fault| fault.0) {
             Some((_, what, needs)) => Err(SimulateError::Needs { what, needs }),

@@ -21,7 +21,7 @@ mod reason;
 mod stat;
 mod table;
 
-pub use cell::{Cell, Label};
+pub use cell::{Cell, CellSource, ColumnType, Label};
 pub use markup::{Mention, respell, spell_flags};
 pub use note::{Note, Severity};
 pub use observer::{Cancelled, Observer, Progress, Stage};

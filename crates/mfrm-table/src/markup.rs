@@ -58,21 +58,20 @@ impl<'a> Mention<'a> {
     }
 }
 
-/// Cuts at the first backtick that is not in double quotes. Within those, a backslash escapes what follows it.
+/// Cuts at the first backtick that is not in double quotes. A label may hold a quotation mark itself, so one
+/// opens only at the start of a word and closes only at the end of one.
 fn split_at_backtick(text: &str) -> Option<(&str, &str)> {
-    let mut rest = text;
+    let mut from = 0;
     loop {
-        let (mark, after) = rest[rest.find(['`', '"'])?..].split_at(1);
-        if mark == "`" {
-            return Some((&text[..text.len() - after.len() - 1], after));
+        let at = from + text[from..].find(['`', '"'])?;
+        let (before, after) = (&text[..at], &text[at + 1..]);
+        if text[at..].starts_with('`') {
+            return Some((before, after));
         }
-        let mut escaped = false;
-        let closes = |c: char| {
-            let closes = c == '"' && !escaped;
-            escaped = c == '\\' && !escaped;
-            closes
-        };
-        rest = after.split_once(closes).map_or(after, |(_, beyond)| beyond);
+        let opens = before.is_empty() || before.ends_with([' ', '(', '\n']);
+        let closes = |end: &usize| !after[end + 1..].starts_with(char::is_alphanumeric);
+        let end = after.match_indices('"').map(|(end, _)| end).find(closes).filter(|_| opens);
+        from = at + 1 + end.map_or(0, |end| end + 1);
     }
 }
 
@@ -89,7 +88,7 @@ mod tests {
             ("`diagnose(table = q3,components, save)`", "`mfrm diagnose --table q3,components --save`"),
             ("`facet = \"é (`b`)\"`", "--facet \"é (`b`)\""),
             ("a 3\" disk, `sheet`", "a 3\" disk, --sheet"),
-            (r#""a\"`b`\\" `sheet` "c""#, r#""a\"`b`\\" --sheet "c""#),
+            (r#""a"b`c`" """ "3" disk" `sheet` "c""#, r#""a"b`c`" """ "3" disk" --sheet "c""#),
         ] {
             assert_eq!(spell_flags(text), spelt);
             assert_eq!(spell_flags(spelt), spelt, "spelling twice changes nothing");

@@ -1,11 +1,13 @@
 //! How a caller hears of a long job's progress, and stops it.
 
+use crate::Note;
 use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 type Listener = dyn Fn(Progress) -> ControlFlow<()> + Send + Sync;
+type Reader = dyn Fn(&Note) + Send + Sync;
 
 /// Hears of progress from any thread, and can cancel the job. Cloning shares it. The default hears nothing.
 ///
@@ -22,6 +24,7 @@ type Listener = dyn Fn(Progress) -> ControlFlow<()> + Send + Sync;
 #[derive(Clone, Default)]
 pub struct Observer {
     listener: Option<Arc<Listener>>,
+    reader: Option<Arc<Reader>>,
     cancelled: Arc<AtomicBool>,
 }
 
@@ -56,6 +59,17 @@ impl Observer {
         Self { listener: Some(Arc::new(listener)), ..Self::default() }
     }
 
+    /// Calls `reader` with what is worth knowing before the job ends, and even if it fails: what was read.
+    #[must_use]
+    pub fn on_note(self, reader: impl Fn(&Note) + Send + Sync + 'static) -> Self {
+        Self { reader: Some(Arc::new(reader)), ..self }
+    }
+
+    /// Passes on such a note.
+    pub fn note(&self, note: &Note) {
+        self.reader.iter().for_each(|reader| reader(note));
+    }
+
     /// Cancels every job that has this observer, now or later.
     pub fn cancel(&self) {
         self.cancelled.store(true, Ordering::Relaxed);
@@ -72,7 +86,7 @@ impl Observer {
     /// The same without a listener, for a small job within a stage, such as one refit. It is cancelled with this one.
     #[must_use]
     pub fn quiet(&self) -> Self {
-        Self { listener: None, cancelled: Arc::clone(&self.cancelled) }
+        Self { cancelled: Arc::clone(&self.cancelled), ..Self::default() }
     }
 
     /// Starts a stage, and tells the listener.

@@ -157,6 +157,40 @@ impl TryFrom<f64> for Level {
     }
 }
 
+/// The option `level`, for any command to flatten into its own.
+#[cfg(feature = "clap")]
+impl clap::Args for Level {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        static DEFAULT: std::sync::LazyLock<String> =
+            std::sync::LazyLock::new(|| Level::default().0.to_string());
+        let level = clap::Arg::new("level").long("level").value_name("LEVEL").allow_negative_numbers(true);
+        let level = level.help("The coverage of intervals").help_heading("Output");
+        command.arg(level.value_parser(clap::value_parser!(Self)).default_value(DEFAULT.as_str()))
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_args(command)
+    }
+}
+
+#[cfg(feature = "clap")]
+impl clap::FromArgMatches for Level {
+    fn from_arg_matches(matches: &clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(matches.get_one("level").copied().unwrap_or_default())
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &clap::ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|level| *self = level)
+    }
+}
+
+impl std::str::FromStr for Level {
+    type Err = Box<dyn std::error::Error + Send + Sync>;
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(Self::new(text.parse()?)?)
+    }
+}
+
 impl From<Level> for f64 {
     fn from(level: Level) -> Self {
         level.0

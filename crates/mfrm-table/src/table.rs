@@ -1,6 +1,6 @@
 //! Named columns of cells, and sets of such tables with their notes.
 
-use crate::{Cell, Label, Note, Reason};
+use crate::{Cell, CellSource, ColumnType, Label, Note, Reason};
 use std::collections::HashMap;
 
 /// A named table. All its columns have the same length.
@@ -16,6 +16,8 @@ pub struct Table {
 pub struct Column {
     /// The snake_case name that scripts use.
     pub name: String,
+    /// What its filled cells hold.
+    pub kind: ColumnType,
     /// One cell per row.
     pub cells: Vec<Cell>,
 }
@@ -87,6 +89,15 @@ impl Table {
         TableBuilder { rows, table: self }
     }
 
+    fn put(&mut self, name: &str, kind: ColumnType, cells: Vec<Cell>) {
+        let found = if kind == ColumnType::Any { cells.iter().find_map(Cell::column_type) } else { None };
+        let column = Column { name: name.into(), kind: found.unwrap_or(kind), cells };
+        match self.columns.iter_mut().find(|held| held.name == name) {
+            Some(held) => *held = column,
+            None => self.columns.push(column),
+        }
+    }
+
     fn reasons(&self) -> Vec<Cell> {
         let mut phrases: HashMap<Vec<Reason>, Label> = HashMap::new();
         let mut reasons = Vec::new();
@@ -114,12 +125,8 @@ impl Table {
 
 impl<'a, Row> TableBuilder<'a, Row> {
     /// Adds a column, or replaces the one of that name where it stands.
-    pub fn column<Value: Into<Cell>>(mut self, name: &str, value: impl Fn(&'a Row) -> Value) -> Self {
-        let cells = self.rows.iter().map(|row| value(row).into()).collect();
-        match self.table.columns.iter_mut().find(|column| column.name == name) {
-            Some(column) => column.cells = cells,
-            None => self.table.columns.push(Column { name: name.into(), cells }),
-        }
+    pub fn column<Value: CellSource>(mut self, name: &str, value: impl Fn(&'a Row) -> Value) -> Self {
+        self.table.put(name, Value::TYPE, self.rows.iter().map(|row| value(row).into()).collect());
         self
     }
 
@@ -129,8 +136,7 @@ impl<'a, Row> TableBuilder<'a, Row> {
         let unavailable =
             |column: &Column| column.cells.iter().any(|cell| matches!(cell, Cell::Unavailable(_)));
         if table.column(REASON).is_none() && table.columns.iter().any(unavailable) {
-            let cells = table.reasons();
-            table.columns.push(Column { name: REASON.into(), cells });
+            table.put(REASON, ColumnType::Text, table.reasons());
         }
         table
     }

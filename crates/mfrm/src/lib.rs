@@ -155,7 +155,7 @@ pub mod scoring {
     pub use mfrm_score::{
         Ability, CriterionMark, CutCount, Decision, FairAverages, GroupMean, Marking, Measures,
         PersonContrast, PersonMeasure, PersonScore, PredictedRating, Prediction, Predictive, Query, Raters,
-        ScoreError, ScoreStatus, ScoreUsage, Sides, Source, StandardKind, measures, predictive,
+        Rules, ScoreError, ScoreStatus, ScoreUsage, Sides, Source, StandardKind, measures, predictive,
     };
 }
 
@@ -188,7 +188,8 @@ pub mod compare {
 /// The lesser parts of tables and their values.
 pub mod table {
     pub use mfrm_table::{
-        Cancelled, Column, Finite, LevelError, Mention, Progress, Severity, Stage, respell,
+        Cancelled, CellSource, Column, ColumnType, Finite, LevelError, Mention, Progress, Severity, Stage,
+        respell,
     };
 }
 

@@ -4,7 +4,7 @@ use super::record::Record;
 use super::rule::Rule;
 use super::studies::{self, Dataset, Study};
 use super::summary::Unavailable;
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, ensure};
 use mfrm::simulate::{Simulated, Stream};
 use mfrm::{Model, Simulation};
 use serde::Deserialize;
@@ -167,7 +167,8 @@ impl Protocol {
 impl Condition {
     fn new(file: &ProtocolFile, own: &ConditionFile, number: u64, size: Size) -> anyhow::Result<Self> {
         let simulation: Simulation = serde_json::from_value(overlay([&file.simulation, &own.simulation]))?;
-        let model = model(file, own)?;
+        let model: Model = serde_json::from_value(overlay([&file.model, &own.model]))?;
+        model.check()?;
         let all = || (1..=own.datasets.unwrap_or(file.datasets)).collect();
         let mut replicates: Vec<u32> = own.replicates.clone().unwrap_or_else(all);
         let mut settings = vec![&file.settings, &own.settings];
@@ -232,16 +233,4 @@ pub fn name_of(path: &Path) -> String {
 /// The options of all the layers, later ones replacing earlier ones.
 fn overlay<'a>(layers: impl IntoIterator<Item = &'a Options>) -> Value {
     Value::Object(layers.into_iter().flat_map(Options::clone).collect())
-}
-
-fn model(file: &ProtocolFile, own: &ConditionFile) -> anyhow::Result<Model> {
-    let defaults: Options = serde_json::from_value(serde_json::to_value(Model::default())?)?;
-    if let Some(unknown) = file.model.keys().chain(own.model.keys()).find(|&key| !defaults.contains_key(key))
-    {
-        let known: Vec<&str> = defaults.keys().map(String::as_str).collect();
-        return Err(anyhow!("a model has no option `{unknown}`; it has {}", known.join(", ")));
-    }
-    let model: Model = serde_json::from_value(overlay([&defaults, &file.model, &own.model]))?;
-    model.check()?;
-    Ok(model)
 }

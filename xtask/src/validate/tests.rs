@@ -104,7 +104,7 @@ fn mistakes_in_a_protocol_are_named() {
         ("persons = 60", "person = 60", "unknown field `person`"),
         ("raters = 3", "raters = 1", "in condition \"few\""),
         ("recovery = true", "recover = true", "unknown field `recover`"),
-        ("seed = 1", "seed = 1\nmodel = { methods = \"fixed\" }", "no option `methods`"),
+        ("seed = 1", "seed = 1\nmodel = { methods = \"fixed\" }", "unknown field `methods`"),
         ("\"estimates\"", "\"estimate\"", "the kinds are estimates"),
         ("[\"ready\"]", "[\"redy\"]", "no data set gave a measure \"redy\""),
         ("at_least = 1", "at_least = 1, groups = [\"null\"]", "no condition is in the group \"null\""),

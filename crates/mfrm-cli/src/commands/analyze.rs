@@ -6,7 +6,6 @@ use crate::marks::MarkArgs;
 use crate::model::{LevelArgs, ModelArgs};
 use crate::{Status, output};
 use anyhow::ensure;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use mfrm::{Bootstrap, Columns, Plan, Ratings};
 use std::path::PathBuf;
 
@@ -60,12 +59,7 @@ pub fn run(mut args: Args) -> anyhow::Result<Status> {
     };
     let plan = plan.scoring(args.marks.scoring(&ratings)?);
     let plan = if args.folder.anonymize { plan.anonymize() } else { plan };
-    let style = ProgressStyle::with_template("{spinner} {msg} {elapsed}")?;
-    let bar = ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear);
-    let results = plan.run_with_progress(&ratings, &move |part| {
-        bar.set_message(part.to_owned());
-        bar.tick();
-    })?;
+    let results = plan.run(&ratings)?;
     args.folder.write(&results)
 }
 

@@ -20,6 +20,7 @@ const MOST_DRAWS: usize = 20_000_000;
 /// Which errors of the refits set the limits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum BootstrapMethod {
     /// Each error over its refit's prediction SE, times the fit's own (Chatterjee, Lahiri and Li 2008).
     #[default]

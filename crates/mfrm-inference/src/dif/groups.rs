@@ -1,7 +1,7 @@
 //! The persons' groups, and the terms that compare them.
 
 use super::anova::{FEWEST_PERSONS, INTERVALS, Term};
-use super::options::{DifOptions, Terms};
+use super::options::DifOptions;
 use crate::InferenceError;
 use mfrm_design::text::{counted, fold, list};
 use mfrm_design::{Factor, Ratings};
@@ -60,7 +60,7 @@ impl Groups {
             combinations.iter().map(|levels| groups.binary_search(&levels.as_ref()?).ok()).collect();
 
         let mut uniform: Vec<u32> = (1..1u32 << factors.len()).map(|set| set << 1).collect();
-        uniform.retain(|set| options.terms == Terms::Factorial || set.count_ones() == 1);
+        uniform.retain(|set| options.factorial || set.count_ones() == 1);
         uniform.sort_by_key(|set| set.count_ones());
         let sets = [INTERVALS]
             .into_iter()

@@ -127,7 +127,7 @@ impl Dif {
     ) -> Result<Self, InferenceError> {
         InferenceError::require_ready(fit, "the DIF analysis")?;
         if let Some((replicates, _)) =
-            options.bootstrap.filter(|given| !(1..=MOST_REPLICATES).contains(&given.0))
+            options.refits().filter(|given| !(1..=MOST_REPLICATES).contains(&given.0))
         {
             let (option, value) = ("--replicates", replicates as f64);
             return Err(FitError::OptionOutOfRange { option, value, range: "from 1 to 100000" }.into());
@@ -143,7 +143,7 @@ impl Dif {
             (rows(&plan, plan.tests(&residuals, observer)?), means::means(&plan, &residuals));
         let observed: Vec<Stat> = rows.iter().map(|row| row.p).collect();
         let tally = options
-            .bootstrap
+            .refits()
             .map(|given| bootstrap::run(fit, &plan, &observed, given, observer))
             .transpose()?;
         for (test, (row, adjusted)) in rows.iter_mut().zip(adjust(&observed)).enumerate() {
@@ -163,7 +163,7 @@ impl Dif {
             sizes.extend(sizes::sizes(fit, item, factor, &mut notes, &observer.quiet())?);
             stage.advance(1)?;
         }
-        let bootstrap = options.bootstrap.zip(tally).map(|((replicates, seed), tally)| DifBootstrap {
+        let bootstrap = options.refits().zip(tally).map(|((replicates, seed), tally)| DifBootstrap {
             seed,
             replicates,
             usable: tally.usable,

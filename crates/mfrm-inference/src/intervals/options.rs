@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 /// How the limits of [`Intervals`](crate::Intervals) are found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum IntervalMethod {
     /// Quantiles with the raters' variance integrated out. It needs a shared fit, and is its default.
     Integrated,
@@ -28,16 +29,26 @@ pub enum IntervalMethod {
 /// | [`level`](Self::level) | 0.95 |
 /// | [`contrast`](Self::contrast) | none |
 /// | [`contrast_facet`](Self::contrast_facet) | the raters, or else the one facet that has both labels |
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "clap", command(about = None, long_about = None))]
 #[non_exhaustive]
 pub struct IntervalOptions {
-    /// How the limits are found.
+    /// How the limits are found. By default: integrated for a shared fit, normal for a fixed one, otherwise student.
+    #[cfg_attr(feature = "clap", arg(long, value_enum, ignore_case = true))]
     pub method: Option<IntervalMethod>,
     /// The coverage.
+    #[cfg_attr(feature = "clap", command(flatten))]
     pub level: Level,
-    /// Pairs of labels. Each contrast is the first less the second.
+    /// The difference A - B between two raters, or two levels of a facet; there may be several.
+    #[serde(alias = "contrast")]
+    #[cfg_attr(feature = "clap", arg(long = "contrast", value_name = "A,B", allow_hyphen_values = true))]
+    #[cfg_attr(feature = "clap", arg(value_parser = mfrm_design::text::halves::<String>))]
     pub contrasts: Vec<[String; 2]>,
-    /// The facet that those labels belong to.
+    /// The facet of the contrasts. By default it is the raters, or else the facet that has both labels.
+    #[serde(alias = "facet")]
+    #[cfg_attr(feature = "clap", arg(long = "facet", value_name = "NAME", requires = "contrasts"))]
     pub contrast_facet: Option<String>,
 }
 
@@ -45,7 +56,7 @@ pub struct IntervalOptions {
 pub(super) type Pair = (FacetId, [usize; 2]);
 
 impl IntervalMethod {
-    /// The name that `--method` takes.
+    /// The word for it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Integrated => "integrated",
@@ -55,10 +66,10 @@ impl IntervalMethod {
     }
 
     pub(super) fn default_for(method: Method) -> Self {
-        match method {
-            Method::Shared => Self::Integrated,
-            Method::Fixed => Self::Normal,
-            Method::Pairwise | Method::Joint => Self::Student,
+        match method.spec() {
+            spec if spec.is_random(FacetId::RATER) => Self::Integrated,
+            spec if spec.has_population() => Self::Normal,
+            _ => Self::Student,
         }
     }
 }

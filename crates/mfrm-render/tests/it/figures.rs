@@ -135,8 +135,8 @@ fn what_a_figure_cannot_honour_is_refused() {
         message(Figure::Raters, |options| options.view = Some(View::Scatter))
             .contains("interval, precision and")
     );
-    assert!(message(Figure::Raters, |options| options.text_scale = f64::NAN).contains("--text-scale"));
-    assert!(message(Figure::Profile, |options| options.sort = Sort::Estimate).contains("--sort"));
+    assert!(message(Figure::Raters, |options| options.text_scale = f64::NAN).contains("`text_scale`"));
+    assert!(message(Figure::Profile, |options| options.sort = Sort::Estimate).contains("`sort`"));
     assert!(message(Figure::Fit, |options| options.facets = vec!["task".into()]).contains("\"criterion\""));
     assert!(
         message(Figure::Comparison, |options| options.category = Some("2".into())).contains("probability")

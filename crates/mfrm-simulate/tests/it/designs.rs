@@ -63,15 +63,15 @@ fn rs_generator_gives_the_raters_of_mfrmrs_pilot() {
 fn unsound_options_are_refused_by_name() {
     let plain = Simulation::default;
     for (simulation, message) in [
-        (Simulation { persons: 0, ..plain() }, "--persons is 0"),
-        (Simulation { raters_per_person: 7, ..plain() }, "--raters-per-person is 7; it must be from 1 to 6"),
-        (Simulation { categories: 202, ..plain() }, "--categories"),
-        (Simulation { rater_sd: -1.0, ..plain() }, "--rater-sd"),
-        (Simulation { person_sd: f64::NAN, ..plain() }, "--person-sd"),
-        (Simulation { erratic_raters: 4, central_raters: 3, ..plain() }, "--central-raters"),
+        (Simulation { persons: 0, ..plain() }, "`persons` is 0"),
+        (Simulation { raters_per_person: 7, ..plain() }, "`raters_per_person` is 7; it must be from 1 to 6"),
+        (Simulation { categories: 202, ..plain() }, "`categories`"),
+        (Simulation { rater_sd: -1.0, ..plain() }, "`rater_sd`"),
+        (Simulation { person_sd: f64::NAN, ..plain() }, "`person_sd`"),
+        (Simulation { erratic_raters: 4, central_raters: 3, ..plain() }, "`central_raters`"),
         (Simulation { severities: Some(vec![0.0]), ..plain() }, "where 6 are needed"),
         (Simulation { design: Design::WeaklyLinked, raters: 3, ..plain() }, "twice as many raters"),
-        (Simulation { dif: 1.0, groups: 1, ..plain() }, "--groups 2"),
+        (Simulation { dif: 1.0, groups: 1, ..plain() }, "`groups = 2`"),
         (Simulation { persons: 2, ..plain() }, "rater 4 of 6 would mark nobody"),
     ] {
         let error = simulation.generate(1).unwrap_err().to_string();
