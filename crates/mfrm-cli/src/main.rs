@@ -1,72 +1,67 @@
 //! The mfrm program: many-facet Rasch measurement from a spreadsheet.
 //!
-//! It parses arguments, calls the `mfrm` library and prints. Each command has a file in `commands/`.
+//! It parses a request, has the `mfrm` library run it, and prints.
 
-mod commands;
-mod data;
-mod marks;
-mod model;
-mod output;
+mod arguments;
+mod examples;
+mod print;
+mod progress;
 
-use clap::Parser;
-use std::io::{self, Write};
+use arguments::{Arguments, Command, Format};
+use mfrm::request::{RequestError, Status};
+use mfrm::table::Severity;
+use mfrm::{Error, Inputs, Note};
+use std::io;
 use std::process::ExitCode;
 
-/// Many-facet Rasch measurement for assessments marked by people.
-#[derive(Parser)]
-#[command(name = "mfrm", version, arg_required_else_help = true, max_term_width = 110)]
-#[command(after_help = "Example:\n  mfrm analyze essays.csv --facet criterion --out spring\n\n\
-    Exit status: 0 done, 1 refused, 2 wrong usage, 3 fitted but not ready.")]
-struct Cli {
-    #[command(subcommand)]
-    command: commands::Command,
-
-    /// The number of threads; results do not depend on it [default: all cores]
-    #[arg(long, global = true, value_name = "N", display_order = 900, value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-}
-
-/// How a command ended, unless it was refused.
-#[derive(Clone, Copy)]
-enum Status {
-    Done = 0,
-    NotReady = 3,
-}
+const REFUSED: u8 = 1;
+const WRONG_USAGE: u8 = 2;
+const NOT_READY: u8 = 3;
 
 fn main() -> ExitCode {
-    match run(Cli::parse()) {
-        Ok(status) => ExitCode::from(status as u8),
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
-        Err(error) => {
-            // If standard error is closed too, the exit status is all that can be said.
-            writeln!(io::stderr(), "error: {}", mfrm::spell_flags(&format!("{error:#}"))).ok();
-            ExitCode::FAILURE
+    let (arguments, format) = Arguments::from_command_line().unwrap_or_else(|error| {
+        if error.use_stderr() && arguments::ask_for_json() {
+            let text = error.to_string();
+            let text = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+            print::refusal(&Note::new(Severity::Error, "usage", text.into()), Format::Json);
         }
-    }
+        error.exit()
+    });
+    let failure = match run(arguments, format) {
+        Ok(Status::Done) => return ExitCode::SUCCESS,
+        Ok(Status::NotReady) => return NOT_READY.into(),
+        Ok(Status::Stopped(error)) => {
+            print::error(&error);
+            return REFUSED.into();
+        }
+        Err(failure) => failure,
+    };
+    let (error, status) = match (failure.downcast_ref::<Error>(), failure.downcast_ref::<io::Error>()) {
+        (Some(error @ Error::Request(RequestError::NeedsSeed)), _) => (error.note(), WRONG_USAGE),
+        (Some(error), _) => (error.note(), REFUSED),
+        (_, Some(error)) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        _ => (Note::new(Severity::Error, "io", failure.to_string()), REFUSED),
+    };
+    print::refusal(&error, format);
+    print::error(&error);
+    status.into()
 }
 
-fn run(cli: Cli) -> anyhow::Result<Status> {
-    if let Some(threads) = cli.threads {
+fn run(arguments: Arguments, format: Format) -> anyhow::Result<Status> {
+    if let Some(threads) = arguments.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }
-    cli.command.run()
-}
-
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use clap::CommandFactory;
-
-    #[test]
-    fn every_command_is_well_formed_and_has_an_example() {
-        Cli::command().debug_assert();
-        for command in Cli::command().get_subcommands_mut() {
-            let example = format!("  mfrm {}", command.get_name());
-            assert!(command.render_help().to_string().contains(&example), "no example of{example}");
+    match arguments.command {
+        Command::Request(request) => {
+            let output = progress::watch(|observer| mfrm::run(request, Inputs::default(), observer))?;
+            print::output(output, format)
+        }
+        Command::Completions { shell } => {
+            // The generator panics on a closed pipe, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::grammar(), "mfrm", &mut script);
+            io::Write::write_all(&mut io::stdout(), &script)?;
+            Ok(Status::Done)
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::text::trim;
 use crate::{
     ByPerson, Columns, Culprits, DataError, Facet, Factor, Omitted, Origin, Ratings, limits, repeats,
 };
-use mfrm_table::Label;
+use mfrm_table::{Label, Note};
 use std::fmt::Display;
 
 /// A column with this many spellings is not one of scores, so reading stops early.
@@ -30,7 +30,7 @@ pub struct RatingsBuilder {
     lines: Vec<u32>,
     /// The column of each score, up to the last change of column. In long form that is one entry.
     score_columns: Vec<u32>,
-    notes: Vec<String>,
+    notes: Vec<Note>,
 }
 
 #[derive(Debug)]
@@ -112,7 +112,7 @@ impl RatingsBuilder {
     }
 
     /// Adds a remark about the input, which must not name a person.
-    pub fn note(&mut self, note: String) {
+    pub fn note(&mut self, note: Note) {
         self.notes.push(note);
     }
 

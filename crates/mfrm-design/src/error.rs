@@ -5,7 +5,8 @@ use crate::{Culprits, Place, Scale, limits};
 use mfrm_table::Label;
 
 /// Why ratings are refused. Each message names the place and the remedy.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, thiserror::Error)]
+#[serde(tag = "code", rename_all = "snake_case")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message describes its variant and fields")]
 pub enum DataError {
@@ -26,7 +27,7 @@ pub enum DataError {
 
     #[error("there are no ratings")]
     NoRatings,
-    #[error("every score is missing; check that --score names the column of scores")]
+    #[error("every score is missing; check that `score` names the column of scores")]
     NoScores,
     #[error(
         "{} has no label at {culprits}. Fill it in on every row (unmerge merged cells), \
@@ -36,53 +37,53 @@ pub enum DataError {
     BlankLabel { column: Label, culprits: Culprits },
     #[error(
         "the factor {} changes within a person: {} is {} at {first_place} but {} at {second_place}. \
-         Correct it, or name the column with --facet if it describes ratings and not persons",
+         Correct it, or name the column with `facet` if it describes ratings and not persons",
         quote(factor), quote(person), quote(&labels[0]), quote(&labels[1]),
         first_place = places[0], second_place = places[1]
     )]
     FactorVaries { factor: Label, person: Label, labels: [Label; 2], places: Box<[Place; 2]> },
     #[error(
         "the kept column {} changes within a person: {} is {} at {first_place} but {} at {second_place}. \
-         The results have one row for each person, so correct it, or leave it out of --keep",
+         The results have one row for each person, so correct it, or leave it out of `keep`",
         quote(column), quote(person), quote(&labels[0]), quote(&labels[1]),
         first_place = places[0], second_place = places[1]
     )]
     KeptVaries { column: Label, person: Label, labels: [Label; 2], places: Box<[Place; 2]> },
     #[error(
-        "the score is missing for {}: {culprits}. Fill in the scores, or leave these ratings out with --missing omit",
+        "the score is missing for {}: {culprits}. Fill in the scores, or leave these ratings out with `missing = omit`",
         counted(culprits.count, "rating")
     )]
     MissingScores { culprits: Culprits },
     #[error(
-        "the score is not a number at {culprits}. Correct it, or declare it with --missing-codes; \
-         if the scores are grades, give their order with --scale LOWEST,...,HIGHEST"
+        "the score is not a number at {culprits}. Correct it, or declare it with `missing_codes`; \
+         if the scores are grades, give their order with `scale = LOWEST,...,HIGHEST`"
     )]
     NotNumbers { culprits: Culprits },
     #[error(
         "the scores are words ({}), so their order is unknown. Give it, lowest first, with \
-         --scale WORD,WORD,...; or name the column of scores with --score",
+         `scale = WORD,WORD,...`; or name the column of scores with `score`",
         list_up_to(2 * SHOWN, words.iter().map(|word| quote(word)))
     )]
     UnorderedWords { words: Vec<Label> },
     #[error(
-        "the score is not on the scale {scale} at {culprits}. Correct it, declare it with --missing-codes, \
-         or change --scale"
+        "the score is not on the scale {scale} at {culprits}. Correct it, declare it with `missing_codes`, \
+         or change `scale`"
     )]
     OffScale { scale: Scale, culprits: Culprits },
     #[error(
         "-1 is the only negative score, at {culprits}. If it is a score, declare the scale with \
-         --scale={scale}; if it means missing, say so with --missing-codes=-1"
+         `scale = {scale}`; if it means missing, say so with `missing_codes = -1`"
     )]
     LoneMinusOne { scale: String, culprits: Culprits },
     #[error(
         "the scores go in steps of {spacing}, except at {culprits}. Correct these, or declare them with \
-         --missing-codes; if they are real scores, declare the scale with --scale={scale}"
+         `missing_codes`; if they are real scores, declare the scale with `scale = {scale}`"
     )]
     StraySpacing { spacing: f64, scale: String, culprits: Culprits },
     #[error(
         "most scores run from {lowest} to {highest}, and unused categories lie between them and {culprits}. \
-         Correct these, or declare them with --missing-codes; if they are real scores, declare the scale \
-         with --scale={scale}"
+         Correct these, or declare them with `missing_codes`; if they are real scores, declare the scale \
+         with `scale = {scale}`"
     )]
     StrayScores { lowest: f64, highest: f64, scale: String, culprits: Culprits },
     #[error(
@@ -112,7 +113,7 @@ pub enum DataError {
     )]
     TooManyLevels { column: Label },
     #[error(
-        "there are more than {} different scores ({}, ...), which is the limit; check that --score names \
+        "there are more than {} different scores ({}, ...), which is the limit; check that `score` names \
          the column of scores, or group the scores into categories",
         limits::CATEGORIES, list(examples.iter().map(|score| quote(score))).replace(" and ", ", ")
     )]
@@ -150,14 +151,14 @@ fn pair_list(pairs: &[[Place; 2]], count: usize) -> String {
 }
 
 fn repeats_remedy(told_apart_by: &[Label]) -> String {
-    const CHOICE: &str = "which to use with --repeats first, last or keep";
+    const CHOICE: &str = "which to use with `repeats = first`, last or keep";
     match told_apart_by {
         [] => format!("Say {CHOICE}"),
         [column] => {
-            format!("The column {0} tells them apart: add --facet {0}, or say {CHOICE}", quote(column))
+            format!("The column {0} tells them apart: add `facet = {0}`, or say {CHOICE}", quote(column))
         }
         columns => format!(
-            "The columns {} differ between them: name those that matter with --facet, or say {CHOICE}",
+            "The columns {} differ between them: name those that matter with `facet`, or say {CHOICE}",
             list(columns.iter().map(|column| quote(column)))
         ),
     }

@@ -1,7 +1,7 @@
 //! What deserves a remark about a design, and how each remark is worded.
 
 use crate::text::{counted, list, list_of};
-use mfrm_table::Label;
+use mfrm_table::{Label, Note, Severity};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -9,7 +9,7 @@ use std::fmt;
 ///
 /// It prints as a note. No note names a person, so that notes can go into an anonymous report.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[serde(tag = "code", rename_all = "snake_case")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's description covers its fields")]
 pub enum Finding {
@@ -47,12 +47,20 @@ pub enum Finding {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.note())
+        f.write_str(&self.text())
     }
 }
 
 impl Finding {
-    fn note(&self) -> String {
+    /// The finding as a note, with its variant as the code.
+    pub fn note(&self) -> Note {
+        let mut note = Note::of_error(self);
+        let is_grave = matches!(self, Self::OneCategory { .. } | Self::Disconnected { .. });
+        note.severity = if is_grave { Severity::Caution } else { Severity::Remark };
+        note
+    }
+
+    fn text(&self) -> String {
         match self {
             Self::OneCategory { score } => {
                 format!("Every score is {score}: with only one category, nothing can be measured.")
@@ -76,15 +84,15 @@ impl Finding {
                 "{} are confounded: the ratings cannot tell their fixed effects apart. {}",
                 list(facets),
                 if *includes_raters {
-                    "Only random raters (--method shared) can separate them, and then with wide uncertainty."
+                    "Only random raters (`method = shared`) can separate them, and then with wide uncertainty."
                 } else {
-                    "Leave one of them out of --facet."
+                    "Leave one of them out of `facet`."
                 }
             ),
             Self::PersonGroup { facet } => format!(
                 "{facet} is a person group: it is constant within each person. A shared or fixed fit reads its effect \
                  as a difference of group means, and a pairwise or joint fit cannot estimate it. To study bias by \
-                 {facet}, name it with --factor."
+                 {facet}, name it with `factor`."
             ),
             Self::BetweenPersons { facet } => format!(
                 "Some levels of {facet} can be compared only across different persons, which assumes that those \
@@ -116,7 +124,7 @@ impl Finding {
             ),
             Self::RangesDiffer { facet, highest } => format!(
                 "The highest score differs by {facet}: {}. If they are marked out of different totals, one rating \
-                 scale does not suit them; use --partial-credit {facet}.",
+                 scale does not suit them; use `partial_credit = {facet}`.",
                 highest
                     .iter()
                     .map(|(score, levels)| format!("{score} for {}", list(levels)))

@@ -3,7 +3,7 @@
 use crate::ratings::Design;
 use crate::text::{counted, is_padding, list, parse_number, quote};
 use crate::{Repeats, is_blank_score};
-use mfrm_table::Label;
+use mfrm_table::{Label, Note, Severity, note};
 use rustc_hash::FxBuildHasher;
 use std::fmt::Write;
 use std::hash::BuildHasher;
@@ -14,12 +14,13 @@ const SUMMARY_WORDS: [&str; 6] = ["total", "sum", "mean", "average", "median", "
 impl Design {
     pub(crate) fn add_notes(&mut self) {
         let repeats = counted(self.repeats as usize, "repeated rating");
-        self.notes.extend(match self.columns.repeats {
-            _ if self.repeats == 0 => None,
-            Repeats::First => Some(format!("Left out {repeats}, keeping the first of each.")),
-            Repeats::Last => Some(format!("Left out {repeats}, keeping the last of each.")),
-            Repeats::Keep | Repeats::Fail => Some(format!("Kept {repeats}, counting each as independent.")),
-        });
+        let (rule, count) = (self.columns.repeats, self.repeats);
+        let text = match rule {
+            Repeats::First => format!("Left out {repeats}, keeping the first of each."),
+            Repeats::Last => format!("Left out {repeats}, keeping the last of each."),
+            Repeats::Keep | Repeats::Fail => format!("Kept {repeats}, counting each as independent."),
+        };
+        self.notes.extend((count > 0).then(|| note!(Remark, "repeats", "{text}", count, rule)));
         let facets = self.facets.iter().map(|facet| (&facet.name, &facet.levels));
         for (column, labels) in facets.chain(self.factors.iter().map(|factor| (&factor.name, &factor.levels)))
         {
@@ -29,16 +30,22 @@ impl Design {
     }
 }
 
-fn label_notes(column: &str, labels: &[Label]) -> impl Iterator<Item = String> {
-    let suspect = |is_suspect: fn(&str) -> bool, advice: &str| {
+fn label_notes(column: &str, labels: &[Label]) -> impl Iterator<Item = Note> {
+    let suspect = |code, is_suspect: fn(&str) -> bool, advice: &str| {
         let label = labels.iter().find(|label| is_suspect(label))?;
-        Some(format!("{} is read as a level of {column}. {advice}", quote(label)))
+        let text = format!("{} is read as a level of {column}. {advice}", quote(label));
+        Some(Note::new(Severity::Remark, code, text).with("column", &column).with("label", label))
     };
     let notes = [
         look_alike_note(column, labels),
-        suspect(is_blank_score, "If it means unknown, it makes one level of all the unknown ones."),
-        suspect(is_summary, "If it sums up other scores, leave it out."),
         suspect(
+            "blank_label",
+            is_blank_score,
+            "If it means unknown, it makes one level of all the unknown ones.",
+        ),
+        suspect("summary_label", is_summary, "If it sums up other scores, leave it out."),
+        suspect(
+            "rounded_label",
             is_rounded_number,
             "If a spreadsheet rounded long numbers, different ones may now be the same.",
         ),
@@ -56,7 +63,7 @@ fn is_rounded_number(label: &str) -> bool {
 }
 
 /// A note on labels that differ only in case, spaces, width, a final stop, or in how a number is written.
-fn look_alike_note(column: &str, labels: &[Label]) -> Option<String> {
+fn look_alike_note(column: &str, labels: &[Label]) -> Option<Note> {
     let mut key = String::new();
     let hash = |label: &Label| {
         write_plainly(label, &mut key);
@@ -69,11 +76,15 @@ fn look_alike_note(column: &str, labels: &[Label]) -> Option<String> {
     let quoted = |group: &[(u64, usize)]| {
         group.iter().take(4).map(|&(_, level)| quote(&labels[level])).collect::<Vec<_>>().join(" / ")
     };
-    (!groups.is_empty()).then(|| {
-        format!(
-            "Some labels of {column} look alike but are counted as different: {}. If one is a misspelling \
+    let (count, examples) = (groups.len(), list(groups.into_iter().map(quoted)));
+    (count > 0).then(|| {
+        note!(
+            Remark,
+            "look_alike_labels",
+            "Some labels of {column} look alike but are counted as different: {examples}. If one is a misspelling \
              of another, correct it.",
-            list(groups.into_iter().map(quoted))
+            column,
+            count
         )
     })
 }

@@ -2,6 +2,7 @@
 
 use crate::text::{SHOWN, quote};
 use mfrm_table::Label;
+use serde::ser::{Serialize, SerializeMap, Serializer};
 use std::fmt;
 
 /// The kind of input that ratings come from. It decides how a [`Place`] is worded.
@@ -34,7 +35,7 @@ pub enum Place {
 }
 
 /// The ratings that share a fault: how many, and the first few.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Culprits {
     /// How many there are.
@@ -90,6 +91,20 @@ impl fmt::Display for Place {
             Self::Field(line, header) => write!(f, "line {line} under {}", quote(header)),
             Self::Cell(row, column) => write!(f, "cell {}{row}", letters(*column)),
         }
+    }
+}
+
+impl Serialize for Place {
+    /// The `line` and, where it is known, the `column`: its header, or in a workbook its letters.
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_map(None)?;
+        fields.serialize_entry("line", &self.line())?;
+        match self {
+            Self::Field(_, header) => fields.serialize_entry("column", header)?,
+            Self::Cell(_, column) => fields.serialize_entry("column", &letters(*column))?,
+            Self::Row(_) | Self::Line(_) => {}
+        }
+        fields.end()
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::text::fold;
 use crate::{Columns, DataError, Disguise, Facet, FacetId, Factor, Missing, Scale, differences};
+use mfrm_table::{Note, Severity};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
 
@@ -35,9 +36,17 @@ pub(crate) struct Design {
     pub lines: Vec<u32>,
     pub omitted: Vec<Omitted>,
     pub repeats: u32,
-    pub notes: Vec<String>,
+    #[serde(deserialize_with = "remarks")]
+    pub notes: Vec<Note>,
     #[serde(skip)]
     by_person: Index,
+}
+
+/// Format 1 did not save the severity, and every note on the input is a remark.
+fn remarks<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Note>, D::Error> {
+    let mut notes = Vec::<Note>::deserialize(deserializer)?;
+    notes.iter_mut().for_each(|note| note.severity = Severity::Remark);
+    Ok(notes)
 }
 
 /// Built on first use, and no part of what makes ratings equal.
@@ -201,7 +210,7 @@ impl Ratings {
     }
 
     /// What deserves a remark about the input, such as labels that differ only by case.
-    pub fn notes(&self) -> &[String] {
+    pub fn notes(&self) -> &[Note] {
         &self.design.notes
     }
 

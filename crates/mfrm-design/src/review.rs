@@ -2,7 +2,7 @@
 
 use crate::text::{counted, list};
 use crate::{Facet, Finding, Ratings, Repeats};
-use mfrm_table::{Label, Reason, Stat, Table, Tables};
+use mfrm_table::{Label, Note, Reason, Stat, Table, Tables};
 use serde::{Deserialize, Serialize};
 
 /// What was read and who rated whom: the result of [`Ratings::check`].
@@ -16,7 +16,7 @@ pub struct Review {
     /// The ratings of each rater, and of each level of the other facets.
     pub workload: Vec<WorkloadRow>,
     /// The notes on the input, then those on the design.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 /// How much of the input is used.
@@ -116,13 +116,12 @@ impl Ratings {
     }
 
     /// A finding's note, with the person that it is about.
-    fn named_note(&self, finding: &Finding) -> String {
-        match finding {
-            Finding::WeakLink { person, .. } => {
-                format!("{finding} That person is {}.", self.persons().levels[*person as usize])
-            }
-            _ => finding.to_string(),
-        }
+    fn named_note(&self, finding: &Finding) -> Note {
+        let mut note = finding.note();
+        let Finding::WeakLink { person, .. } = finding else { return note };
+        let person = &self.persons().levels[*person as usize];
+        note.text += &format!(" That person is {person}.");
+        note.with("person", person)
     }
 
     /// How much of the input is used.
@@ -269,7 +268,7 @@ impl Review {
             .column("categories_used", |row| row.categories_used);
         Tables {
             tables: vec![usage.finish(), subsets.finish(), workload.finish()],
-            notes: self.notes.clone().into_iter().map(Into::into).collect(),
+            notes: self.notes.clone(),
         }
     }
 

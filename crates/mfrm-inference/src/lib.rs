@@ -26,7 +26,6 @@ mod interaction;
 mod intervals;
 mod laplace;
 mod profile;
-mod progress;
 mod replicates;
 mod resampling;
 mod residual_tests;

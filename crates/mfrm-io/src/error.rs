@@ -3,26 +3,33 @@
 use crate::{FORMAT_VERSION, MAX_FILE_BYTES};
 use mfrm_design::text::{list, list_up_to, quote};
 use mfrm_design::{Culprits, DataError, Place};
-use mfrm_table::Label;
+use mfrm_table::{Cancelled, Label};
+use serde::{Serialize, Serializer};
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 /// A [`Problem`], and the file that has it.
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub struct FileError {
     path: Option<PathBuf>,
+    #[serde(flatten)]
     problem: Box<Problem>,
 }
 
 /// What is wrong with a file. Each message names the place and the remedy.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, Serialize, thiserror::Error)]
+#[serde(tag = "code", rename_all = "snake_case")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message describes its variant and fields")]
 pub enum Problem {
     #[error(transparent)]
-    Io(#[from] io::Error),
-    #[error(transparent)]
-    Data(#[from] DataError),
+    Io(
+        #[from]
+        #[serde(serialize_with = "io_fields")]
+        io::Error,
+    ),
+    #[error("reading was cancelled")]
+    Cancelled,
 
     #[error("the file holds more than {} GiB, which is the limit", MAX_FILE_BYTES >> 30)]
     TooLarge,
@@ -34,9 +41,9 @@ pub enum Problem {
     Encoding { line: u32, encoding: &'static str },
     #[error("this cannot be read as a workbook ({detail}); save it again, with no password, as xlsx or CSV")]
     Workbook { detail: String },
-    #[error("there is no sheet {}; choose {} with --sheet", quote(name), quoted(sheets))]
+    #[error("there is no sheet {}; choose {} with `sheet`", quote(name), quoted(sheets))]
     NoSheet { name: String, sheets: Vec<String> },
-    #[error("--sheet is for workbooks, and this is a text file")]
+    #[error("`sheet` is for workbooks, and this is a text file")]
     SheetOfText,
 
     #[error(
@@ -49,6 +56,7 @@ pub enum Problem {
         nearest: Option<Label>,
         header: Vec<Label>,
         place: Place,
+        #[serde(skip)]
         remedy: String,
         sheets: Vec<String>,
     },
@@ -72,9 +80,9 @@ pub enum Problem {
     #[error("{} is not a number at {culprits}", quote(column))]
     NotNumbers { column: String, culprits: Culprits },
 
-    #[error("--wide {name} needs its columns, as in --wide {name}=FIRST..LAST, or else --markers")]
+    #[error("`wide = {name}` needs its columns, as in `wide = {name}=FIRST..LAST`, or else `markers`")]
     WideNeedsColumns { name: String },
-    #[error("with --markers, --wide only names the facet of each marker's scores, as in --wide criterion")]
+    #[error("with `markers`, `wide` only names the facet of each marker's scores, as in `wide = criterion`")]
     WideWithMarkers,
     #[error("no column of scores follows the marker column {}", quote(marker))]
     MarkerWithoutScores { marker: Label },
@@ -87,13 +95,13 @@ pub enum Problem {
     )]
     MarkersDiffer { marker: Label, found: Vec<Label>, expected: Vec<Label> },
 
-    #[error("the file already exists; choose another name, or replace it with --overwrite")]
+    #[error("the file already exists; choose another name, or replace it with `overwrite`")]
     Exists,
     #[error("the folder {} does not exist; create it first", folder.display())]
     NoFolder { folder: PathBuf },
     #[error("this is a folder, not a file")]
     IsFolder,
-    #[error("this is not a file saved by mfrm; make one with --save")]
+    #[error("this is not a file saved by mfrm; make one with `save`")]
     Foreign,
     #[error(
         "it was saved in format {version} by a newer mfrm, and this one reads format {FORMAT_VERSION}; update mfrm"
@@ -101,6 +109,16 @@ pub enum Problem {
     Newer { version: u64 },
     #[error("the saved file is damaged or was edited ({detail}); save it again")]
     Damaged { detail: String },
+
+    #[error(transparent)]
+    #[serde(untagged)]
+    Data(#[from] DataError),
+}
+
+impl From<Cancelled> for Problem {
+    fn from(_: Cancelled) -> Self {
+        Self::Cancelled
+    }
 }
 
 impl FileError {
@@ -142,6 +160,10 @@ pub(crate) fn about<T>(path: &Path, work: impl FnOnce() -> Result<T, FileError>)
     work().map_err(|error| error.at(Some(path)))
 }
 
+fn io_fields<S: Serializer>(error: &io::Error, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map([("kind", error.kind().to_string())])
+}
+
 fn quoted(names: &[impl AsRef<str>]) -> String {
     list_up_to(20, names.iter().map(|name| quote(name.as_ref())))
 }
@@ -151,7 +173,7 @@ fn other_sheets(sheets: &[String]) -> String {
         return String::new();
     }
     format!(
-        ". The workbook also has {}; choose a sheet with --sheet",
+        ". The workbook also has {}; choose a sheet with `sheet`",
         list(sheets.iter().map(|name| quote(name)))
     )
 }

@@ -37,7 +37,7 @@ pub struct Folder {
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its variant and fields mean")]
 pub enum FolderError {
-    #[error("{} already exists; choose another folder, or replace the report in it with --overwrite", folder.display())]
+    #[error("{} already exists; choose another folder, or replace the report in it with `overwrite`", folder.display())]
     FolderExists { folder: PathBuf },
     #[error("{} is a file, not a folder; choose another name", path.display())]
     NotAFolder { path: PathBuf },

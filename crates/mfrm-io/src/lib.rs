@@ -27,10 +27,11 @@ mod write;
 pub use atomic::{Existing, check_destination, write_file};
 pub use error::{FileError, Problem};
 pub use folder::{Folder, FolderError};
-pub use read::{SavedOrSheet, Sheet, read, read_from, read_roster};
+pub use read::{SavedOrSheet, Sheet, read, read_from, read_observed, read_roster};
 pub use saved::{FORMAT_VERSION, load, load_from, save, save_to};
 pub use write::{
-    Length, write_csv, write_json, write_ratings, write_rounded_workbook, write_terminal, write_workbook,
+    Length, write_csv, write_json, write_json_with_error, write_ratings, write_rounded_workbook,
+    write_terminal, write_workbook,
 };
 
 /// The size of the largest file that is read, whether it holds ratings or a saved result: 4 GiB.

@@ -55,8 +55,8 @@ impl Analysis {
     /// The same, with only those findings on the design that pass a test.
     pub(crate) fn tables_noting(&self, keep: impl Fn(&Finding) -> bool) -> Tables {
         let mut tables = self.fit.tables();
-        tables.notes.splice(..0, self.fit.ratings().notes().iter().map(|note| note.as_str().into()));
-        self.findings().filter(keep).for_each(|finding| tables.note(finding.to_string()));
+        tables.notes.splice(..0, self.fit.ratings().notes().iter().cloned());
+        self.findings().filter(keep).for_each(|finding| tables.note(finding.note()));
         self.intervals.add_to(&mut tables);
         self.interaction_test.iter().for_each(|test| test.add_to(&mut tables));
         tables

@@ -39,7 +39,15 @@ impl Simulation {
         self.draw_observed(stream, &Observer::default())
     }
 
-    fn draw_observed(&self, stream: &mut Stream, observer: &Observer) -> Result<Simulated, SimulateError> {
+    /// As [`draw`](Self::draw), telling `observer` of the stage `simulate`, which counts persons.
+    ///
+    /// # Errors
+    /// As [`draw`](Self::draw), or the observer cancels it.
+    pub fn draw_observed(
+        &self,
+        stream: &mut Stream,
+        observer: &Observer,
+    ) -> Result<Simulated, SimulateError> {
         self.check()?;
         let [mut persons, mut raters, mut scores] = [(); 3].map(|()| stream.fork());
         let persons: Vec<f64> = (0..self.persons).map(|_| persons.normal()).collect();

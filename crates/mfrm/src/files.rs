@@ -40,5 +40,5 @@ pub fn read_from(input: impl Read, columns: &Columns) -> Result<Ratings> {
 /// # Errors
 /// As [`read`].
 pub fn read_roster(path: impl AsRef<Path>, calibrated: &Ratings) -> Result<Ratings> {
-    Ok(mfrm_io::read_roster(path, calibrated)?)
+    Ok(mfrm_io::read_roster(path, &calibrated.roster_columns(), &crate::Observer::default())?)
 }

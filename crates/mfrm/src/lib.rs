@@ -75,12 +75,18 @@
 //! # Ok::<(), mfrm::Error>(())
 //! ```
 //!
+//! # A command as a value
+//!
+//! [`run`] does any command of the program from a [`Request`], which reads from JSON. It is the way in for
+//! other languages and for services: its inputs may be files or values in memory, and an [`Observer`] can cancel it.
+//!
 //! # Features and threads
 //!
 //! | Feature | Default | Adds |
 //! |---|---|---|
 //! | `io` | on | reading ratings, writing tables, saved files |
 //! | `render` | on | figures and report pages |
+//! | `clap` | off | a [`Request`] and its options parse from a command line |
 //!
 //! Large jobs use the current rayon pool. Results are the same at any number of threads.
 
@@ -93,6 +99,7 @@ mod files;
 mod queries;
 #[cfg(feature = "render")]
 mod report;
+pub mod request;
 #[cfg(feature = "io")]
 mod saved;
 
@@ -120,8 +127,9 @@ pub use mfrm_table::{Cell, Label, Level, Limit, Note, Observer, Reason, Stat, Ta
 pub use queries::read_queries;
 #[cfg(feature = "render")]
 pub use report::{Summary, load_results, write_report};
+pub use request::{Inputs, Output, Request, run};
 #[cfg(feature = "io")]
-pub use saved::{load, load_fit, save};
+pub use saved::{load, load_fit, load_from, save, save_to};
 
 /// The parts of [`Ratings`], the rules for reading them, and what `check` finds.
 pub mod ratings {
@@ -196,7 +204,9 @@ pub mod table {
 /// Small sheets, atomic writes, and the errors of files.
 #[cfg(feature = "io")]
 pub mod io {
-    pub use mfrm_io::{FileError, FolderError, Length, Problem, Sheet, check_destination, write_file};
+    pub use mfrm_io::{
+        FileError, FolderError, Length, Problem, Sheet, check_destination, write_file, write_json_with_error,
+    };
 }
 
 /// The options of a [`Figure`], and the parts of a report.

@@ -1,6 +1,7 @@
 //! Saving and loading fits and results.
 
 use crate::{Analysis, Existing, Result, Saved};
+use std::io::{Read, Write};
 use std::path::Path;
 
 /// Saves a fit or a result as JSON, atomically.
@@ -17,6 +18,30 @@ pub fn save(path: impl AsRef<Path>, saved: &Saved, existing: Existing) -> Result
 /// The file cannot be read, is not ours, has a newer format, or is damaged or edited.
 pub fn load(path: impl AsRef<Path>) -> Result<Saved> {
     Ok(mfrm_io::load(path)?)
+}
+
+/// As [`save`], to any writer.
+///
+/// ```
+/// let fit = mfrm::Model::pairwise().fit(&mfrm::example())?;
+/// let mut bytes = Vec::new();
+/// mfrm::save_to(&mut bytes, &mfrm::Analysis::new(fit.clone(), mfrm::Level::default()).into())?;
+/// assert_eq!(mfrm::load_from(&bytes[..])?.fit_id(), fit.id());
+/// # Ok::<(), mfrm::Error>(())
+/// ```
+///
+/// # Errors
+/// Writing fails.
+pub fn save_to(out: impl Write, saved: &Saved) -> Result<()> {
+    Ok(mfrm_io::save_to(out, saved).map_err(mfrm_io::FileError::from)?)
+}
+
+/// As [`load`], from any reader.
+///
+/// # Errors
+/// As [`load`].
+pub fn load_from(input: impl Read) -> Result<Saved> {
+    Ok(mfrm_io::load_from(input)?)
 }
 
 /// Loads a saved fit.

@@ -6,6 +6,7 @@ mod check;
 mod diagnose;
 mod fit;
 mod intervals;
+mod json;
 mod manual;
 mod marks;
 mod scoring;

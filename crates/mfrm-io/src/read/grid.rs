@@ -4,13 +4,13 @@
 //! any titles.
 
 use super::workbook::{self, Cells};
-use super::{Visit, text};
+use super::{STRIDE, Visit, text};
 use crate::formula::unguard;
 use crate::{FileError, Problem};
 use csv::StringRecord;
 use mfrm_design::text::{counted, fold, parse_number, trim};
 use mfrm_design::{Culprits, Origin};
-use mfrm_table::Label;
+use mfrm_table::{Label, Note, Observer, note};
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::ControlFlow::{Break, Continue};
@@ -24,6 +24,7 @@ const NEAR: f64 = 0.8;
 pub(super) struct Grid<'a> {
     content: Content<'a>,
     header: Header,
+    observer: Observer,
 }
 
 enum Content<'a> {
@@ -70,13 +71,18 @@ fn is_blank(record: &StringRecord) -> bool {
 }
 
 impl<'a> Grid<'a> {
-    pub fn new(bytes: &'a [u8], sheet: Option<&str>, wanted: &[&str]) -> Result<Self, FileError> {
+    pub fn new(
+        bytes: &'a [u8],
+        sheet: Option<&str>,
+        wanted: &[&str],
+        observer: &Observer,
+    ) -> Result<Self, FileError> {
         let content = match sheet {
-            _ if workbook::is_workbook(bytes) => Content::Cells(Cells::read(bytes, sheet)?),
+            _ if workbook::is_workbook(bytes) => Content::Cells(Cells::read(bytes, sheet, observer)?),
             Some(_) => return Err(Problem::SheetOfText.into()),
             None => Content::Text(text::decode(bytes)?),
         };
-        let mut grid = Self { content, header: Header::default() };
+        let mut grid = Self { content, header: Header::default(), observer: observer.clone() };
         grid.find_header(&wanted.iter().map(|name| fold(name)).collect::<Vec<_>>())?;
         Ok(grid)
     }
@@ -129,11 +135,16 @@ impl<'a> Grid<'a> {
     }
 
     /// Says which sheet was read, if there was a choice.
-    pub fn sheet_note(&self) -> Option<String> {
+    pub fn sheet_note(&self) -> Option<Note> {
         let Content::Cells(cells) = &self.content else { return None };
         let others = counted(cells.others.len(), "other");
         (!cells.others.is_empty()).then(|| {
-            format!("Read the workbook's first sheet and not its {others}; choose another with --sheet.")
+            note!(
+                Remark,
+                "first_sheet",
+                "Read the workbook's first sheet and not its {others}; choose another with `sheet`.",
+                unread = cells.others.len()
+            )
         })
     }
 
@@ -174,11 +185,15 @@ impl<'a> Grid<'a> {
     pub fn rows(
         &self,
         mut visit: impl FnMut(u32, &StringRecord) -> Result<(), FileError>,
-    ) -> Result<Vec<String>, FileError> {
+    ) -> Result<Vec<Note>, FileError> {
         let (header, origin) = (&self.header, self.origin());
         let (mut titles, mut copies, mut overlong) = (0, Culprits::default(), Culprits::default());
         let mut first_width = None;
+        let (stage, mut told) = (self.observer.stage("read", Some(self.content.lines())), 0);
         self.content.records(header.delimiter, |line, record: &StringRecord| {
+            if line - told >= STRIDE {
+                stage.advance((line - std::mem::replace(&mut told, line)).into())?;
+            }
             if line == header.line || is_blank(record) {
                 return Ok(Continue(()));
             }
@@ -207,15 +222,28 @@ impl<'a> Grid<'a> {
                 Problem::ExtraValues { delimiter: header.delimiter.into(), culprits: overlong }.into()
             );
         }
-        let titles = (titles > 0)
-            .then(|| format!("The header is at {}; what is above it was skipped.", origin.line(header.line)));
-        let copies =
-            (copies.count > 0).then(|| format!("The header comes again, and was skipped, at {copies}."));
+        let place = origin.line(header.line);
+        let titles = (titles > 0).then(|| {
+            note!(Remark, "titles", "The header is at {place}; what is above it was skipped.", place)
+        });
+        let copies = (copies.count > 0).then(|| {
+            note!(Remark, "header_again", "The header comes again, and was skipped, at {copies}.", copies)
+        });
         Ok(titles.into_iter().chain(copies).collect())
     }
 }
 
 impl Content<'_> {
+    fn lines(&self) -> u64 {
+        match self {
+            Self::Text(text) => {
+                let count = |ending| memchr::memchr_iter(ending, text.as_bytes()).count() as u64;
+                count(b'\n').max(count(b'\r'))
+            }
+            Self::Cells(cells) => cells.rows(),
+        }
+    }
+
     fn records(&self, delimiter: u8, visit: impl Visit) -> Result<(), FileError> {
         match self {
             Self::Text(text) => text::records(text, delimiter, visit),

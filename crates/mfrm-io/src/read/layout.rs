@@ -63,8 +63,8 @@ impl Layout {
             Some(wide) => layout.add_wide(grid, wide)?,
             None => {
                 let labels = layout.picks(grid, &[])?;
-                let remedy = "Name the column of scores with --score; if there are several, \
-                              use --wide NAME=FIRST..LAST";
+                let remedy = "Name the column of scores with `score`; if there are several, \
+                              use `wide = NAME=FIRST..LAST`";
                 layout.slots.push(Slot { score: grid.column(&columns.score, remedy)?, labels });
             }
         }
@@ -158,17 +158,17 @@ impl Layout {
     fn remedy(&self, role: usize) -> &'static str {
         match role {
             PERSON => {
-                "Name the column of persons with --person; if each has a column, use --wide person=FIRST..LAST"
+                "Name the column of persons with `person`; if each has a column, use `wide = person=FIRST..LAST`"
             }
             RATER => {
-                "Name the column of raters with --rater; if each has a column, use --wide rater=FIRST..LAST, \
-                 and for first and second markers, --markers"
+                "Name the column of raters with `rater`; if each has a column, use `wide = rater=FIRST..LAST`, \
+                 and for first and second markers, `markers`"
             }
             _ if role < 2 + self.columns.facets.len() => {
-                "Correct --facet; if each level has a column, use --wide NAME=FIRST..LAST"
+                "Correct `facet`; if each level has a column, use `wide = NAME=FIRST..LAST`"
             }
-            _ if role < 2 + self.columns.facets.len() + self.columns.factors.len() => "Correct --factor",
-            _ => "Correct --keep",
+            _ if role < 2 + self.columns.facets.len() + self.columns.factors.len() => "Correct `factor`",
+            _ => "Correct `keep`",
         }
     }
 }
@@ -179,9 +179,9 @@ impl Pick {
     }
 }
 
-/// The columns that one name of `--wide` stands for.
+/// The columns that one name among the wide ones stands for.
 fn range(grid: &Grid, name: &str) -> Result<std::ops::RangeInclusive<usize>, FileError> {
     let (first, last) = name.split_once("..").filter(|_| !grid.has(name)).unwrap_or((name, name));
-    let (first, last) = (grid.column(first, "Correct --wide")?, grid.column(last, "Correct --wide")?);
+    let (first, last) = (grid.column(first, "Correct `wide`")?, grid.column(last, "Correct `wide`")?);
     Ok(first.min(last)..=first.max(last))
 }

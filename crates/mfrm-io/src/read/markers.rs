@@ -21,7 +21,7 @@ pub(super) fn blocks(
     let header = grid.header();
     let mut markers: Vec<usize> = Vec::new();
     for name in names {
-        let column = grid.column(name, "Correct --markers")?;
+        let column = grid.column(name, "Correct `markers`")?;
         if used.contains(&column) || markers.contains(&column) {
             return Err(DataError::TwoRoles { column: name.clone() }.into());
         }

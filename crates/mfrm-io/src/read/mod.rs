@@ -11,12 +11,15 @@ mod text;
 mod workbook;
 
 pub use either::SavedOrSheet;
-pub use ratings::{read, read_from, read_roster};
+pub use ratings::{read, read_from, read_observed, read_roster};
 pub use sheet::Sheet;
 
 use crate::FileError;
 use csv::StringRecord;
 use std::ops::ControlFlow;
+
+/// The lines or cells that are read between looks at the observer.
+const STRIDE: u32 = 1 << 13;
 
 /// Takes a record and its line, and says whether to go on.
 trait Visit: FnMut(u32, &StringRecord) -> Result<ControlFlow<()>, FileError> {}

@@ -10,7 +10,7 @@ use mfrm_design::text::{counted, list};
 use mfrm_design::{
     Columns, Culprits, DataError, Origin, Place, Ratings, RatingsBuilder, Scale, is_blank_score,
 };
-use mfrm_table::Label;
+use mfrm_table::{Label, Note, Observer, note};
 use std::collections::HashMap;
 use std::io::Read;
 use std::path::Path;
@@ -22,8 +22,20 @@ use std::path::Path;
 /// # Errors
 /// The file cannot be read, a column is not found, or the ratings are refused ([`DataError`]).
 pub fn read(path: impl AsRef<Path>, columns: &Columns) -> Result<Ratings, FileError> {
+    read_observed(path, columns, &Observer::default())
+}
+
+/// As [`read`], telling `observer` of the stage `read`, which counts lines.
+///
+/// # Errors
+/// As [`read`], or the observer cancels.
+pub fn read_observed(
+    path: impl AsRef<Path>,
+    columns: &Columns,
+    observer: &Observer,
+) -> Result<Ratings, FileError> {
     columns.check()?;
-    about(path.as_ref(), || parse(&source::read_table(path.as_ref())?, columns))
+    about(path.as_ref(), || parse(&source::read_table(path.as_ref())?, columns, observer))
 }
 
 /// As [`read`], from a stream or from bytes in memory.
@@ -32,42 +44,45 @@ pub fn read(path: impl AsRef<Path>, columns: &Columns) -> Result<Ratings, FileEr
 /// As [`read`].
 pub fn read_from(input: impl Read, columns: &Columns) -> Result<Ratings, FileError> {
     columns.check()?;
-    parse(&source::read_rest(input, Vec::new())?, columns)
+    parse(&source::read_rest(input, Vec::new())?, columns, &Observer::default())
 }
 
-/// Reads further ratings, such as a late candidate's, with the column names and the scale of `calibrated`.
+/// Reads further ratings, such as a late candidate's, with the [`Ratings::roster_columns`] of earlier ones.
 ///
 /// The file may be in long form or laid out as the first one was. One rating is enough, and so is a person
-/// with no scores. Kept columns are read if they are there. To change a rule, pass [`Ratings::roster_columns`] to [`read`].
+/// with no scores. Kept columns are read if they are there.
 ///
 /// # Errors
 /// As [`read`].
-pub fn read_roster(path: impl AsRef<Path>, calibrated: &Ratings) -> Result<Ratings, FileError> {
+pub fn read_roster(
+    path: impl AsRef<Path>,
+    columns: &Columns,
+    observer: &Observer,
+) -> Result<Ratings, FileError> {
     about(path.as_ref(), || {
         let bytes = source::read_table(path.as_ref())?;
-        let columns = calibrated.roster_columns();
         let mut long = columns.clone();
         (long.wide, long.markers) = (None, Vec::new());
         let parse = |columns: &Columns| {
-            let (grid, mut columns) = (grid_of(&bytes, columns)?, columns.clone());
+            let (grid, mut columns) = (grid_of(&bytes, columns, observer)?, columns.clone());
             columns.keep.retain(|name| grid.has(name));
             parse_grid(&grid, &columns)
         };
         match parse(&long) {
-            Err(error) if long != columns && matches!(error.problem(), Problem::NoColumn { .. }) => {
-                parse(&columns)
+            Err(error) if long != *columns && matches!(error.problem(), Problem::NoColumn { .. }) => {
+                parse(columns)
             }
             outcome => outcome,
         }
     })
 }
 
-fn parse(bytes: &[u8], columns: &Columns) -> Result<Ratings, FileError> {
-    parse_grid(&grid_of(bytes, columns)?, columns)
+fn parse(bytes: &[u8], columns: &Columns, observer: &Observer) -> Result<Ratings, FileError> {
+    parse_grid(&grid_of(bytes, columns, observer)?, columns)
 }
 
-fn grid_of<'a>(bytes: &'a [u8], columns: &Columns) -> Result<Grid<'a>, FileError> {
-    Grid::new(bytes, columns.sheet.as_deref(), &layout::wanted(columns))
+fn grid_of<'a>(bytes: &'a [u8], columns: &Columns, observer: &Observer) -> Result<Grid<'a>, FileError> {
+    Grid::new(bytes, columns.sheet.as_deref(), &layout::wanted(columns), observer)
 }
 
 fn parse_grid(grid: &Grid, columns: &Columns) -> Result<Ratings, FileError> {
@@ -136,21 +151,26 @@ impl Gaps {
         Self { origin: grid.origin(), width, used: vec![false; layout.slots.len()], unrated, short }
     }
 
-    fn notes(&self, layout: &Layout) -> Vec<String> {
+    fn notes(&self, layout: &Layout) -> Vec<Note> {
         let (unrated, short, mut notes) = (&self.unrated, &self.short, Vec::new());
         if unrated.count > 0 {
-            notes.push(format!("Skipped {} with no scores: {unrated}.", counted(unrated.count, "row")));
+            let rows = counted(unrated.count, "row");
+            notes.push(note!(Remark, "unrated_rows", "Skipped {rows} with no scores: {unrated}.", unrated));
         }
         if short.count > 0 {
-            notes.push(format!(
-                "Some lines end early, and their last scores were taken as unassigned: {short}."
+            notes.push(note!(
+                Remark,
+                "short_lines",
+                "Some lines end early, and their last scores were taken as unassigned: {short}.",
+                short
             ));
         }
         // Columns go by number, since their headers may name persons.
-        let empty =
-            layout.slots.iter().zip(&self.used).filter(|(_, used)| !**used).map(|(slot, _)| slot.score + 1);
-        if self.used.contains(&false) {
-            notes.push(format!("There are no scores in column {}.", list(empty)));
+        let empty = layout.slots.iter().zip(&self.used).filter(|(_, used)| !**used);
+        let columns: Vec<usize> = empty.map(|(slot, _)| slot.score + 1).collect();
+        if !columns.is_empty() {
+            let listed = list(&columns);
+            notes.push(note!(Remark, "empty_columns", "There are no scores in column {listed}.", columns));
         }
         notes
     }

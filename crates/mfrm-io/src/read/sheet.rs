@@ -6,7 +6,7 @@ use crate::error::about;
 use crate::{FileError, Problem};
 use mfrm_design::text::{fold, parse_number};
 use mfrm_design::{Culprits, Origin, is_blank_score};
-use mfrm_table::Label;
+use mfrm_table::{Label, Observer};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -53,7 +53,7 @@ impl Sheet {
     }
 
     pub(super) fn parse(bytes: &[u8], required: &[&str]) -> Result<Self, FileError> {
-        let grid = Grid::new(bytes, None, required)?;
+        let grid = Grid::new(bytes, None, required, &Observer::default())?;
         required.iter().try_for_each(|name| grid.column(name, "").map(drop))?;
         let (mut columns, mut lines) = (vec![Vec::new(); grid.header().len()], Vec::new());
         grid.rows(|line, record| {

@@ -1,10 +1,11 @@
 //! One sheet of a workbook, as text.
 
-use super::Visit;
+use super::{STRIDE, Visit};
 use crate::{FileError, Problem};
 use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
 use csv::StringRecord;
 use mfrm_design::text::fold;
+use mfrm_table::{Observer, Stage};
 use std::io::Cursor;
 use std::ops::ControlFlow;
 
@@ -28,7 +29,8 @@ pub(super) fn is_workbook(bytes: &[u8]) -> bool {
 }
 
 impl Cells {
-    pub fn read(bytes: &[u8], sheet: Option<&str>) -> Result<Self, FileError> {
+    pub fn read(bytes: &[u8], sheet: Option<&str>, observer: &Observer) -> Result<Self, FileError> {
+        let stage = observer.stage("workbook", None);
         let unpacked =
             zip::ZipArchive::new(Cursor::new(bytes)).ok().and_then(|archive| archive.decompressed_size());
         if unpacked.is_some_and(|size| size > crate::MAX_FILE_BYTES.into()) {
@@ -40,13 +42,13 @@ impl Cells {
         if let Sheets::Xlsx(workbook) = &mut workbook {
             let mut reader = workbook.worksheet_cells_reader(&name).map_err(unreadable)?;
             while let Some(cell) = reader.next_cell().map_err(unreadable)? {
-                cells.push(cell.get_position(), &cell.get_value().clone().into())?;
+                cells.push(cell.get_position(), &cell.get_value().clone().into(), &stage)?;
             }
         } else {
             let range = workbook.worksheet_range(&name).map_err(unreadable)?;
             let (top, left) = range.start().unwrap_or_default();
             for (row, column, value) in range.used_cells() {
-                cells.push((top + row as u32, left + column as u32), value)?;
+                cells.push((top + row as u32, left + column as u32), value, &stage)?;
             }
         }
         Ok(cells)
@@ -68,7 +70,7 @@ impl Cells {
         Ok(Self { name, others, ..Self::default() })
     }
 
-    fn push(&mut self, position: (u32, u32), value: &Data) -> Result<(), FileError> {
+    fn push(&mut self, position: (u32, u32), value: &Data, stage: &Stage) -> Result<(), FileError> {
         if position.1 >= MOST_COLUMNS || self.positions.last().is_some_and(|last| *last >= position) {
             return Err(unreadable("its cells are out of order"));
         }
@@ -82,7 +84,14 @@ impl Cells {
             other => self.texts.push_field(&other.to_string()),
         }
         self.positions.push(position);
+        if self.positions.len().is_multiple_of(STRIDE as usize) {
+            stage.advance(STRIDE.into())?;
+        }
         Ok(())
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.positions.last().map_or(0, |&(row, _)| u64::from(row) + 1)
     }
 
     /// Visits each row that has a filled cell, with its number from 1, until `visit` breaks.

@@ -6,7 +6,7 @@ mod terminal;
 mod workbook;
 
 pub use delimited::{write_csv, write_ratings};
-pub use json::write_json;
+pub use json::{write_json, write_json_with_error};
 pub use terminal::{Length, write_terminal};
 pub use workbook::{write_rounded_workbook, write_workbook};
 

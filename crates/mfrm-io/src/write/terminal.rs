@@ -70,7 +70,8 @@ fn write_across(out: &mut impl Write, table: &Table, columns: &[Shown], length: 
     writeln!(out, "{}", line(&|column| column.name.clone()).trim_end())?;
     for row in rows() {
         if row == hidden.end {
-            writeln!(out, "  ... {} more rows; --table {} shows them all", hidden.len(), table.name())?;
+            let option = mfrm_table::spell_flags(&format!("`table = {}`", table.name()));
+            writeln!(out, "  ... {} more rows; {option} shows them all", hidden.len())?;
         }
         writeln!(out, "{}", line(&|column| column.text(row)).trim_end())?;
     }

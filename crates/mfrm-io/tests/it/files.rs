@@ -62,7 +62,7 @@ fn an_existing_file_survives_a_refusal_and_a_failure() {
     let path = folder.path().join("out.csv");
     write_file(&path, Existing::Refuse, |out| out.write_all(b"first")).unwrap();
     let refusal = write_file(&path, Existing::Refuse, |out| out.write_all(b"second")).unwrap_err();
-    assert!(refusal.to_string().contains("out.csv") && refusal.to_string().contains("--overwrite"));
+    assert!(refusal.to_string().contains("out.csv") && refusal.to_string().contains("`overwrite`"));
     write_file(&path, Existing::Overwrite, |out| out.write_all(b"half").and(Err(io::Error::other("full"))))
         .unwrap_err();
     assert_eq!(fs::read(&path).unwrap(), b"first");

@@ -88,7 +88,11 @@ fn a_roster_may_be_long_or_laid_out_like_the_first_file() {
     let folder = tempfile::tempdir().unwrap();
     let roster = |text: &str| {
         std::fs::write(folder.path().join("late.csv"), text).unwrap();
-        mfrm_io::read_roster(folder.path().join("late.csv"), &calibrated)
+        mfrm_io::read_roster(
+            folder.path().join("late.csv"),
+            &calibrated.roster_columns(),
+            &Default::default(),
+        )
     };
     assert_eq!(roster("id,judge,x,y\nz,r,,2\n").unwrap().categories(), [2]);
     assert_eq!(roster("id,judge,task,mark\nz,r,y,2\nw,r,y,\n").unwrap().persons().levels().len(), 2);

@@ -31,6 +31,7 @@ fn read(file: impl AsRef<[u8]>, columns: &Columns) -> Ratings {
 #[track_caller]
 fn assert_refused(file: impl AsRef<[u8]>, columns: &Columns, expected: &[&str]) {
     let message = mfrm_io::read_from(file.as_ref(), columns).expect_err("the file is refused").to_string();
+    let message = mfrm_table::spell_flags(&message);
     assert!(expected.iter().all(|part| message.contains(part)), "{message}");
 }
 

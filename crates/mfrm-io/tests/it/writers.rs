@@ -14,7 +14,7 @@ fn sample() -> Tables {
     let table = Table::of("raters", &rows).column("rater", |row| row.0).column("estimate", |row| row.1);
     Tables {
         tables: vec![table.column("upper", |row| Limit::new(row.2)).finish()],
-        notes: vec!["Take care.".into()],
+        notes: vec![mfrm_table::note!(Caution, "care", "Take care.", raters = 3)],
     }
 }
 
@@ -33,7 +33,14 @@ fn json_is_exact() {
         {"rater": "007", "estimate": null, "upper": 2, "reason": "anchored"},
         {"rater": "漢, \"x\"", "estimate": -1e-9, "upper": 1.5, "reason": null},
     ]);
-    assert_eq!(written, json!({"tables": {"raters": rows}, "notes": ["Take care."]}));
+    let columns = [("rater", "text"), ("estimate", "number"), ("upper", "limit"), ("reason", "text")]
+        .map(|(name, kind)| json!({"name": name, "type": kind}));
+    let note = json!({"code": "care", "severity": "caution", "fields": {"raters": 3}, "text": "Take care."});
+    let whole = json!({
+        "tables": {"raters": rows}, "notes": ["Take care."],
+        "version": 1, "columns": {"raters": columns}, "typed_notes": [note],
+    });
+    assert_eq!(written, whole);
 }
 
 #[test]

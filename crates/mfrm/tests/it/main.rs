@@ -3,4 +3,5 @@
 
 mod anchors;
 mod awkward;
+mod run;
 mod saved;

@@ -8,7 +8,7 @@ fn missing_codes_are_pointed_out_and_then_left_out() {
         &["line 6 (\"9\")", "line 27 (\"99\")", "line 48 (\"-1\")"],
     );
     let declared = columns().missing_codes(["9", "99", "-1"]);
-    assert_refused(try_read("missing_codes", &declared), &["7 ratings", "--missing omit"]);
+    assert_refused(try_read("missing_codes", &declared), &["7 ratings", "`missing = omit`"]);
     let ratings = read("missing_codes", &declared.missing(Missing::Omit));
     assert_eq!(
         ratings.omitted().iter().map(|gap| gap.line).collect::<Vec<_>>(),
@@ -20,7 +20,7 @@ fn missing_codes_are_pointed_out_and_then_left_out() {
 
 #[test]
 fn a_person_with_no_scores_changes_nothing_and_is_not_measured() {
-    assert_refused(try_read("person_with_no_scores", &columns()), &["line 146", "--missing omit"]);
+    assert_refused(try_read("person_with_no_scores", &columns()), &["line 146", "`missing = omit`"]);
     let ratings = read("person_with_no_scores", &columns().missing(Missing::Omit));
     assert_same_as_baseline(&ratings);
     for fit in fits(&ratings) {
@@ -44,7 +44,7 @@ fn identifiers_that_look_like_numbers_stay_text() {
         (24, "01 1 10 NA".into())
     );
     assert!(["007", "7", "7.0", "1e3", "1000"].iter().all(|label| ratings.persons().level(label).is_some()));
-    assert_mentions(&ratings.notes().concat(), &["\"01\" / \"1\"", "\"007\" / \"7\" / \"7.0\""]);
+    assert_mentions(&ratings.notes().join(" "), &["\"01\" / \"1\"", "\"007\" / \"7\" / \"7.0\""]);
     assert_same_as_baseline(&ratings);
 }
 

@@ -144,7 +144,7 @@ fn assert_same_as_baseline(ratings: &Ratings) {
 #[test]
 fn baseline_fits_without_remark() {
     let ratings = plain("baseline");
-    assert_eq!(ratings.check().notes, [""; 0]);
+    assert_eq!(ratings.check().notes, []);
     let [_, fixed, ..] = fits(&ratings);
     assert_eq!(notes(&fixed), [""; 0]);
     // From a separate program that follows TAM's conventions.

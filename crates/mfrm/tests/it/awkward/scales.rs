@@ -40,8 +40,8 @@ fn other_units_give_the_baseline_in_those_units() {
 
 #[test]
 fn what_is_ambiguous_is_asked() {
-    assert_refused(try_read("negative_scale", &columns()), &["--scale=-1..2", "--missing-codes=-1"]);
-    assert_refused(try_read("label_scores", &columns()), &["order", "\"excellent\"", "--scale"]);
+    assert_refused(try_read("negative_scale", &columns()), &["`scale = -1..2`", "`missing_codes = -1`"]);
+    assert_refused(try_read("label_scores", &columns()), &["order", "\"excellent\"", "`scale = "]);
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn a_criterion_that_skips_a_score_is_named_under_partial_credit() {
 #[test]
 fn criteria_marked_out_of_different_totals_need_partial_credit() {
     for fit in fits(&plain("different_scale_per_criterion")) {
-        assert_noted(&fit, &["1 for content", "5 for style", "--partial-credit criterion"]);
+        assert_noted(&fit, &["1 for content", "5 for style", "`partial_credit = criterion`"]);
     }
     for fit in partial_credit("different_scale_per_criterion") {
         let steps = |level| fit.steps().iter().filter(|step| step.scale.as_deref() == Some(level)).count();
