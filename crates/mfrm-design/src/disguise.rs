@@ -115,6 +115,14 @@ impl Disguise {
     }
 }
 
+impl Ratings {
+    /// The same ratings under a new [`Disguise`]: the persons are `Person 1`, `Person 2` and so on, in a random order.
+    #[must_use]
+    pub fn anonymized(&self) -> Self {
+        Disguise::of(self).apply(self).ratings
+    }
+}
+
 impl std::fmt::Debug for Disguise {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Disguise").finish_non_exhaustive()

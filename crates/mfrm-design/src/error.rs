@@ -1,7 +1,7 @@
 //! Why ratings are refused.
 
 use crate::text::{SHOWN, counted, list, list_up_to, quote};
-use crate::{Culprits, Place, Scale, limits};
+use crate::{Culprits, Place, limits};
 use mfrm_table::Label;
 
 /// Why ratings are refused. Each message names the place and the remedy.
@@ -69,7 +69,7 @@ pub enum DataError {
         "the score is not on the scale {scale} at {culprits}. Correct it, declare it with `missing_codes`, \
          or change `scale`"
     )]
-    OffScale { scale: Scale, culprits: Culprits },
+    OffScale { scale: String, culprits: Culprits },
     #[error(
         "-1 is the only negative score, at {culprits}. If it is a score, declare the scale with \
          `scale = {scale}`; if it means missing, say so with `missing_codes = -1`"

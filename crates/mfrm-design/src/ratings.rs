@@ -1,7 +1,7 @@
 //! Ratings in columns. Every column has one entry per scored rating, in the order of the input.
 
 use crate::text::fold;
-use crate::{Columns, DataError, Disguise, Facet, FacetId, Factor, Missing, Scale, differences};
+use crate::{Columns, DataError, Facet, FacetId, Factor, Missing, Scale, differences};
 use mfrm_table::{Note, Severity};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
@@ -99,12 +99,6 @@ impl Ratings {
 
     pub(crate) fn assemble(design: Design, categories: Vec<u8>) -> Self {
         Self { design: Arc::new(design), categories: categories.into() }
-    }
-
-    /// The same ratings under a new [`Disguise`]: the persons are `Person 1`, `Person 2` and so on, in a random order.
-    #[must_use]
-    pub fn anonymized(&self) -> Self {
-        Disguise::of(self).apply(self).ratings
     }
 
     /// The same design with other scores, one category per scored rating.

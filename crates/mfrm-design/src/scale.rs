@@ -2,7 +2,7 @@
 
 use crate::text::{fold, parse_number, trim};
 use crate::{DataError, limits};
-use mfrm_table::{Cell, Label};
+use mfrm_table::{Cell, ColumnType, Label};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::str::FromStr;
@@ -146,6 +146,11 @@ impl Scale {
             Some(words) => Cell::from(&words[category]),
             None => Cell::from(self.value(category)),
         }
+    }
+
+    /// The type of a column of such cells.
+    pub fn column_type(&self) -> ColumnType {
+        if self.words.is_some() { ColumnType::Text } else { ColumnType::Number }
     }
 
     /// A category as a message quotes it.

@@ -39,7 +39,7 @@ impl Written<'_> {
             let Some(culprits) = self.culprits(|code| !missing[code] && categories[code].is_none()) else {
                 return Some(Reading { scale, categories });
             };
-            problems.push(DataError::OffScale { scale, culprits });
+            problems.push(DataError::OffScale { scale: scale.to_string(), culprits });
             None
         });
         if columns.missing == Missing::Fail && !problems.contains(&DataError::NoScores) {

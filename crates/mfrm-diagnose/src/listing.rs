@@ -192,6 +192,7 @@ pub(crate) fn table(name: &str, rows: &[Residual], facets: &[Label], scale: &Sca
         .column("score", |row| {
             row.category.map_or(Cell::from(Reason::MissingScore), |own| scale.cell(own.into()))
         })
+        .typed("score", scale.column_type())
         .column("expected_score", |row| row.expected_score)
         .column("residual", residual)
         .column("standardized_residual", |row| row.standardized);

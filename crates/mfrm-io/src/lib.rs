@@ -28,11 +28,14 @@ pub use atomic::{Existing, check_destination, write_file};
 pub use error::{FileError, Problem};
 pub use folder::{Folder, FolderError};
 pub use read::{SavedOrSheet, Sheet, read, read_from, read_observed, read_roster};
-pub use saved::{FORMAT_VERSION, load, load_from, save, save_to};
+pub use saved::{load, load_from, save, save_to};
 pub use write::{
     Length, write_csv, write_json, write_json_with_error, write_ratings, write_rounded_workbook,
     write_terminal, write_workbook,
 };
+
+/// The version of the saved format that this crate writes. It reads every earlier one too.
+pub const FORMAT_VERSION: u64 = 2;
 
 /// The size of the largest file that is read, whether it holds ratings or a saved result: 4 GiB.
 pub const MAX_FILE_BYTES: u64 = 1 << 32;

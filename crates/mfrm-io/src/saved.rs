@@ -5,14 +5,11 @@
 
 use crate::error::about;
 use crate::read::source;
-use crate::{Existing, FileError, Problem, write_file};
+use crate::{Existing, FORMAT_VERSION, FileError, Problem, write_file};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
-
-/// The version of the saved format that this crate writes. It reads every earlier one too.
-pub const FORMAT_VERSION: u64 = 2;
 
 const OPENING: &str = r#"{"format":"mfrm","version":"#;
 const CHECKSUM_KEY: &[u8] = br#""checksum""#;

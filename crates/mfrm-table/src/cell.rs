@@ -1,10 +1,6 @@
 //! One value in a table.
 
-use crate::{Level, Limit, Note, Reason, Stat};
-use std::sync::Arc;
-
-/// Text from the user's file, such as a rater's name. Cloning shares it.
-pub type Label = Arc<str>;
+use crate::{Label, Level, Limit, Note, Reason, Stat};
 
 /// One value in a table.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,7 +34,7 @@ pub enum ColumnType {
     Limit,
     /// Labels or words.
     Text,
-    /// It depends on the ratings, as a score is a number or a word, and no cell is filled.
+    /// The column is made of bare cells, and they differ in type or none is filled.
     Any,
 }
 

@@ -21,10 +21,13 @@ mod reason;
 mod stat;
 mod table;
 
-pub use cell::{Cell, CellSource, ColumnType, Label};
+pub use cell::{Cell, CellSource, ColumnType};
 pub use markup::{Mention, respell, spell_flags};
 pub use note::{Note, Severity};
 pub use observer::{Cancelled, Observer, Progress, Stage};
 pub use reason::Reason;
 pub use stat::{Finite, Level, LevelError, Limit, Stat};
 pub use table::{Column, Table, TableBuilder, Tables};
+
+/// Text from the user's file, such as a rater's name. Cloning shares it.
+pub type Label = std::sync::Arc<str>;

@@ -90,7 +90,8 @@ impl Table {
     }
 
     fn put(&mut self, name: &str, kind: ColumnType, cells: Vec<Cell>) {
-        let found = if kind == ColumnType::Any { cells.iter().find_map(Cell::column_type) } else { None };
+        let mut filled = cells.iter().filter(|_| kind == ColumnType::Any).filter_map(Cell::column_type);
+        let found = filled.next().filter(|&first| filled.all(|other| other == first));
         let column = Column { name: name.into(), kind: found.unwrap_or(kind), cells };
         match self.columns.iter_mut().find(|held| held.name == name) {
             Some(held) => *held = column,
@@ -127,6 +128,16 @@ impl<'a, Row> TableBuilder<'a, Row> {
     /// Adds a column, or replaces the one of that name where it stands.
     pub fn column<Value: CellSource>(mut self, name: &str, value: impl Fn(&'a Row) -> Value) -> Self {
         self.table.put(name, Value::TYPE, self.rows.iter().map(|row| value(row).into()).collect());
+        self
+    }
+
+    /// Gives its type to a column of bare cells, which would otherwise have none until a cell is filled.
+    pub fn typed(mut self, name: &str, kind: ColumnType) -> Self {
+        self.table
+            .columns
+            .iter_mut()
+            .filter(|column| column.name == name)
+            .for_each(|column| column.kind = kind);
         self
     }
 
@@ -187,5 +198,17 @@ impl FromIterator<Table> for Tables {
         let mut all = Self::default();
         tables.into_iter().for_each(|table| all.insert(table));
         all
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bare_cells_give_a_column_their_type_only_if_they_agree() {
+        let kind = |cells: &[Cell]| Table::of("t", cells).column("c", Cell::clone).finish().columns()[0].kind;
+        assert_eq!(kind(&[Cell::Empty, 1.5.into(), Reason::Anchored.into()]), ColumnType::Number);
+        assert_eq!([kind(&[]), kind(&[1.5.into(), "a".into()])], [ColumnType::Any; 2]);
     }
 }

@@ -23,7 +23,7 @@ pub fn pass_lists(sheet: &mut Sheet) -> anyhow::Result<()> {
                 .map(|row| row.fair_average.zip(row.raw_average, |fair, raw| fair - raw).result());
             let moved = moved.sum::<Result<f64, _>>().map(|sum| sum / scores.persons.len() as f64);
             sheet.compare(&format!("{name}, {method}: the cohort's mean moves"), moved.ok(), 0.0, 0.02);
-            if method == Method::Shared {
+            if method.spec().random_raters {
                 let tables = scores.tables();
                 let count = |column| tables.get("cuts").and_then(|cuts| cuts.cell(0, column));
                 sheet.compare(&format!("{name}: raw passes"), count("raw_above"), raw_passes, 0.0);

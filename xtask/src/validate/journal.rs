@@ -8,7 +8,7 @@ use super::record::Record;
 use anyhow::{Context, ensure};
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Mutex;
@@ -99,7 +99,7 @@ impl Journal {
     }
 
     fn files(&self) -> std::io::Result<Vec<PathBuf>> {
-        if self.folder.exists() { super::files_in(&self.folder, EXTENSION) } else { Ok(Vec::new()) }
+        if self.folder.exists() { files_in(&self.folder, EXTENSION) } else { Ok(Vec::new()) }
     }
 }
 
@@ -113,4 +113,12 @@ impl Writer {
 
 fn whole_lines(bytes: &[u8]) -> &[u8] {
     &bytes[..bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |last| last + 1)]
+}
+
+/// The files of a folder that have this extension, in order of name.
+pub fn files_in(folder: &Path, extension: &str) -> io::Result<Vec<PathBuf>> {
+    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|own| own == extension));
+    paths.sort();
+    Ok(paths)
 }

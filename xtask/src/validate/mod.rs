@@ -16,14 +16,14 @@ mod studies;
 mod summary;
 
 use anyhow::{Context, bail, ensure};
-use journal::{Journal, Shard};
-use protocol::{Protocol, Size};
+use journal::{Journal, Shard, files_in};
+use protocol::Protocol;
 use rayon::prelude::*;
 use record::Record;
 use results::Results;
+use rule::Size;
 use std::collections::BTreeMap;
-use std::fs;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -153,14 +153,6 @@ fn protocol_paths(study: Option<&str>) -> anyhow::Result<Vec<PathBuf>> {
             known.join(", ")
         );
     }
-    Ok(paths)
-}
-
-/// The files of a folder that have this extension, in order of name.
-fn files_in(folder: &Path, extension: &str) -> io::Result<Vec<PathBuf>> {
-    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-    paths.retain(|path| path.extension().is_some_and(|own| own == extension));
-    paths.sort();
     Ok(paths)
 }
 

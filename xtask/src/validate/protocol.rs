@@ -1,7 +1,7 @@
 //! Protocol files, and the trials that they ask for. docs/validation.md lists their keys.
 
 use super::record::Record;
-use super::rule::Rule;
+use super::rule::{Rule, Size};
 use super::studies::{self, Dataset, Study};
 use super::summary::Unavailable;
 use anyhow::{Context, ensure};
@@ -32,13 +32,6 @@ pub struct Protocol {
     pub reference: Option<f64>,
     pub conditions: Vec<Condition>,
     pub rules: Vec<Rule>,
-}
-
-/// How much of a protocol to run.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Size {
-    Full,
-    Quick,
 }
 
 /// One row of a study's design.
@@ -139,8 +132,9 @@ impl Protocol {
             let condition = Condition::new(&file, own, number, size);
             conditions.push(condition.with_context(|| format!("in condition \"{}\"", own.name))?);
         }
+        let groups: Vec<&String> = conditions.iter().flat_map(|condition| &condition.group).collect();
         for (number, rule) in (1..).zip(&file.rules) {
-            rule.check(&conditions).with_context(|| format!("in rule {number}"))?;
+            rule.check(&groups).with_context(|| format!("in rule {number}"))?;
         }
         let ProtocolFile { title, unavailable, figure, reference, rules, .. } = file;
         let (name, folder) = (name_of(path), path.with_file_name("."));

@@ -121,7 +121,7 @@ impl<'a> Row<'a> {
         let verdicts = protocol
             .rules
             .iter()
-            .filter(|rule| rule.covers(condition) && rule.measures.iter().any(|name| name == measure))
+            .filter(|rule| rule.covers(&condition.group) && rule.measures.iter().any(|name| name == measure))
             .filter_map(|rule| Some((rule, rule.judge(&summary, published, protocol.size)?)))
             .collect();
         Self { condition, measure: measure.into(), summary, published, verdicts }
@@ -141,7 +141,8 @@ fn measures<'a>(
 ) -> Vec<(&'a str, Unit)> {
     let given =
         records.iter().flat_map(|record| &record.measures).map(|(name, unit, _)| (name.as_str(), *unit));
-    let judged = protocol.rules.iter().filter(|rule| rule.covers(condition)).flat_map(|rule| &rule.measures);
+    let judged =
+        protocol.rules.iter().filter(|rule| rule.covers(&condition.group)).flat_map(|rule| &rule.measures);
     // Nor may a condition that always fails vanish from the figure.
     let all_failed = records.iter().all(|record| !record.failures.is_empty());
     let drawn = protocol.figure.iter().filter(|_| all_failed);

@@ -1,6 +1,5 @@
 //! A protocol's decision rules.
 
-use super::protocol::{Condition, Size};
 use super::summary::Summary;
 use anyhow::{bail, ensure};
 use serde::Deserialize;
@@ -52,8 +51,15 @@ pub enum Verdict {
     Differs,
 }
 
+/// How much of a protocol to run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Size {
+    Full,
+    Quick,
+}
+
 impl Rule {
-    pub fn check(&self, conditions: &[Condition]) -> anyhow::Result<()> {
+    pub fn check(&self, used: &[&String]) -> anyhow::Result<()> {
         let has_band = self.at_least.is_some() || self.at_most.is_some();
         match self.test {
             Test::Published => {
@@ -62,18 +68,14 @@ impl Rule {
             _ => ensure!(has_band && self.within.is_none(), "this test takes `at_least`, `at_most` or both"),
         }
         ensure!(self.band().0 <= self.band().1, "`at_least` is above `at_most`");
-        let is_used =
-            |group: &String| conditions.iter().any(|condition| condition.group.as_ref() == Some(group));
-        if let Some(unknown) = self.groups.iter().flatten().find(|group| !is_used(group)) {
+        if let Some(unknown) = self.groups.iter().flatten().find(|group| !used.contains(group)) {
             bail!("no condition is in the group \"{unknown}\"");
         }
         Ok(())
     }
 
-    pub fn covers(&self, condition: &Condition) -> bool {
-        let has_group =
-            |groups: &Vec<String>| condition.group.as_ref().is_some_and(|group| groups.contains(group));
-        self.groups.as_ref().is_none_or(has_group)
+    pub fn covers(&self, group: &Option<String>) -> bool {
+        self.groups.as_ref().is_none_or(|groups| group.as_ref().is_some_and(|group| groups.contains(group)))
     }
 
     /// The limits, which are infinite where the rule gives none.

@@ -1,5 +1,6 @@
-use super::protocol::{Protocol, Size};
+use super::protocol::Protocol;
 use super::record::Unit;
+use super::rule::Size;
 use super::rule::{Rule, Verdict};
 use super::summary::{Summary, Unavailable};
 use super::{Args, protocol_paths, run};

@@ -146,8 +146,8 @@ fn literals(mut source: &str) -> Vec<String> {
         let after = |start: usize, end: &'static str| source[start..].split_once(end).unwrap_or(("", ""));
         source = if source.starts_with("//") {
             after(2, "\n").1
-        } else if source.starts_with("'\"'") {
-            &source[3..]
+        } else if let Some(rest) = source.strip_prefix("'\"'") {
+            rest
         } else if source.starts_with("r#\"") {
             found.push(after(3, "\"#").0.into());
             after(3, "\"#").1

@@ -35,6 +35,7 @@ pub fn read_observed(
     observer: &Observer,
 ) -> Result<Ratings, FileError> {
     columns.check()?;
+    observer.stage("open", None).advance(0)?;
     about(path.as_ref(), || parse(&source::read_table(path.as_ref())?, columns, observer))
 }
 

@@ -81,13 +81,7 @@ fn an_empty_table_has_the_types_of_a_full_one() {
     let (full, empty) = (unexpected(2.0), unexpected(99.0));
     assert!(!full.is_empty() && empty.is_empty());
     for (full, empty) in full.columns().iter().zip(empty.columns()) {
-        // A score is a number or a word, as the scale has it.
-        assert_eq!(
-            empty.kind,
-            if full.name == "score" { ColumnType::Any } else { full.kind },
-            "{}",
-            full.name
-        );
+        assert!(empty.kind == full.kind && full.kind != ColumnType::Any, "{}", full.name);
     }
 }
 

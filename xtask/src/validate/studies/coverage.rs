@@ -1,10 +1,9 @@
 //! The share of a data set's true values that its intervals cover.
 
-use super::estimates::Estimates;
 use super::truth::Aligned;
 use crate::validate::record::{Record, mean, share_of};
 use mfrm::inference::{BootstrapMethod, Interval, IntervalMethod};
-use mfrm::{Bootstrap, Fit, IntervalOptions, Intervals, Profile};
+use mfrm::{Bootstrap, Fit, IntervalOptions, Intervals, Level, Profile};
 use mfrm_kernel::distributions::normal_cdf;
 use serde::Deserialize;
 
@@ -36,8 +35,16 @@ pub enum Quantity {
     Replacement,
 }
 
-pub fn record(settings: &Estimates, fit: &Fit, truth: &Aligned, seed: u64, record: &mut Record) {
-    for kind in &settings.intervals {
+/// Which intervals to judge, and on what.
+pub struct Coverage<'a> {
+    pub level: Level,
+    pub intervals: &'a [IntervalKind],
+    pub quantities: &'a [Quantity],
+    pub replicates: usize,
+}
+
+pub fn record(settings: &Coverage, fit: &Fit, truth: &Aligned, seed: u64, record: &mut Record) {
+    for kind in settings.intervals {
         let outcome = match kind {
             IntervalKind::Integrated => direct(settings, IntervalMethod::Integrated, fit, truth, record),
             IntervalKind::Normal => direct(settings, IntervalMethod::Normal, fit, truth, record),
@@ -50,7 +57,7 @@ pub fn record(settings: &Estimates, fit: &Fit, truth: &Aligned, seed: u64, recor
 }
 
 fn direct(
-    settings: &Estimates,
+    settings: &Coverage,
     method: IntervalMethod,
     fit: &Fit,
     truth: &Aligned,
@@ -67,7 +74,7 @@ fn direct(
         pairs.iter().fold(plain.clone(), |options, &(a, b)| options.contrast(&labels[a], &labels[b]));
     let intervals = Intervals::new(fit, &options)?;
     let name = |quantity: &str| format!("{} {quantity}", method.name());
-    for quantity in &settings.quantities {
+    for quantity in settings.quantities {
         match quantity {
             Quantity::Raters => {
                 let raters = intervals.raters.iter().map(|row| row.interval).collect::<Vec<_>>();
@@ -123,13 +130,13 @@ fn direct(
     Ok(())
 }
 
-fn profile(settings: &Estimates, fit: &Fit, truth: &Aligned, record: &mut Record) -> anyhow::Result<()> {
+fn profile(settings: &Coverage, fit: &Fit, truth: &Aligned, record: &mut Record) -> anyhow::Result<()> {
     record.event("profile rater sd", Profile::new(fit, settings.level)?.interval.covers(truth.rater_sd));
     Ok(())
 }
 
 fn bootstrap(
-    settings: &Estimates,
+    settings: &Coverage,
     fit: &Fit,
     truth: &Aligned,
     seed: u64,

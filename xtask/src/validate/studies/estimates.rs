@@ -1,6 +1,6 @@
 //! The kind `estimates`: how often intervals cover the truth, and how close estimates come to it.
 
-use super::coverage::{self, IntervalKind, Quantity};
+use super::coverage::{self, Coverage, IntervalKind, Quantity};
 use super::truth::Aligned;
 use super::{Dataset, Study, recovery};
 use crate::validate::record::Record;
@@ -10,12 +10,12 @@ use serde::Deserialize;
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Estimates {
-    pub level: Level,
-    pub intervals: Vec<IntervalKind>,
+    level: Level,
+    intervals: Vec<IntervalKind>,
     /// What the integrated, normal and Student intervals are judged on.
-    pub quantities: Vec<Quantity>,
+    quantities: Vec<Quantity>,
     /// The number of refits of a bootstrap.
-    pub replicates: usize,
+    replicates: usize,
     /// Whether to record errors of estimation, and their size against the standard errors.
     recovery: bool,
     /// A second method, whose error on the same data sets is compared.
@@ -39,10 +39,17 @@ impl Study for Estimates {
     fn run(&self, dataset: &Dataset, record: &mut Record) -> anyhow::Result<()> {
         let fit = dataset.fit(record)?;
         let truth = Aligned::new(dataset, &fit);
-        if fit.method() == Method::Shared {
+        if fit.spec().random_raters {
             record.event("zero rater variance", fit.checks().estimated_variance_boundary);
         }
-        coverage::record(self, &fit, &truth, dataset.seed, record);
+        let Self { level, ref intervals, ref quantities, replicates, .. } = *self;
+        coverage::record(
+            &Coverage { level, intervals, quantities, replicates },
+            &fit,
+            &truth,
+            dataset.seed,
+            record,
+        );
         if self.recovery {
             recovery::record(&fit, &truth, record);
         }

@@ -36,10 +36,10 @@ pub fn record(fit: &Fit, truth: &Aligned, record: &mut Record) {
             mean(estimates.iter().filter_map(standardised).map(|z| z * z)),
         );
     }
-    if fit.method().is_marginal() && fit.model().person_sd.is_none() {
+    if fit.spec().has_population() && fit.model().person_sd.is_none() {
         record.number("person sd bias", fit.person_sd().value().map(|sd| sd - truth.person_sd));
     }
-    if fit.method() == Method::Shared {
+    if fit.spec().random_raters {
         record.number("rater sd bias", fit.rater_sd().value().map(|sd| sd - truth.rater_sd));
         record.number(
             "true panel mean squared",

@@ -2,7 +2,7 @@
 
 use super::Dataset;
 use crate::validate::record::mean;
-use mfrm::{Fit, Method};
+use mfrm::Fit;
 
 /// What a fit's estimates are estimates of, in the order of its rows.
 pub struct Aligned {
@@ -19,7 +19,7 @@ impl Aligned {
     /// the mean ability. The other methods centre raters and steps, and leave the rest to the persons.
     pub fn new(dataset: &Dataset, fit: &Fit) -> Self {
         let (simulation, truth) = (dataset.simulation, &dataset.truth);
-        let is_shared = fit.method() == Method::Shared;
+        let is_shared = fit.spec().random_raters;
         let origin = if is_shared { simulation.person_mean } else { 0.0 };
         let raters = if is_shared { truth.severities.clone() } else { centred(&truth.severities) };
         let shifted = |values: &[f64], by: f64| values.iter().map(|value| value + by).collect::<Vec<f64>>();
