@@ -1,11 +1,10 @@
 //! The folder that holds a report with its tables, figures and saved results.
 
-use crate::page::notes;
 use crate::{RenderError, Report};
 use mfrm_io::{Existing, Folder, save_to, write_csv, write_rounded_workbook, write_workbook};
-use mfrm_table::{Table, Tables};
+use mfrm_report::Part;
+use mfrm_table::{Observer, Table, Tables, spell_flags};
 use rayon::prelude::*;
-use serde::Serialize;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -25,30 +24,36 @@ pub fn check_folder(folder: impl AsRef<Path>, existing: Existing) -> Result<(), 
 impl Report<'_> {
     /// Writes the archive: the report, its tables, figures and feedback pages, and a manifest.
     ///
-    /// `saved` are the results that the tables came from, each with its name: the one named `fit` becomes
-    /// `fit.json`, and the rest go in `results/`. The files appear together or not at all.
-    /// [`Existing::Overwrite`] replaces the files of an earlier report, and no others.
+    /// The fit is saved as `fit.json`, and the other results in `results/`. The files appear together or not at all.
+    /// [`Existing::Overwrite`] replaces the files of an earlier report, and no others. Tables are written as they
+    /// are, so those for users of the program come [`with_flags`](mfrm_report::Digest::with_flags).
     ///
     /// # Errors
-    /// The folder holds something and may not be written to, a file that is not ours is in the way, or writing fails.
+    /// The folder holds something and may not be written to, a file that is not ours is in the way, writing fails,
+    /// or the observer cancels.
     pub fn write(
         &self,
         folder: impl AsRef<Path>,
-        saved: &[(String, impl Serialize + Sync)],
         existing: Existing,
+        observer: &Observer,
     ) -> Result<(), RenderError> {
-        let folder = Folder::begin(folder.as_ref(), existing)?;
-        let place = |name: &str| {
-            if name == "fit" { "fit.json".into() } else { format!("results/{}.json", plain(name)) }
+        let (folder, results) = (Folder::begin(folder.as_ref(), existing)?, self.contents.results());
+        let place = |part| {
+            if part == Part::Fit { "fit.json".into() } else { format!("results/{}.json", Part::name(part)) }
         };
-        let places: Vec<String> = saved.iter().map(|(name, _)| place(name)).collect();
+        let own = results.saved().iter().map(|saved| (place(saved.part()), saved));
+        let (places, saved): (Vec<String>, Vec<_>) =
+            own.chain(results.beside().map(|fit| ("results/compared_fit.json".into(), fit))).unzip();
         let rebuild = format!("mfrm report {} --out rebuilt", places.join(" "));
         let mut entries = self.entries(&rebuild);
-        for (place, (_, result)) in places.iter().zip(saved) {
+        for (place, result) in places.iter().zip(saved) {
             entries.push(Entry(place.clone(), "saved result", Box::new(move |out| save_to(out, result))));
         }
-        let write = |Entry(name, holds, content): Entry| folder.write(&name, holds, content);
-        entries.into_par_iter().with_max_len(1).try_for_each(write)?;
+        let stage = observer.stage("report", Some(entries.len() as u64));
+        entries.into_par_iter().with_max_len(1).try_for_each(|Entry(name, holds, content)| {
+            folder.write(&name, holds, content)?;
+            stage.advance(1).map_err(|_| RenderError::Cancelled)
+        })?;
         Ok(folder.finish(&places)?)
     }
 
@@ -57,6 +62,7 @@ impl Report<'_> {
         fn text<'a>(make: impl Fn() -> String + Send + Sync + 'a) -> Content<'a> {
             Box::new(move |out| out.write_all(make().as_bytes()))
         }
+        let (digest, gallery, feedback) = (self.contents.digest, &self.contents.gallery, self.feedback());
         let csv = |table: &'a Table| -> Content<'a> { Box::new(move |out| write_csv(out, table)) };
         let read_me = move || {
             format!(
@@ -65,35 +71,34 @@ impl Report<'_> {
             )
         };
         let mut entries = vec![
-            Entry("tables.xlsx".into(), "every table", Box::new(|out| write_workbook(out, self.tables))),
+            Entry("tables.xlsx".into(), "every table", Box::new(|out| write_workbook(out, digest))),
             Entry("index.html".into(), "report", text(|| self.document(Some(rebuild)).html())),
             Entry("report.md".into(), "report", text(|| self.document(Some(rebuild)).markdown())),
             Entry("README.txt".into(), "how to rebuild the report", text(read_me)),
             Entry(
                 "figures/index.csv".into(),
                 "list of figures",
-                Box::new(|out| write_csv(out, &self.gallery.index())),
+                Box::new(|out| write_csv(out, &gallery.index())),
             ),
         ];
-        if let Some(results) = self.tables.get("results") {
+        if let Some(results) = digest.get("results") {
             let sheet = move |out: &mut dyn Write| {
-                let notes = notes(self.tables, "caution")
-                    .chain(notes(self.tables, "scores"))
-                    .map(Into::into)
-                    .collect();
-                write_rounded_workbook(out, &Tables { tables: vec![results.clone()], notes })
+                let notes =
+                    digest.notes_on(Part::Caution).chain(digest.notes_on(Part::Scores)).cloned().collect();
+                let mut sheet = Tables { tables: vec![results.clone()], notes };
+                sheet.respell(spell_flags);
+                write_rounded_workbook(out, &sheet)
             };
             entries.insert(1, Entry("results.xlsx".into(), "one row for each person", Box::new(sheet)));
         }
-        let tables = self.tables.tables.iter();
+        let tables = digest.tables.iter();
         entries.extend(
             tables.map(|table| Entry(format!("tables/{}.csv", plain(table.name())), "table", csv(table))),
         );
-        for (name, drawing) in self.gallery.drawn() {
+        for (name, drawing) in gallery.drawn() {
             entries.push(Entry(format!("figures/{name}.svg"), "figure", text(move || drawing.svg())));
             entries.push(Entry(format!("figures/data/{name}.csv"), "plotted data", csv(drawing.data())));
         }
-        let feedback = &self.feedback;
         entries.extend(
             (0..feedback.len())
                 .map(|page| Entry(feedback.file(page), "feedback page", text(move || feedback.html(page)))),

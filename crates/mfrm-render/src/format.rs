@@ -1,6 +1,7 @@
 //! Numbers and names as readers see them.
 
 pub use mfrm_design::text::{list, list_up_to};
+use mfrm_table::{Cell, Label, Level, Limit};
 
 pub const MINUS: char = '−';
 /// A number that needs more decimals than this is as good as zero.
@@ -57,8 +58,21 @@ pub fn percent(share: f64) -> String {
 }
 
 /// The name of an interval at this level: `95% interval`.
-pub fn interval_name(level: Option<f64>) -> String {
-    level.map_or("interval".into(), |level| format!("{}% interval", short(100.0 * level, 3)))
+pub fn interval_name(level: Level) -> String {
+    format!("{}% interval", short(100.0 * level.get(), 3))
+}
+
+/// Two limits, if both can be stated as numbers.
+pub fn finite(lower: Limit, upper: Limit) -> Option<(f64, f64)> {
+    lower.value().zip(upper.value()).filter(|(lower, upper)| lower.is_finite() && upper.is_finite())
+}
+
+/// A label, or a number such as a score written out.
+pub fn written(cell: &Cell) -> Label {
+    match cell {
+        Cell::Text(text) => text.clone(),
+        cell => cell.number().map(|number| short(number, 6).into()).unwrap_or_default(),
+    }
 }
 
 /// The text with a capital first letter.

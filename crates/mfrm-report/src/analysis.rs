@@ -1,4 +1,4 @@
-//! A fit as `mfrm fit` prints and saves it.
+//! A fit as it is printed and saved: with its default intervals.
 
 use mfrm_design::{Finding, Ratings};
 use mfrm_estimate::{Fit, FitError};

@@ -8,11 +8,11 @@ pub enum ReportError {
     #[error("this file holds {found}, where {wanted} is needed")]
     WrongKind { found: &'static str, wanted: &'static str },
     #[error(
-        "a comparison needs one fit by --method fixed and one by --method shared; these are {first} and {second}"
+        "a comparison needs one fit by `method = fixed` and one by `method = shared`; these are {first} and {second}"
     )]
     NotFixedAndShared { first: mfrm_estimate::Method, second: mfrm_estimate::Method },
     #[error(
-        "the fits fail the check \"{check}\": {difference}. Fit the same ratings with the same options, changing only --method"
+        "the fits fail the check \"{check}\": {difference}. Fit the same ratings with the same options, changing only `method`"
     )]
     NotComparable { check: &'static str, difference: String },
     #[error(
@@ -29,7 +29,7 @@ pub enum ReportError {
     NoResults,
     #[error("the file that holds {kind} comes from another fit; save it again from this one")]
     FromOtherFit { kind: &'static str },
-    #[error("there is more than one fit; give one, or two with the result of `mfrm compare` on them")]
+    #[error("there is more than one fit; give one, or two with the result of `compare()` on them")]
     SeveralFits,
     #[error("two of the files hold {kind}; give one")]
     Twice { kind: &'static str },

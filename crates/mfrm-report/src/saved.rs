@@ -1,6 +1,6 @@
 //! Everything that can be saved.
 
-use crate::{Analysis, ReportError};
+use crate::{Analysis, Part, ReportError};
 use mfrm_inference::{Bootstrap, Intervals, LaplaceCheck, Profile};
 use mfrm_table::Tables;
 use serde::{Deserialize, Serialize};
@@ -29,9 +29,9 @@ macro_rules! saved {
                 match self { $(Self::$variant(result) => result.fit_id(),)* }
             }
 
-            /// One word for what this holds, such as `fit` or `scores`.
-            pub fn part(&self) -> String {
-                match self { $(Self::$variant(_) => stringify!($variant).to_lowercase(),)* }
+            /// The part of an analysis that this is.
+            pub fn part(&self) -> Part {
+                match self { $(Self::$variant(_) => Part::$variant,)* }
             }
 
             /// What this holds, in words.

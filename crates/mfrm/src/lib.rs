@@ -119,14 +119,14 @@ pub use mfrm_inference::{
 pub use mfrm_io::{Existing, write_csv, write_json, write_ratings, write_terminal, write_workbook};
 #[cfg(feature = "render")]
 pub use mfrm_render::{Figure, FigureOptions};
-pub use mfrm_report::{Analysis, Comparison, Plan, Results, Saved};
+pub use mfrm_report::{Analysis, Comparison, Digest, Plan, Results, Saved};
 pub use mfrm_score::{Predictions, Scores, Scoring, predict, score};
 pub use mfrm_simulate::{Simulation, example};
 pub use mfrm_table::{Cell, Label, Level, Limit, Note, Observer, Reason, Stat, Table, Tables, spell_flags};
 #[cfg(feature = "io")]
 pub use queries::read_queries;
 #[cfg(feature = "render")]
-pub use report::{Summary, load_results, write_report};
+pub use report::{Summary, load_results, write_report, write_report_observed};
 pub use request::{Inputs, Output, Request, run};
 #[cfg(feature = "io")]
 pub use saved::{load, load_fit, load_from, save, save_to};
@@ -182,6 +182,15 @@ pub mod simulate {
     pub use mfrm_simulate::{
         ConditionalSampler, Design, RaterDistribution, RaterStyle, Redraw, Redrawn, SimulateError, Simulated,
         Stream, Truth,
+    };
+}
+
+/// What a report says of a fit and its results, as values.
+pub mod appraisal {
+    pub use mfrm_report::{
+        Appraisal, Assignment, Availability, CurvePoint, Differences, Gap, Impact, IntervalBasis, Leaning,
+        Location, LocationKind, PanelAgreement, Part, RaterReview, Reliability, Settings, Soundness, Verdict,
+        is_worth_discussing,
     };
 }
 

@@ -1,7 +1,7 @@
 //! Reports, written to files.
 
 use crate::render::Report;
-use crate::{Existing, Result, Results, Saved, Tables};
+use crate::{Digest, Existing, Observer, Result, Results};
 use std::path::Path;
 
 /// Writes the report and its archive to a folder, and returns what it says first.
@@ -24,12 +24,23 @@ use std::path::Path;
 /// The results have no fit, the folder holds something and may not be written to, a file that is not
 /// ours is in the way, or writing fails. An earlier report is then left as it was.
 pub fn write_report(folder: impl AsRef<Path>, results: &Results, existing: Existing) -> Result<Summary> {
-    let tables = results.tables();
+    write_report_observed(folder, results, existing, &Observer::default())
+}
+
+/// As [`write_report`], telling an observer of each file.
+///
+/// # Errors
+/// As [`write_report`], or the observer cancels.
+pub fn write_report_observed(
+    folder: impl AsRef<Path>,
+    results: &Results,
+    existing: Existing,
+    observer: &Observer,
+) -> Result<Summary> {
+    observer.stage("tables", None).advance(0)?;
+    let tables = results.tables().with_flags();
     let report = Report::new(&tables)?;
-    let own = results.saved().iter().map(|saved| (saved.part(), saved));
-    let saved: Vec<(String, &Saved)> =
-        own.chain(results.beside().map(|fit| ("compared_fit".into(), fit))).collect();
-    report.write(folder, &saved, existing)?;
+    report.write(folder, existing, observer)?;
     let (answers, failures, privacy) = (report.answers().to_vec(), report.failures(), report.privacy());
     Ok(Summary { answers, failures, privacy, tables })
 }
@@ -44,8 +55,8 @@ pub struct Summary {
     pub failures: Vec<String>,
     /// Whether the files hold the identifiers of persons, as a sentence.
     pub privacy: String,
-    /// Every table.
-    pub tables: Tables,
+    /// Every table, with the results that figures are drawn from.
+    pub tables: Digest,
 }
 
 /// Loads saved results that belong to one fit, for a report or a figure.

@@ -3,8 +3,9 @@
 use super::protocol::Protocol;
 use super::rule::Verdict;
 use anyhow::{Context, ensure};
+use mfrm::Existing;
 use mfrm::io::Sheet;
-use mfrm::{Existing, Table};
+use mfrm_render::{StudyRow, study_svg};
 use std::path::Path;
 
 /// Draws the figure from the result table in `folder`, so that changing it needs no new simulation.
@@ -26,16 +27,20 @@ pub fn write(protocol: &Protocol, folder: &Path) -> anyhow::Result<()> {
     };
     let missed =
         |&row: &usize| Verdict::FAILING.iter().any(|verdict| verdicts[row].contains(&verdict.name()));
-    let mut table = Table::of("figure", &rows)
-        .column("measure", |&row| &measures[row])
-        .column("condition", label)
-        .column("missed", missed);
-    for name in ["estimate", "mc_lower", "mc_upper"] {
-        let values = numbers(name)?;
+    let (estimates, lowers, uppers) = (numbers("estimate")?, numbers("mc_lower")?, numbers("mc_upper")?);
+    let study_row = |&row: &usize| {
         // A rate of zero would hide that there was nothing to judge.
-        table = table.column(name, |&row| values[row].filter(|_| &*available[row] != "0"));
-    }
-    let svg = mfrm_render::study_svg(&table.finish(), &protocol.title, protocol.reference);
+        let value = |values: &[Option<f64>]| values[row].filter(|_| &*available[row] != "0");
+        let (estimate, limits) = (value(&estimates), value(&lowers).zip(value(&uppers)));
+        StudyRow {
+            measure: measures[row].clone(),
+            condition: label(&row).into(),
+            estimate,
+            limits,
+            missed: missed(&row),
+        }
+    };
+    let svg = study_svg(&rows.iter().map(study_row).collect::<Vec<_>>(), &protocol.title, protocol.reference);
     Ok(mfrm::io::write_file(protocol.file(folder, "svg"), Existing::Overwrite, |out| {
         out.write_all(svg.as_bytes())
     })?)

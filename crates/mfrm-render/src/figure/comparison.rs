@@ -1,154 +1,155 @@
 //! Two models side by side.
 
-use super::{Design, Groups, Metric, Source, View, chosen, members};
+use super::drawing::Design;
+use super::options::{Metric, View};
+use super::plotted::{Plotted, lacking};
+use super::source::{Source, chosen};
 use crate::RenderError;
+use crate::format::written;
+use crate::groups::{Groups, gathered, members};
 use crate::plot::{Axis, Chart, Layer, Mark, Panel, Panels, Ranges};
-use crate::record::{Record, gathered, records, rows_of};
-use mfrm_table::{Label, Table};
+use mfrm_report::{Comparison, GroupComparison, Pair, RatingComparison};
+use mfrm_table::{Cell, Label, Reason};
 
-/// Where a metric's numbers are, and what they are called.
+/// One point: a level, a person or a rating under both models.
 struct Compared {
-    table: &'static str,
-    /// What the columns `reference`, `comparison` and `difference` start with.
-    prefix: &'static str,
-    label: &'static str,
-    unit: &'static str,
-    quantity: &'static str,
-    logits: bool,
+    facet: Option<Label>,
+    label: Cell,
+    score: Option<Cell>,
+    pair: Pair,
 }
 
 pub fn comparison(source: Source) -> Result<Design, RenderError> {
-    let (options, compared) = (source.options, Compared::of(source.options.metric));
-    let groups = compared.groups(source)?;
-    let [first, second, difference] =
-        ["reference", "comparison", "difference"].map(|side| format!("{}{side}", compared.prefix));
-    // A row with no difference has values that are not comparable.
-    let pair = |row: Record| row.number(&difference).and(row.pair(&first, &second));
-    let is_paired = source.view() == View::Paired;
-    let is_named = options.show_labels.unwrap_or(compared.label == "level");
+    let (options, metric) = (source.options, source.options.metric);
+    let (label, unit, quantity) = match metric {
+        Metric::Effects => ("level", "level", "Measures"),
+        Metric::Person => ("person", "person", "Persons' measures"),
+        Metric::ExpectedScore => ("row_reference", "rating", "Expected scores"),
+        Metric::Variance => ("row_reference", "rating", "Predictive variances"),
+        Metric::Infit => ("level", "level", "Infit"),
+        Metric::Outfit => ("level", "level", "Outfit"),
+        Metric::Probability => ("row_reference", "point", "Probabilities"),
+    };
+    let needs = match metric {
+        Metric::Effects => "the result of `compare()`",
+        Metric::Person => "the result of `compare()` with the scores of both fits",
+        Metric::Infit | Metric::Outfit => "the result of `compare()` with the diagnostics of both fits",
+        _ => "the result of `compare()` with diagnostics saved with `table = residuals,probabilities`",
+    };
+    let comparison = source.need(source.results().comparison(), needs)?;
+    let rows = source.need(compared(comparison, metric), needs)?;
+    let groups = groups(source, &rows)?;
+    let (is_paired, in_logits) =
+        (source.view() == View::Paired, matches!(metric, Metric::Effects | Metric::Person));
+    let is_named = options.show_labels.unwrap_or(unit == "level");
     let blank = Label::default();
-    let point = |&row: &Record| {
-        let (first, second) = pair(row)?;
-        let label = if is_named { row.label(compared.label) } else { blank.clone() };
+    let point = |row: &&Compared| {
+        let (first, second) = (row.pair.reference.value()?, row.pair.comparison.value()?);
+        let label = if is_named { written(&row.label) } else { blank.clone() };
         Some((if is_paired { (first, second) } else { (first.midpoint(second), second - first) }, label))
     };
-    let panel = |(title, rows): &(Label, Vec<Record>)| {
+    let panel = |(title, rows): &(Label, Vec<&Compared>)| {
+        let points =
+            Some(rows.iter().filter_map(point).collect::<Vec<_>>()).filter(|points| !points.is_empty())?;
         let guide = if is_paired { Layer::Diagonal } else { Layer::Horizontal(0.0) };
-        Panel::new(&**title, vec![guide, Layer::Points(rows.iter().filter_map(point).collect(), Mark::DOT)])
+        let mut layers = vec![guide, Layer::Points(points, Mark::DOT)];
+        // Differences in the fourth decimal should not fill the panel.
+        layers.extend((!is_paired && in_logits).then_some(Layer::Reach(0.05)));
+        Some(Panel::new(&**title, layers))
     };
-    let mut models = rows_of(source.tables, "comparison_models").map(|row| row.text("label").to_owned());
-    let [one, other] = ["Reference", "Comparison"].map(|side| models.next().unwrap_or(side.into()));
-    let (quantity, unit) = (compared.quantity, if compared.logits { " (logits)" } else { "" });
-    let (x, y, ranges, title, caption) = match is_paired {
-        true => (
-            one,
-            other,
-            Ranges::Equal,
-            "under two models",
-            "On the dashed line the two models agree.".to_owned(),
-        ),
+    let [one, other] = comparison.models.each_ref().map(|model| model.label.as_str());
+    let (axes, ranges, title, caption) = match is_paired {
+        true => ([one, other], Ranges::Equal, "", "On the dashed line the two models agree.".to_owned()),
         false => {
             let caption = format!("The difference is “{other}” less “{one}”.");
-            (
-                "Mean of the two".into(),
-                "Difference".into(),
-                Ranges::Own,
-                "under two models: the differences",
-                caption,
-            )
+            (["Mean of the two", "Difference"], Ranges::Own, ": the differences", caption)
         }
     };
-    let mut panels: Vec<Panel> =
-        groups.iter().filter(|group| group.1.iter().any(|&row| pair(row).is_some())).map(panel).collect();
-    if !is_paired && compared.logits {
-        // Differences in the fourth decimal should not fill the panel.
-        panels.iter_mut().for_each(|panel| panel.layers.push(Layer::Reach(0.05)));
-    }
-    let panels = Panels::new(Axis::new(x + unit), Axis::new(y + unit), ranges, panels);
-    let rows = members(&groups);
-    let mut data = Table::of("display_data", &rows);
-    for column in ["facet", compared.label, "score"]
-        .into_iter()
-        .filter(|column| rows.first().is_some_and(|row| row.table.column(column).is_some()))
-    {
-        data = data.column(column, |row| row.cell(column).clone());
-    }
-    let data = data
-        .column("reference", |row| row.cell(&first).clone())
-        .column("comparison", |row| row.cell(&second).clone())
-        .column("difference", |row| row.cell(&difference).clone())
-        .column("included", |&row| pair(row).is_some())
-        .column("reason", |&row| {
-            pair(row).is_none().then(|| row.reason(&difference).unwrap_or("no difference".into()))
-        });
+    let [x, y] = axes.map(|name| Axis::new(format!("{name}{}", if in_logits { " (logits)" } else { "" })));
+    let panels = Panels::new(x, y, ranges, groups.iter().filter_map(panel).collect());
+    let shown = members(&groups);
+    let data = Plotted::new(
+        &shown,
+        |row| lacking([row.pair.difference()]),
+        |mut table| {
+            if unit == "level" {
+                table = table.column("facet", |row| row.facet.as_ref());
+            }
+            table = table.column(label, |row| row.label.clone());
+            if shown.iter().any(|row| row.score.is_some()) {
+                table = table.column("score", |row| row.score.clone());
+            }
+            table
+                .column("reference", |row| row.pair.reference)
+                .column("comparison", |row| row.pair.comparison)
+                .column("difference", |row| row.pair.difference())
+        },
+    );
     Ok(Design {
-        title: format!("{quantity} {title}"),
+        title: format!("{quantity} under two models{title}"),
         caption: format!(
             "{caption}{}",
-            if compared.logits { " Each model's values are centred first." } else { "" }
+            if in_logits { " Each model's values are centred first." } else { "" }
         ),
         caution: "The differences are descriptive, and prefer neither model.",
         chart: Chart::Panels(Panels { labels: options.show_labels, ..panels }),
         legend: Vec::new(),
-        data: data.finish(),
-        unit: compared.unit,
+        data,
+        unit,
     })
 }
 
-impl Compared {
-    fn of(metric: Metric) -> Self {
-        let of = |table, prefix, label, unit, quantity| Self {
-            table,
-            prefix,
-            label,
-            unit,
-            quantity,
-            logits: false,
-        };
-        match metric {
-            Metric::Effects => {
-                Self { logits: true, ..of("comparison_effects", "", "level", "level", "Measures") }
-            }
-            Metric::Person => {
-                Self { logits: true, ..of("comparison_persons", "", "person", "person", "Persons' measures") }
-            }
-            Metric::ExpectedScore => of(
-                "comparison_response_rows",
-                "expected_score_",
-                "row_reference",
-                "rating",
-                "Expected scores",
-            ),
-            Metric::Variance => {
-                of("comparison_response_rows", "variance_", "row_reference", "rating", "Predictive variances")
-            }
-            Metric::Infit => of("comparison_responses", "infit_", "level", "level", "Infit"),
-            Metric::Outfit => of("comparison_responses", "outfit_", "level", "level", "Outfit"),
-            Metric::Probability => {
-                of("comparison_response_probabilities", "", "row_reference", "point", "Probabilities")
-            }
+/// Nothing if the comparison lacks what the metric needs.
+fn compared(comparison: &Comparison, metric: Metric) -> Option<Vec<Compared>> {
+    let named = |facet: Option<&Label>, label: &Label, pair| Compared {
+        facet: facet.cloned(),
+        label: label.into(),
+        score: None,
+        pair,
+    };
+    let responses = comparison.responses.as_ref();
+    let levels = |pair: fn(&GroupComparison) -> Pair| {
+        Some(responses?.groups.iter().map(|row| named(Some(&row.facet), &row.level, pair(row))).collect())
+    };
+    let rated = |row: &RatingComparison, category: Option<usize>, pair| {
+        let score =
+            responses.zip(category).map_or(Reason::MissingScore.into(), |(own, at)| own.scale.cell(at));
+        Compared { facet: None, label: row.rows[0].into(), score: Some(score), pair }
+    };
+    let ratings = responses.iter().flat_map(|own| &own.ratings);
+    let rows: Vec<Compared> = match metric {
+        Metric::Effects => {
+            comparison.effects.iter().map(|row| named(Some(&row.facet), &row.level, row.centred())).collect()
         }
-    }
+        Metric::Person => {
+            comparison.persons.as_ref()?.iter().map(|row| named(None, &row.person, row.estimate)).collect()
+        }
+        Metric::Infit => levels(|row| row.infit)?,
+        Metric::Outfit => levels(|row| row.outfit)?,
+        Metric::ExpectedScore => {
+            ratings.map(|row| rated(row, row.category.map(usize::from), row.expected_score)).collect()
+        }
+        Metric::Variance => {
+            ratings.map(|row| rated(row, row.category.map(usize::from), row.variance)).collect()
+        }
+        Metric::Probability => ratings
+            .flat_map(|row| {
+                row.probabilities.iter().enumerate().map(|(at, &pair)| rated(row, Some(at), pair))
+            })
+            .collect(),
+    };
+    Some(rows).filter(|rows| !rows.is_empty())
+}
 
-    fn groups<'a>(&self, source: Source<'a>) -> Result<Groups<'a>, RenderError> {
-        let options = source.options;
-        let needs = match options.metric {
-            Metric::Effects => "the result of `mfrm compare`",
-            Metric::Person => "the result of `mfrm compare` with the scores of both fits",
-            Metric::Infit | Metric::Outfit => {
-                "the result of `mfrm compare` with the diagnostics of both fits"
-            }
-            _ => "the result of `mfrm compare` with diagnostics saved with --table residuals,probabilities",
-        };
-        let rows = records(source.table(self.table, needs)?);
-        if matches!(options.metric, Metric::ExpectedScore | Metric::Variance) && options.facets.is_empty() {
-            return Ok(vec![(Label::default(), rows.collect())]);
-        } else if options.metric != Metric::Probability {
-            return source.facets(rows, |facet| facet.is_empty() || facet != source.setting("person"));
-        }
-        let scores = chosen(gathered(rows, "score"), options.category.as_slice(), "score", |score| {
-            score.replace('−', "-")
-        })?;
-        Ok(scores.into_iter().map(|(score, rows)| (format!("Score {score}").into(), rows)).collect())
+/// A panel for each facet, or for each score.
+fn groups<'a>(source: Source, rows: &'a [Compared]) -> Result<Groups<&'a Compared>, RenderError> {
+    if source.options.metric != Metric::Probability {
+        let blank = Label::default();
+        let facet = |row: &&Compared| row.facet.as_ref().unwrap_or(&blank).clone();
+        return source.facets(rows, facet, |facet| Some(facet) != source.person_column());
     }
+    let scores = gathered(rows, |row| row.score.as_ref().map(written).unwrap_or_default());
+    let scores =
+        chosen(scores, source.options.category.as_slice(), "score", |score| score.replace('−', "-"))?;
+    Ok(scores.into_iter().map(|(score, rows)| (format!("Score {score}").into(), rows)).collect())
 }

@@ -1,41 +1,46 @@
 //! Figures of curves: categories, information, expected scores, the profile and DIF.
 
-use super::{Design, Groups, Source, chosen, flagged_raters, legend, members, plotted};
+use super::drawing::{Design, legend};
+use super::plotted::Plotted;
+use super::source::{Source, chosen};
 use crate::RenderError;
-use crate::format::{fixed, interval_name};
+use crate::format::{decimals_to_show, finite, fixed, interval_name, written};
+use crate::groups::{Groups, gathered, members};
 use crate::plot::{
     Axis, Chart, Extent, Ink, Layer, Mark, Panel, Panels, Ranges, Sample, Shape, Stroke, Xy, histogram,
 };
-use crate::record::{Record, gathered, only, records, rows_of};
-use mfrm_table::Label;
-use std::cmp::Ordering;
+use mfrm_diagnose::{Basis, ClassInterval};
+use mfrm_inference::{DifMean, ProfileEvaluation};
+use mfrm_report::CurvePoint;
+use mfrm_score::ScoreStatus;
+use mfrm_table::{Label, spell_flags};
+use std::collections::BTreeSet;
 
 const MOST_PANELS: usize = 12;
-const DIAGNOSE: &str = "the result of `mfrm diagnose --table information,class_intervals`";
+const DIAGNOSE: &str = "the result of `diagnose(table = information,class_intervals)`";
 /// The profile is shown up to this multiple of its cutoff.
 const PROFILE_HEIGHT: f64 = 1.6;
 
 pub fn categories(source: Source) -> Result<Design, RenderError> {
+    let appraisal = source.appraisal()?;
     let (scales, rest) =
-        first_few(source, gathered(records(source.table("category_curves", "a fit")?), "scale"))?;
-    let rows = members(&scales);
+        first_few(source, gathered(&appraisal.curves, |row| row.scale.clone().unwrap_or_default()))?;
+    let (rows, scale) = (members(&scales), appraisal.fit.ratings().scale());
     // A score has the same line in every panel.
-    let mut scores = gathered(rows.iter().copied(), "score");
-    scores.sort_by(|a, b| {
-        a.1[0].number("score").partial_cmp(&b.1[0].number("score")).unwrap_or(Ordering::Equal)
-    });
-    let panel = |(scale, rows): &(Label, Vec<Record>)| {
-        let curve = |(score, rows): (Label, Vec<Record>)| {
-            let position = scores.iter().position(|known| known.0 == score).unwrap_or(0);
-            Layer::Curve(line(&rows, "ability", "probability"), Stroke::series(position), score.to_string())
+    let scores: BTreeSet<usize> = rows.iter().map(|row| row.category).collect();
+    let panel = |(owner, rows): &(Label, Vec<&CurvePoint>)| {
+        let curve = |rows: &[&CurvePoint]| {
+            let (category, line) = (rows[0].category, rows.iter().map(|row| (row.ability, row.probability)));
+            let stroke = Stroke::series(scores.range(..category).count());
+            Layer::Curve(line.collect(), stroke, written(&scale.cell(category)).to_string())
         };
-        let title = match scale.parse::<f64>() {
-            Ok(_) => format!("{} {scale}", source.setting("partial_credit")),
-            Err(_) => scale.to_string(),
+        let title = match &appraisal.settings.partial_credit {
+            Some(facet) if owner.parse::<f64>().is_ok() => format!("{facet} {owner}"),
+            _ => owner.to_string(),
         };
-        Panel::new(title, gathered(rows.iter().copied(), "score").into_iter().map(curve).collect())
+        Panel::new(title, rows.chunk_by(|a, b| a.category == b.category).map(curve).collect())
     };
-    let reach = Extent::of(rows.iter().filter_map(|row| row.number("ability")));
+    let reach = Extent::of(rows.iter().map(|row| row.ability));
     let x = Axis::new("Ability, less severity and difficulty (logits)");
     let x = if rows.is_empty() { x } else { x.between(reach.0, reach.1) };
     let panels = Panels::new(
@@ -52,35 +57,48 @@ pub fn categories(source: Source) -> Result<Design, RenderError> {
         caution: "",
         chart: Chart::Panels(Panels { labels: source.options.show_labels, ..panels }),
         legend: Vec::new(),
-        data: plotted(&rows, &["scale", "score"], &["ability", "probability"]),
+        data: Plotted::whole(&rows, |table| {
+            table
+                .column("scale", |row| row.scale.as_ref())
+                .column("score", |row| scale.cell(row.category))
+                .column("ability", |row| row.ability)
+                .column("probability", |row| row.probability)
+        }),
         unit: "point",
     })
 }
 
 pub fn information(source: Source) -> Result<Design, RenderError> {
-    let rows: Vec<Record> = records(source.table("information", DIAGNOSE)?).collect();
-    let curves = gathered(rows.iter().copied(), "curve");
+    let curves =
+        source.need(source.results().diagnosis().and_then(|own| own.information.as_ref()), DIAGNOSE)?;
+    let rows: Vec<_> =
+        curves.iter().flat_map(|curve| curve.points.iter().map(move |&point| (curve, point))).collect();
     let (average, own) = (Stroke::solid(Ink::Second, 2.2), Stroke::solid(Ink::Grey, 0.7));
-    // With one set of raters its curve is the average.
-    let shown = curves.iter().take(if curves.len() == 2 { 1 } else { curves.len() }).rev();
-    let layers = shown.map(|(name, rows)| {
-        Layer::Curve(
-            line(rows, "ability", "information"),
-            if &**name == "average" { average } else { own },
-            String::new(),
-        )
+    // The average comes first. With one set of raters, its curve is the same.
+    let shown = curves.iter().enumerate().take(if curves.len() == 2 { 1 } else { curves.len() }).rev();
+    let layers = shown.map(|(position, curve)| {
+        Layer::Curve(curve.points.clone(), if position == 0 { average } else { own }, String::new())
     });
     let mut panels = vec![Panel::new("Information in a person's ratings", layers.collect())];
-    let persons = rows_of(source.tables, "persons").filter(|row| row.text("status") != "prior_only");
-    let measures: Vec<f64> = persons.filter_map(|row| row.number("estimate")).collect();
+    let persons = source.results().scores().into_iter().flat_map(|scores| &scores.persons);
+    let measures: Vec<f64> = persons
+        .filter(|row| row.status != ScoreStatus::PriorOnly)
+        .filter_map(|row| row.estimate.value())
+        .collect();
     if !measures.is_empty() {
-        let over =
-            Extent::of(rows.iter().filter_map(|row| row.number("ability"))).with(measures.iter().copied());
+        let over = Extent::of(rows.iter().map(|row| row.1.0)).with(measures.iter().copied());
         let bars = histogram(&measures, over, if measures.len() > 400 { 80.0 } else { 45.0 });
         panels.push(Panel::new("Number of persons", vec![Layer::Bars(bars, Ink::Main)]));
     }
     let panels =
         Panels::new(Axis::new("Ability (logits)"), Axis::default().starting_at(0.0), Ranges::Stacked, panels);
+    let data = Plotted::whole(&rows, |table| {
+        table
+            .column("curve", |row| &row.0.curve)
+            .column("persons", |row| row.0.persons)
+            .column("ability", |row| row.1.0)
+            .column("information", |row| row.1.1)
+    });
     Ok(Design {
         title: "Information and targeting".into(),
         caption: "Ratings measure best where information is high. The assessment suits the persons if they lie under the peak.".into(),
@@ -90,32 +108,38 @@ pub fn information(source: Source) -> Result<Design, RenderError> {
             (curves.len() > 2, Sample::Line(average), "Mean over persons"),
             (curves.len() > 2, Sample::Line(own), "The commonest sets of raters"),
         ]),
-        data: plotted(&rows, &["curve", "persons"], &["ability", "information"]),
+        data,
         unit: "point",
     })
 }
 
 pub fn expected(source: Source) -> Result<Design, RenderError> {
-    let rows = records(source.table("class_intervals", DIAGNOSE)?);
+    let diagnosis = source.need(source.results().diagnosis(), DIAGNOSE)?;
+    let rows = source.need(diagnosis.class_intervals.as_ref(), DIAGNOSE)?;
     let by_level = !source.options.levels.is_empty();
-    let facets = source.facets(rows, |facet| facet.is_empty() != by_level)?;
-    let mut levels: Groups =
-        facets.iter().flat_map(|facet| gathered(facet.1.iter().copied(), "level")).collect();
-    let flagged = flagged_raters(source.tables);
+    let facets = source.facets(
+        rows,
+        |row| row.facet.clone().unwrap_or_default(),
+        |facet| facet.is_empty() != by_level,
+    )?;
+    let mut levels: Groups<_> = facets
+        .iter()
+        .flat_map(|facet| gathered(facet.1.iter().copied(), |row| row.level.clone().unwrap_or_default()))
+        .collect();
     if levels.len() > MOST_PANELS {
-        levels.sort_by_key(|level| !flagged.contains(&*level.0));
+        levels.sort_by_key(|level| !source.is_singled_out(&level.0));
     }
     let (levels, rest) = first_few(source, levels)?;
     let observed = Mark::new(Shape::Circle, Ink::Second);
-    let panel = |(level, rows): &(Label, Vec<Record>)| {
-        let expected = line(rows, "measure", "expected");
+    let panel = |(level, rows): &(Label, Vec<&ClassInterval>)| {
+        let expected: Vec<Xy> = rows.iter().map(|row| (row.measure, row.expected)).collect();
         let lone = Layer::dots(expected.iter().copied().filter(|_| expected.len() == 1), Mark::RING);
-        let dots = Layer::dots(line(rows, "measure", "observed"), observed);
+        let dots = Layer::dots(rows.iter().map(|row| (row.measure, row.observed)), observed);
         Panel::new(&**level, vec![Layer::Curve(expected, Stroke::MAIN, String::new()), lone, dots])
     };
     let (x, y) = (Axis::new("Mean measure of the class interval (logits)"), Axis::new("Mean score"));
-    let shrunken = match only(source.tables, "overview").map(|overview| overview.text("basis")) {
-        Some("predictive") => {
+    let shrunken = match diagnosis.overview.basis {
+        Basis::Predictive => {
             " Expectations are drawn towards the mean, so the points should rise a little more steeply."
         }
         _ => "",
@@ -135,41 +159,49 @@ pub fn expected(source: Source) -> Result<Design, RenderError> {
             (true, Sample::Mark(observed), "Observed"),
             (true, Sample::Line(Stroke::MAIN), "Expected"),
         ]),
-        data: plotted(
-            &members(&levels),
-            &["facet", "level", "interval", "count"],
-            &["measure", "observed", "expected"],
-        ),
+        data: Plotted::whole(&members(&levels), |table| {
+            table
+                .column("facet", |row| row.facet.as_ref())
+                .column("level", |row| row.level.as_ref())
+                .column("interval", |row| row.interval)
+                .column("count", |row| row.count)
+                .column("measure", |row| row.measure)
+                .column("observed", |row| row.observed)
+                .column("expected", |row| row.expected)
+        }),
         unit: "class interval",
     })
 }
 
 pub fn profile(source: Source) -> Result<Design, RenderError> {
-    let rows: Vec<Record> = records(source.table("profile", "the result of `mfrm profile`")?).collect();
-    let interval = only(source.tables, "profile_interval");
-    let cutoff = interval.and_then(|row| row.number("cutoff")).unwrap_or(4.0);
-    let highest = PROFILE_HEIGHT * cutoff;
-    let is_shown = |row: &Record| row.number("lr").is_some_and(|lr| lr <= highest);
-    let mut shown: Vec<Record> = rows.iter().copied().filter(is_shown).collect();
-    let dots = Layer::dots(line(&shown, "sd", "lr"), Mark::DOT);
-    shown.dedup_by_key(|row| row.number("sd"));
+    let profile = source.need(source.results().profile(), "the result of `profile()`")?;
+    let cutoff = profile.cutoff;
+    let is_shown = |row: &ProfileEvaluation| row.lr <= PROFILE_HEIGHT * cutoff;
+    let mut shown: Vec<_> = profile.evaluations.iter().filter(|row| is_shown(row)).collect();
+    let dots = Layer::dots(shown.iter().map(|row| (row.sd, row.lr)), Mark::DOT);
+    shown.dedup_by_key(|row| row.sd);
     let curve = shown.windows(2).flat_map(|pair| between(pair[0], pair[1])).collect();
     let mut layers = vec![Layer::Horizontal(cutoff), Layer::Curve(curve, Stroke::MAIN, String::new()), dots];
-    let limits = interval.and_then(|row| row.pair("lower", "upper"));
+    let limits = finite(profile.interval.lower, profile.interval.upper);
     let drop = Stroke::solid(Ink::Second, 1.4);
     let drops = limits.into_iter().flat_map(|(lower, upper)| [lower, upper]).filter(|&sd| sd > 0.0);
     layers.insert(0, Layer::Segments(drops.map(|sd| ((sd, 0.0), (sd, cutoff))).collect(), drop));
-    let name = interval_name(interval.and_then(|row| row.number("interval_level")));
+    let name = interval_name(profile.level);
     let reading = limits.map(|(lower, upper)| {
-        let [lower, upper] =
-            [lower, upper].map(|limit| fixed(limit, crate::format::decimals_to_show([upper])));
+        let [lower, upper] = [lower, upper].map(|limit| fixed(limit, decimals_to_show([upper])));
         format!(" The {name} runs from {lower} to {upper}.")
     });
     let (x, y) = (
         Axis::new("SD of the raters' severity (logits)").starting_at(0.0),
         Axis::new("Likelihood ratio statistic"),
     );
-    let data = plotted(&rows, &[], &["sd", "lr", "lr_slope"]).extend(&rows).column("included", is_shown);
+    let data = Plotted::new(
+        &profile.evaluations,
+        |row| (!is_shown(row)).then(|| "far above the dashed line".into()),
+        |table| {
+            table.column("sd", |row| row.sd).column("lr", |row| row.lr).column("lr_slope", |row| row.lr_slope)
+        },
+    );
     Ok(Design {
         title: "Profile likelihood of the raters' SD".into(),
         caption: format!(
@@ -186,41 +218,43 @@ pub fn profile(source: Source) -> Result<Design, RenderError> {
             (true, Sample::Mark(Mark::DOT), "Refit"),
             (limits.is_some(), Sample::Line(drop), "Limit"),
         ]),
-        data: data.column("reason", |row| (!is_shown(row)).then_some("far above the dashed line")).finish(),
+        data,
         unit: "refit",
     })
 }
 
 pub fn dif(source: Source) -> Result<Design, RenderError> {
-    let rows = records(source.table("dif_means", "the result of `mfrm dif`")?);
-    let is_flagged = |item: &str| {
-        rows_of(source.tables, "dif").any(|row| row.text("item") == item && row.is("significant"))
-    };
-    let factors = gathered(rows, "factor");
-    let mut items: Groups =
-        factors.iter().flat_map(|factor| gathered(factor.1.iter().copied(), "item")).collect();
+    let dif = source.need(source.results().dif(), "the result of `dif()`")?;
+    let is_flagged =
+        |item: &str| dif.rows.iter().any(|row| &*row.item == item && row.significant == Some(true));
+    let factors = gathered(&dif.means, |row| row.factor.clone());
+    let mut items: Groups<_> = factors
+        .iter()
+        .flat_map(|factor| gathered(factor.1.iter().copied(), |row| row.item.clone()))
+        .collect();
     if items.len() > MOST_PANELS {
         items.sort_by_cached_key(|item| !is_flagged(&item.0));
     }
     let (items, rest) = first_few(source, items)?;
-    let name = |row: &Record| match factors.len() {
-        1 => row.text("group").to_owned(),
-        _ => format!("{}: {}", row.text("factor"), row.text("group")),
+    let name = |row: &&DifMean| match factors.len() {
+        1 => row.group.to_string(),
+        _ => format!("{}: {}", row.factor, row.group),
     };
     let mut groups: Vec<String> = Vec::new();
     members(&items)
         .iter()
         .map(name)
         .for_each(|name| groups.extend((!groups.contains(&name)).then_some(name)));
-    let panel = |(item, rows): &(Label, Vec<Record>)| {
-        let series = gathered(rows.iter().copied(), "group").into_iter().flat_map(|(_, rows)| {
-            let position = groups.iter().position(|group| *group == name(&rows[0])).unwrap_or(0);
-            let points = line(&rows, "measure", "residual");
-            [
-                Layer::Curve(points.clone(), Stroke::series(position), String::new()),
-                Layer::dots(points, Mark::series(position)),
-            ]
-        });
+    let panel = |(item, rows): &(Label, Vec<&DifMean>)| {
+        let series =
+            gathered(rows.iter().copied(), |row| row.group.clone()).into_iter().flat_map(|(_, rows)| {
+                let position = groups.iter().position(|group| *group == name(&rows[0])).unwrap_or(0);
+                let points: Vec<Xy> = rows.iter().map(|row| (row.measure, row.residual)).collect();
+                [
+                    Layer::Curve(points.clone(), Stroke::series(position), String::new()),
+                    Layer::dots(points, Mark::series(position)),
+                ]
+            });
         let title = format!("{item}{}", if is_flagged(item) { " (flagged)" } else { "" });
         Panel::new(title, [Layer::Horizontal(0.0), Layer::Reach(0.5)].into_iter().chain(series).collect())
     };
@@ -239,38 +273,37 @@ pub fn dif(source: Source) -> Result<Design, RenderError> {
             .take(24)
             .map(|(position, group)| (Sample::Mark(Mark::series(position)), group.clone()))
             .collect(),
-        data: plotted(
-            &members(&items),
-            &["item", "factor", "group", "interval", "count"],
-            &["measure", "residual"],
-        ),
+        data: Plotted::whole(&members(&items), |table| {
+            table
+                .column("item", |row| &row.item)
+                .column("factor", |row| &row.factor)
+                .column("group", |row| &row.group)
+                .column("interval", |row| row.interval)
+                .column("count", |row| row.count)
+                .column("measure", |row| row.measure)
+                .column("residual", |row| row.residual)
+        }),
         unit: "class interval",
     })
 }
 
 /// The levels that were asked for, or else the first few with a sentence on the rest.
-fn first_few<'a>(source: Source, levels: Groups<'a>) -> Result<(Groups<'a>, String), RenderError> {
+fn first_few<Row: Clone>(source: Source, levels: Groups<Row>) -> Result<(Groups<Row>, String), RenderError> {
     let mut levels = chosen(levels, &source.options.levels, "level", str::to_owned)?;
     if levels.len() <= MOST_PANELS || !source.options.levels.is_empty() {
         return Ok((levels, String::new()));
     }
     levels.truncate(MOST_PANELS);
-    Ok((
-        levels,
-        format!(" Only {MOST_PANELS} panels are shown; the option --levels of mfrm plot draws the others."),
-    ))
-}
-
-fn line(rows: &[Record], x: &str, y: &str) -> Vec<Xy> {
-    rows.iter().filter_map(|row| row.pair(x, y)).collect()
+    let rest =
+        format!(" Only {MOST_PANELS} panels are shown; the option `levels` of mfrm plot draws the others.");
+    Ok((levels, spell_flags(&rest)))
 }
 
 /// The curve from one refit to the next. The root of the ratio is nearly straight, so it is what is smoothed.
-fn between(from: Record, to: Record) -> impl Iterator<Item = Xy> {
-    let read = |row: Record| {
-        let [sd, lr, slope] = ["sd", "lr", "lr_slope"].map(|column| row.number(column).unwrap_or(0.0));
-        let root = lr.max(0.0).sqrt();
-        (sd, root, (root > 0.05).then(|| slope / (2.0 * root)))
+fn between(from: &ProfileEvaluation, to: &ProfileEvaluation) -> impl Iterator<Item = Xy> + use<> {
+    let read = |row: &ProfileEvaluation| {
+        let root = row.lr.max(0.0).sqrt();
+        (row.sd, root, (root > 0.05).then(|| row.lr_slope / (2.0 * root)))
     };
     let (from, to) = (read(from), read(to));
     let (span, rise) = (to.0 - from.0, to.1 - from.1);

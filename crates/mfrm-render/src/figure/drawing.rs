@@ -1,11 +1,11 @@
 //! A figure that is ready to be written.
 
-use super::FigureOptions;
+use super::options::FigureOptions;
+use super::plotted::Plotted;
 use crate::RenderError;
 use crate::format::{counted, grouped, list};
 use crate::plot::{Chart, Picture, Sample, Sheet, png};
-use crate::record::{Record, gathered, records, selected};
-use mfrm_table::{Label, Table, Tables};
+use mfrm_table::{Note, Table, Tables, note, spell_flags};
 
 const CROWDED: &str = "Only some are named here. The plotted data names them all.";
 
@@ -13,11 +13,11 @@ const CROWDED: &str = "Only some are named here. The plotted data names them all
 pub struct Drawing {
     design: Design,
     options: FigureOptions,
-    notes: Vec<String>,
+    notes: Vec<Note>,
     alt: String,
 }
 
-/// What each figure makes of the tables.
+/// What each figure makes of the results.
 pub(crate) struct Design {
     pub title: String,
     /// How to read it.
@@ -26,36 +26,34 @@ pub(crate) struct Design {
     pub caution: &'static str,
     pub chart: Chart,
     pub legend: Vec<(Sample, String)>,
-    /// One row for each thing that might be drawn, with the columns `included` and `reason`.
-    pub data: Table,
-    /// What such a thing is called.
+    pub data: Plotted,
+    /// What a row of the data is called.
     pub unit: &'static str,
 }
 
 impl Drawing {
-    pub(crate) fn new(mut design: Design, options: FigureOptions, cautions: Vec<String>) -> Self {
-        let omitted: Vec<Record> = records(&design.data).filter(|row| !row.is("included")).collect();
-        let shown = design.data.len() - omitted.len();
-        let reasons = gathered(omitted, "reason");
-        let reasons = list(
-            reasons.iter().map(|(reason, rows)| format!("{} ({reason})", counted(rows.len(), design.unit))),
-        );
-        let omissions = (shown < design.data.len()).then(|| format!("Not drawn: {reasons}."));
-        if shown == 0 {
+    pub(crate) fn new<'a>(
+        mut design: Design,
+        options: FigureOptions,
+        cautions: impl IntoIterator<Item = &'a Note>,
+    ) -> Self {
+        let (Plotted { table, omitted, priors }, unit) = (&design.data, design.unit);
+        let count: usize = omitted.iter().map(|own| own.1).sum();
+        let reasons =
+            list(omitted.iter().map(|(reason, count)| format!("{} ({reason})", counted(*count, unit))));
+        let omissions = (count > 0).then(|| note!(Remark, "not_drawn", "Not drawn: {reasons}.", count));
+        let caution = design.caution;
+        let caution = (!caution.is_empty()).then(|| note!(Advice, "reading_the_figure", "{caution}"));
+        let mut notes: Vec<Note> =
+            omissions.into_iter().chain(caution).chain(cautions.into_iter().cloned()).collect();
+        notes.iter_mut().for_each(|note| note.text = spell_flags(&note.text));
+        let (shown, all) = (grouped(table.len() - count), counted(table.len(), unit));
+        let mut alt = format!("{}. {} Shows {shown} of {all}.", design.title, design.caption);
+        alt.extend((*priors > 0).then(|| format!(" From the prior only: {}.", grouped(*priors))));
+        alt.extend(notes.iter().map(|note| format!(" {note}")));
+        if count == table.len() {
             design.chart = Chart::Message("There is nothing to draw.".into());
         }
-        let priors = records(&design.data).filter(|row| row.text("shape") == "open circle").count();
-        let mut alt = format!(
-            "{}. {} Shows {} of {}.",
-            design.title,
-            design.caption,
-            grouped(shown),
-            counted(design.data.len(), design.unit)
-        );
-        let priors = (priors > 0).then(|| format!("From the prior only: {}.", grouped(priors)));
-        let caution = Some(design.caution.to_owned()).filter(|caution| !caution.is_empty());
-        let notes: Vec<String> = omissions.into_iter().chain(caution).chain(cautions).collect();
-        priors.iter().chain(&notes).for_each(|note| alt = format!("{alt} {note}"));
         Self { design, options, notes, alt }
     }
 
@@ -70,7 +68,7 @@ impl Drawing {
     }
 
     /// What is not drawn and why, and what the figure must not be taken to say.
-    pub fn notes(&self) -> &[String] {
+    pub fn notes(&self) -> &[Note] {
         &self.notes
     }
 
@@ -86,7 +84,7 @@ impl Drawing {
 
     /// The plotted data. Its column `included` is false for a row that is not drawn, and `reason` says why.
     pub fn data(&self) -> &Table {
-        &self.design.data
+        &self.design.data.table
     }
 
     /// The plotted data as `display_data`; the words and settings as `display`; and the notes.
@@ -106,10 +104,7 @@ impl Drawing {
             .column("text_scale", |options| options.text_scale)
             .column("point_size", |options| options.point_size)
             .column("width", |options| options.width);
-        Tables {
-            tables: vec![self.data().clone(), display.finish()],
-            notes: self.notes.clone().into_iter().map(Into::into).collect(),
-        }
+        Tables { tables: vec![self.data().clone(), display.finish()], notes: self.notes.clone() }
     }
 
     /// The figure as an SVG document.
@@ -139,7 +134,7 @@ impl Drawing {
 
     /// The note on what is not drawn.
     pub(crate) fn omissions(&self) -> Option<&str> {
-        self.notes.first().map(String::as_str).filter(|note| note.starts_with("Not drawn"))
+        self.notes.first().filter(|_| !self.design.data.omitted.is_empty()).map(|note| &**note)
     }
 
     fn picture(&self) -> Picture {
@@ -167,21 +162,6 @@ impl std::fmt::Debug for Drawing {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Drawing").field("alt", &self.alt).finish_non_exhaustive()
     }
-}
-
-/// The plotted data of a figure that draws each of `rows` that has a number in every `needed` column.
-pub(crate) fn plotted(rows: &[Record], names: &[&str], needed: &[&str]) -> Table {
-    let omission = |row: &Record| {
-        let lacking = needed.iter().find(|column| row.number(column).is_none())?;
-        let stated = Some(row.text("reason")).filter(|reason| !reason.is_empty());
-        Some(row.reason(lacking).unwrap_or_else(|| stated.unwrap_or("no finite value").into()))
-    };
-    let omissions: Vec<Option<Label>> = rows.iter().map(|row| omission(row).map(Label::from)).collect();
-    selected("display_data", rows, &[names, needed].concat())
-        .extend(&omissions)
-        .column("included", Option::is_none)
-        .column("reason", Option::as_ref)
-        .finish()
 }
 
 /// The entries of a legend.

@@ -1,129 +1,181 @@
 //! Estimates with their intervals: of raters, persons and fixed facets, in three views.
 
-use super::{Design, Groups, Sort, Source, View, chosen, legend, members};
+use super::drawing::{Design, legend};
+use super::options::{Sort, View};
+use super::plotted::{Plotted, lacking};
+use super::source::Source;
 use crate::RenderError;
-use crate::format::{capitalised, interval_name};
+use crate::format::{capitalised, finite, interval_name};
+use crate::groups::{Groups, members};
 use crate::plot::{
     Axis, Chart, Ink, Layer, Mark, Panel, Panels, Ranges, Row, Rows, Sample, Span, Stroke, Xy,
 };
-use crate::record::{Record, gathered, only, records, rows_of};
-use mfrm_table::{Label, Table, Tables};
-use std::collections::HashSet;
+use mfrm_inference::Interval;
+use mfrm_score::{PersonScore, ScoreStatus};
+use mfrm_table::{Label, Level, Limit, Stat};
 
 const NOT_A_GRADE: &str =
     "Severity is not a grade, and each interval is for one rater, not for a difference between two.";
 
-/// The raters whom the report singles out.
-pub(crate) fn flagged_raters(tables: &Tables) -> HashSet<&str> {
-    rows_of(tables, "rater_review").filter(|row| row.is("discuss")).map(|row| row.text("rater")).collect()
+/// One row of a figure of estimates.
+pub struct Estimate {
+    facet: Option<Label>,
+    pub label: Label,
+    pub estimate: Stat,
+    pub lower: Limit,
+    pub upper: Limit,
+    pub mark: Mark,
+    /// The normal interval beside a bootstrap's.
+    normal: Option<Interval>,
 }
 
 /// A set of estimates, and the words for them.
 struct Estimates<'a> {
-    groups: Groups<'a>,
-    label: &'static str,
+    groups: Groups<&'a Estimate>,
     unit: &'static str,
     /// What is estimated.
     quantity: &'static str,
     title: &'static str,
     ends: [&'static str; 2],
     caution: &'static str,
-    level: Option<f64>,
-    flagged: HashSet<&'a str>,
+    level: Level,
 }
 
+const NORMAL: Stroke = Stroke { width: 1.4, ..Stroke::REFERENCE };
+
 pub fn raters(source: Source) -> Result<Design, RenderError> {
-    let table = source.table("rater_review", "a fit").or_else(|_| source.table("raters", "a fit"))?;
-    Ok(Estimates::of_raters(source, records(table).collect()).design(source))
+    let intervals = source.need(source.results().intervals(), "a fit")?;
+    let rows = intervals.raters.iter().map(|row| Estimate {
+        mark: if source.is_singled_out(&row.rater) { Mark::FLAGGED } else { Mark::DOT },
+        ..Estimate::new(&row.rater, row.interval)
+    });
+    Ok(Estimates::of_raters(&rows.collect::<Vec<_>>(), intervals.level).design(source))
 }
 
 pub fn persons(source: Source) -> Result<Design, RenderError> {
-    let mut rows: Vec<Record> = records(source.table("persons", "the result of `mfrm score`")?).collect();
-    if !source.options.persons.is_empty() {
-        rows = members(&chosen(gathered(rows, "person"), &source.options.persons, "person", str::to_owned)?);
-    }
+    const NEEDS: &str = "the result of `score()`";
+    let rows: Vec<Estimate> = source.persons(NEEDS)?.into_iter().map(Estimate::of_person).collect();
     let estimates = Estimates {
-        groups: vec![(Label::default(), rows)],
-        label: "person",
+        groups: vec![(Label::default(), rows.iter().collect())],
         unit: "person",
         quantity: "measure",
         title: "Measures of persons",
         ends: ["lower", "higher"],
         caution: "These intervals take the calibration as known.",
-        level: only(source.tables, "scoring").and_then(|row| row.number("level")),
-        flagged: HashSet::new(),
+        level: source.need(source.results().scores(), NEEDS)?.level,
     };
     Ok(estimates.design(source))
 }
 
 pub fn measures(source: Source) -> Result<Design, RenderError> {
-    let rows = records(source.table("measures", "a fit")?);
+    let intervals = source.need(source.results().intervals(), "a fit")?;
+    let rows = intervals.measures.iter();
+    let rows: Vec<Estimate> = rows
+        .map(|row| Estimate { facet: Some(row.facet.clone()), ..Estimate::new(&row.level, row.interval) })
+        .collect();
+    let facet = |row: &&Estimate| row.facet.clone().unwrap_or_default();
     let estimates = Estimates {
-        groups: source.facets(rows, |facet| facet != source.setting("rater"))?,
-        label: "level",
+        groups: source.facets(&rows, facet, |facet| Some(facet) != source.rater_column())?,
         unit: "level",
         quantity: "difficulty",
         title: "Difficulty of each level",
         ends: ["easier", "harder"],
         caution: "Each interval is for one level, not for a difference between two.",
-        level: only(source.tables, "measures").and_then(|row| row.number("interval_level")),
-        flagged: HashSet::new(),
+        level: intervals.level,
     };
     Ok(estimates.design(source))
 }
 
 pub fn bootstrap(source: Source) -> Result<Design, RenderError> {
-    let rows = records(source.table("bootstrap_raters", "the result of `mfrm bootstrap`")?).collect();
+    let bootstrap = source.need(source.results().bootstrap(), "the result of `bootstrap()`")?;
+    let rows = bootstrap.raters().into_iter();
+    let rows: Vec<Estimate> = rows
+        .map(|row| Estimate { normal: Some(row.normal), ..Estimate::new(&row.rater, row.interval) })
+        .collect();
     let estimates = Estimates {
         title: "Bootstrap intervals for severity",
         caution: "The bootstrap is a comparison, not a correction.",
-        flagged: HashSet::new(),
-        ..Estimates::of_raters(source, rows)
+        ..Estimates::of_raters(&rows, bootstrap.level())
     };
-    let normal = Stroke { width: 1.4, ..Stroke::REFERENCE };
-    let mut design = estimates.design(source);
-    let shows_normal = source.options.show_normal && source.options.show_intervals;
-    let beside = |row: Record| {
-        let (lower, upper) = row.pair("normal_lower", "normal_upper").filter(|_| shows_normal)?;
-        Some(Span { drop: 0.3, ..Span::new(lower, upper, normal) })
-    };
-    design.chart = Chart::Rows(estimates.rows(source, beside));
-    let rows = &estimates.groups[0].1;
-    let is_unbounded = |row: &Record| row.interval().is_some_and(|ends| (ends.1 - ends.0).is_infinite());
-    design.legend = legend([
+    let is_unbounded = |row: &Estimate| row.limits().is_some_and(|ends| (ends.1 - ends.0).is_infinite());
+    let legend = legend([
         (
             source.options.show_intervals,
             Sample::Line(Stroke::MAIN),
             &format!("Bootstrap {}", interval_name(estimates.level)),
         ),
-        (rows.iter().any(|&row| beside(row).is_some()), Sample::Line(normal), "Normal interval"),
+        (rows.iter().any(|row| row.beside(source).is_some()), Sample::Line(NORMAL), "Normal interval"),
         (rows.iter().any(is_unbounded), Sample::Arrow, "Unbounded limit"),
     ]);
-    let data = design.data.extend(rows).column("normal_lower", |row| row.cell("normal_lower").clone());
-    let data = data.column("normal_upper", |row| row.cell("normal_upper").clone());
-    design.data = data.column("reason", |&row| estimates.omission(row, View::Interval)).finish();
-    Ok(design)
+    Ok(Design { legend, ..estimates.design(source) })
+}
+
+impl Estimate {
+    fn new(label: &Label, Interval { estimate, lower, upper, .. }: Interval) -> Self {
+        Self { facet: None, label: label.clone(), estimate, lower, upper, mark: Mark::DOT, normal: None }
+    }
+
+    pub fn of_person(row: &PersonScore) -> Self {
+        let mark = if row.status == ScoreStatus::PriorOnly { Mark::RING } else { Mark::DOT };
+        let (label, lower, upper) = (row.person.clone(), row.lower.into(), row.upper.into());
+        Self { facet: None, label, estimate: row.estimate, lower, upper, mark, normal: None }
+    }
+
+    pub fn is_prior(&self) -> bool {
+        self.mark == Mark::RING
+    }
+
+    /// Where its mark goes. A person with no ratings has no estimate, only the population's interval.
+    pub fn centre(&self) -> Option<f64> {
+        let prior = || self.finite_limits().filter(|_| self.is_prior());
+        self.estimate.value().or_else(|| prior().map(|(lower, upper)| lower.midpoint(upper)))
+    }
+
+    pub fn finite_limits(&self) -> Option<(f64, f64)> {
+        finite(self.lower, self.upper)
+    }
+
+    fn limits(&self) -> Option<(f64, f64)> {
+        self.lower.value().zip(self.upper.value())
+    }
+
+    fn width(&self) -> Option<f64> {
+        self.finite_limits().map(|(lower, upper)| upper - lower)
+    }
+
+    fn beside(&self, source: Source) -> Option<Span> {
+        let normal = self.normal.filter(|_| source.options.show_normal && source.options.show_intervals)?;
+        finite(normal.lower, normal.upper)
+            .map(|(lower, upper)| Span { drop: 0.3, ..Span::new(lower, upper, NORMAL) })
+    }
+
+    fn omission(&self, view: View) -> Option<&'static str> {
+        match view {
+            _ if self.centre().is_none() => Some("no estimate"),
+            View::Precision if self.width().is_none() => Some("no finite interval"),
+            View::Distribution if self.is_prior() => Some("prior only"),
+            _ => None,
+        }
+    }
 }
 
 impl<'a> Estimates<'a> {
-    fn of_raters(source: Source<'a>, rows: Vec<Record<'a>>) -> Self {
+    fn of_raters(rows: &'a [Estimate], level: Level) -> Self {
         Self {
-            level: rows.first().and_then(|row| row.number("interval_level")),
-            groups: vec![(Label::default(), rows)],
-            label: "rater",
+            groups: vec![(Label::default(), rows.iter().collect())],
             unit: "rater",
             quantity: "severity",
             title: "Severity of raters",
             ends: ["more lenient", "more severe"],
             caution: NOT_A_GRADE,
-            flagged: flagged_raters(source.tables),
+            level,
         }
     }
 
     fn design(&self, source: Source) -> Design {
         let (view, rows, interval) = (source.view(), members(&self.groups), interval_name(self.level));
         let Self { unit, quantity, .. } = self;
-        let has_intervals = source.options.show_intervals && rows.iter().any(|row| row.interval().is_some());
+        let has_intervals = source.options.show_intervals && rows.iter().any(|row| row.limits().is_some());
         let (title, caption, chart) = match view {
             View::Precision => (
                 format!("{}: precision", self.title),
@@ -143,10 +195,10 @@ impl<'a> Estimates<'a> {
                     "Each {unit}'s {quantity}{}.",
                     if has_intervals { format!(", with its {interval}") } else { String::new() }
                 ),
-                Chart::Rows(self.rows(source, |_| None)),
+                Chart::Rows(self.rows(source)),
             ),
         };
-        let has = |mark: Mark| view != View::Distribution && rows.iter().any(|&row| self.mark(row) == mark);
+        let has = |mark: Mark| view != View::Distribution && rows.iter().any(|row| row.mark == mark);
         let (has_priors, has_flags) = (has(Mark::RING), has(Mark::FLAGGED));
         let caution = match view {
             View::Distribution => "These are the estimates, which do not spread as the population does.",
@@ -160,68 +212,60 @@ impl<'a> Estimates<'a> {
         Design { title, caption, caution, chart, legend, data: self.data(&rows, source), unit }
     }
 
-    fn mark(&self, row: Record) -> Mark {
-        match row.text("status") {
-            "prior_only" => Mark::RING,
-            _ if !self.flagged.is_empty() && self.flagged.contains(row.text(self.label)) => Mark::FLAGGED,
-            _ => Mark::DOT,
-        }
-    }
-
-    fn omission(&self, row: Record, view: View) -> Option<&'static str> {
-        match view {
-            _ if centre(row).is_none() => Some("no estimate"),
-            View::Precision if width(row).is_none() => Some("no finite interval"),
-            View::Distribution if self.mark(row).open => Some("prior only"),
-            _ => None,
-        }
-    }
-
-    fn data(&self, rows: &[Record], source: Source) -> Table {
+    fn data(&self, rows: &[&Estimate], source: Source) -> Plotted {
         let marks = [Mark::DOT, Mark::RING, Mark::FLAGGED];
         let words = marks
             .map(|mark| (Label::from(mark.name()), Label::from(mark.ink.colour(source.options.palette))));
-        let words =
-            |row: &Record| &words[marks.iter().position(|&mark| mark == self.mark(*row)).unwrap_or(0)];
-        let mut table = Table::of("display_data", rows);
-        if self.unit == "level" {
-            table = table.column("facet", |row| row.cell("facet").clone());
-        }
-        table = table.column("label", |row| row.cell(self.label).clone());
-        for column in ["estimate", "lower", "upper"] {
-            table = table.column(column, |row| row.cell(column).clone());
-        }
-        table
-            .column("width", |&row| width(row))
-            .column("shape", |row| &words(row).0)
-            .column("colour", |row| &words(row).1)
-            .column("included", |&row| self.omission(row, source.view()).is_none())
-            .column("reason", |&row| self.omission(row, source.view()))
-            .finish()
+        let words = |row: &Estimate| &words[marks.iter().position(|&mark| mark == row.mark).unwrap_or(0)];
+        let data = Plotted::new(
+            rows,
+            |row| row.omission(source.view()).map(String::from),
+            |mut table| {
+                if self.unit == "level" {
+                    table = table.column("facet", |row| row.facet.as_ref());
+                }
+                table = table
+                    .column("label", |row| &row.label)
+                    .column("estimate", |row| row.estimate)
+                    .column("lower", |row| row.lower)
+                    .column("upper", |row| row.upper)
+                    .column("width", |row| row.width())
+                    .column("shape", |row| &words(row).0)
+                    .column("colour", |row| &words(row).1);
+                if rows.iter().all(|row| row.normal.is_none()) {
+                    return table;
+                }
+                table
+                    .column("included", |row| row.omission(source.view()).is_none())
+                    .column("normal_lower", |row| row.normal.map(|own| own.lower))
+                    .column("normal_upper", |row| row.normal.map(|own| own.upper))
+            },
+        );
+        Plotted { priors: rows.iter().filter(|row| row.is_prior()).count(), ..data }
     }
 
     fn axis(&self) -> Axis {
         Axis::new(format!("{} (logits)", capitalised(self.quantity)))
     }
 
-    fn rows(&self, source: Source, beside: impl Fn(Record) -> Option<Span>) -> Rows {
+    fn rows(&self, source: Source) -> Rows {
         let options = source.options;
-        let row = |record: Record| {
-            let (estimate, mark) = (centre(record), self.mark(record));
-            let interval = record.interval().filter(|_| options.show_intervals && estimate.is_some());
+        let row = |own: &Estimate| {
+            let (centre, mark) = (own.centre(), own.mark);
+            let interval = own.limits().filter(|_| options.show_intervals && centre.is_some());
             let span = interval.map(|ends| Span::new(ends.0, ends.1, Stroke::solid(mark.ink, 1.6)));
             Row {
-                label: record.label(self.label),
-                marks: estimate.map(|estimate| (estimate, mark)).into_iter().collect(),
-                spans: span.into_iter().chain(beside(record)).collect(),
-                absence: record.reason("estimate").filter(|_| estimate.is_none()).unwrap_or_default(),
+                label: own.label.clone(),
+                marks: centre.map(|centre| (centre, mark)).into_iter().collect(),
+                spans: span.into_iter().chain(own.beside(source)).collect(),
+                absence: lacking([own.estimate]).filter(|_| centre.is_none()).unwrap_or_default(),
                 notable: mark == Mark::FLAGGED,
             }
         };
-        let group = |(title, rows): &(Label, Vec<Record>)| {
-            let key = |row: Record| match options.sort {
-                Sort::Uncertainty => row.interval().map(|ends| ends.1 - ends.0),
-                _ => centre(row),
+        let group = |(title, rows): &(Label, Vec<&Estimate>)| {
+            let key = |row: &Estimate| match options.sort {
+                Sort::Uncertainty => row.limits().map(|ends| ends.1 - ends.0),
+                _ => row.centre(),
             };
             (title.to_string(), sorted(rows, options.sort, key).into_iter().map(row).collect())
         };
@@ -236,13 +280,13 @@ impl<'a> Estimates<'a> {
     }
 
     fn precision(&self, source: Source) -> Panels {
-        let layers = |rows: &[Record]| {
+        let layers = |rows: &[&Estimate]| {
             let points = |mark: Mark| {
-                let own = rows.iter().filter(|&&row| self.mark(row) == mark);
-                let point = |&row: &Record| Some((centre(row).zip(width(row))?, row.label(self.label)));
+                let own = rows.iter().filter(|row| row.mark == mark);
+                let point = |row: &&Estimate| Some((row.centre().zip(row.width())?, row.label.clone()));
                 Layer::Points(own.filter_map(point).collect(), mark)
             };
-            let headroom = Layer::Reach(1.15 * rows.iter().filter_map(|&row| width(row)).fold(0.0, f64::max));
+            let headroom = Layer::Reach(1.15 * rows.iter().filter_map(|row| row.width()).fold(0.0, f64::max));
             [Mark::DOT, Mark::RING, Mark::FLAGGED].map(points).into_iter().chain([headroom]).collect()
         };
         self.panels(
@@ -253,9 +297,9 @@ impl<'a> Estimates<'a> {
     }
 
     fn distribution(&self, source: Source) -> Panels {
-        let layers = |rows: &[Record]| {
-            let shown = rows.iter().filter(|&&row| self.omission(row, View::Distribution).is_none());
-            let mut values: Vec<f64> = shown.filter_map(|row| row.number("estimate")).collect();
+        let layers = |rows: &[&Estimate]| {
+            let shown = rows.iter().filter(|row| row.omission(View::Distribution).is_none());
+            let mut values: Vec<f64> = shown.filter_map(|row| row.estimate.value()).collect();
             values.sort_by(f64::total_cmp);
             let share = |rank: usize| rank as f64 / values.len() as f64;
             let steps =
@@ -266,8 +310,8 @@ impl<'a> Estimates<'a> {
         self.panels(source, Axis::new("Share at or below").between(-0.05, 1.02), layers)
     }
 
-    fn panels(&self, source: Source, y: Axis, layers: impl Fn(&[Record]) -> Vec<Layer>) -> Panels {
-        let panel = |(title, rows): &(Label, Vec<Record>)| {
+    fn panels(&self, source: Source, y: Axis, layers: impl Fn(&[&Estimate]) -> Vec<Layer>) -> Panels {
+        let panel = |(title, rows): &(Label, Vec<&Estimate>)| {
             Panel::new(
                 &**title,
                 source.options.reference.map(Layer::Vertical).into_iter().chain(layers(rows)).collect(),
@@ -278,23 +322,9 @@ impl<'a> Estimates<'a> {
     }
 }
 
-/// Where a row's mark goes. A person with no ratings has no estimate, only the population's interval.
-pub(super) fn centre(row: Record) -> Option<f64> {
-    let prior = || row.pair("lower", "upper").filter(|_| row.text("status") == "prior_only");
-    row.number("estimate").or_else(|| prior().map(|(lower, upper)| lower.midpoint(upper)))
-}
-
-fn width(row: Record) -> Option<f64> {
-    row.pair("lower", "upper").map(|(lower, upper)| upper - lower)
-}
-
 /// The rows in rising order of `key`, with those that have none last.
-pub(super) fn sorted<'a>(
-    rows: &[Record<'a>],
-    sort: Sort,
-    key: impl Fn(Record) -> Option<f64>,
-) -> Vec<Record<'a>> {
-    let mut keyed: Vec<(Option<f64>, Record)> = rows.iter().map(|&row| (key(row), row)).collect();
+pub fn sorted<'a, Row>(rows: &[&'a Row], sort: Sort, key: impl Fn(&Row) -> Option<f64>) -> Vec<&'a Row> {
+    let mut keyed: Vec<_> = rows.iter().map(|&row| (key(row), row)).collect();
     if sort != Sort::Input {
         keyed.sort_by(|a, b| match (a.0, b.0) {
             (Some(a), Some(b)) => a.total_cmp(&b),

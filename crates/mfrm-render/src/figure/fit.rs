@@ -1,26 +1,30 @@
 //! Infit and outfit. No figure draws a band, because none holds on every basis.
 
+use super::drawing::{Design, legend};
 use super::estimates::sorted;
-use super::{Design, Groups, Source, View, flagged_raters, legend, members, plotted};
+use super::options::{FitStat, View};
+use super::plotted::{Plotted, lacking};
+use super::source::Source;
 use crate::RenderError;
 use crate::format::capitalised;
+use crate::groups::{Groups, members};
 use crate::plot::{
     Axis, Chart, Ink, Layer, Mark, Panel, Panels, Ranges, Row, Rows, Sample, Span, Stroke, Xy,
 };
-use crate::record::{Record, records};
+use mfrm_diagnose::LevelFit;
+use mfrm_report::LocationKind;
 use mfrm_table::Label;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-const NEEDS: &str = "the result of `mfrm diagnose`";
 const CAUTION: &str =
     "Mean squares do not grade a rater. Compare the levels with each other, not with a fixed band.";
 
 pub fn mean_squares(source: Source) -> Result<Design, RenderError> {
-    let rows = records(source.table("fit", NEEDS)?);
-    let first = rows.clone().next().map(|row| row.text("facet"));
-    let groups = source.facets(rows, |facet| Some(facet) == first)?;
+    let diagnosis = source.need(source.results().diagnosis(), "the result of `diagnose()`")?;
+    let first = diagnosis.fit.first().map(|row| &*row.facet);
+    let groups = source.facets(&diagnosis.fit, |row| row.facet.clone(), |facet| Some(facet) == first)?;
     let (chart, caption, legend) = if source.view() == View::Scatter {
-        let (mut panels, has_flags) = points(source, &groups, |row| row.pair("infit", "outfit"));
+        let (mut panels, has_flags) = points(source, &groups, both);
         panels.iter_mut().for_each(|panel| panel.layers.insert(0, Layer::Diagonal));
         let panels = Panels::new(Axis::new("Infit"), Axis::new("Outfit"), Ranges::Equal, panels);
         let caption = "Points above the dashed line owe their misfit to a few very unexpected ratings.";
@@ -43,40 +47,59 @@ pub fn mean_squares(source: Source) -> Result<Design, RenderError> {
         [(facet, _)] => format!("{title} by {facet}"),
         _ => title.into(),
     };
-    let data = plotted(&members(&groups), &["facet", "level", "count", "basis"], &["infit", "outfit"]);
+    let data = Plotted::new(
+        &members(&groups),
+        |row| lacking([row.squares.infit, row.squares.outfit]),
+        |table| {
+            table
+                .column("facet", |row| &row.facet)
+                .column("level", |row| &row.level)
+                .column("count", |row| row.squares.count)
+                .column("basis", |_| diagnosis.overview.basis.name())
+                .column("infit", |row| row.squares.infit)
+                .column("outfit", |row| row.squares.outfit)
+        },
+    );
     Ok(Design { title, caption: caption.into(), caution: CAUTION, chart, legend, data, unit: "level" })
 }
 
 pub fn pathway(source: Source) -> Result<Design, RenderError> {
-    let needs = "a fit and the result of `mfrm diagnose`";
-    let locations = records(source.table("map_locations", needs)?).filter(|row| row.text("kind") != "step");
-    let locations: HashMap<(&str, &str), Record> =
-        locations.map(|row| ((row.text("facet"), row.text("level")), row)).collect();
+    let both = source.digest.appraisal().zip(source.results().diagnosis());
+    let (appraisal, diagnosis) = source.need(both, "a fit and the result of `diagnose()`")?;
+    let locations = appraisal.locations.iter().filter(|row| row.kind != LocationKind::Step);
+    let locations: HashMap<_, _> = locations.map(|row| ((&row.facet, &row.level), row.estimate())).collect();
     // Persons are at their own measures, which the diagnostics carry.
-    let location = |row: Record| match locations.get(&(row.text("facet"), row.text("level"))) {
-        Some(placed) => placed.cell("estimate").clone(),
-        None => row.cell("estimate").clone(),
-    };
-    let groups =
-        source.facets(records(source.table("fit", needs)?), |facet| facet != source.setting("person"))?;
+    let location = |row: &LevelFit| locations.get(&(&row.facet, &row.level)).copied().or(row.estimate);
+    let groups = source.facets(
+        &diagnosis.fit,
+        |row| row.facet.clone(),
+        |facet| Some(facet) != source.person_column(),
+    )?;
     let statistic = source.options.fit_stat.name();
-    let (panels, has_flags) =
-        points(source, &groups, |row| row.number(statistic).zip(location(row).number()));
+    let square = |row: &LevelFit| match source.options.fit_stat {
+        FitStat::Infit => row.squares.infit,
+        FitStat::Outfit => row.squares.outfit,
+    };
+    let place = |row: &LevelFit| square(row).value().zip(location(row)?.value());
+    let (panels, has_flags) = points(source, &groups, place);
     let panels = Panels::new(
         Axis::new(capitalised(statistic)),
         Axis::new("Location (logits)"),
         Ranges::SharedAcross,
         panels,
     );
-    let rows = members(&groups);
-    let omission = |&row: &Record| {
-        row.reason(statistic).or_else(|| location(row).number().is_none().then(|| "no estimate".into()))
+    let omission = |row: &&LevelFit| {
+        lacking([square(row)]).or_else(|| place(row).is_none().then(|| "no estimate".into()))
     };
-    let data = plotted(&rows, &["facet", "level", "basis"], &[statistic])
-        .extend(&rows)
-        .column("location", |&row| location(row))
-        .column("included", |row| omission(row).is_none())
-        .column("reason", omission);
+    let data = Plotted::new(&members(&groups), omission, |table| {
+        table
+            .column("facet", |row| &row.facet)
+            .column("level", |row| &row.level)
+            .column("basis", |_| diagnosis.overview.basis.name())
+            .column(statistic, |row| square(row))
+            .column("included", |row| place(row).is_some())
+            .column("location", |row| location(row))
+    });
     Ok(Design {
         title: "Fit pathway".into(),
         caption: format!(
@@ -85,16 +108,19 @@ pub fn pathway(source: Source) -> Result<Design, RenderError> {
         caution: CAUTION,
         chart: Chart::Panels(Panels { labels: source.options.show_labels, ..panels }),
         legend: flag_legend(has_flags),
-        data: data.finish(),
+        data,
         unit: "level",
     })
 }
 
-fn paired(source: Source, groups: &Groups) -> Rows {
-    let row = |record: Record| {
-        let pair = record.pair("infit", "outfit");
+fn paired(source: Source, groups: &Groups<&LevelFit>) -> Rows {
+    let flags = source.results().diagnostics().into_iter().flat_map(|own| &own.flags.rows);
+    let flagged: HashSet<_> = flags.filter(|row| row.is_flagged()).map(|row| &row.rater).collect();
+    let raters = source.results().diagnosis().map(|own| &own.facets[0]);
+    let row = |own: &LevelFit| {
+        let pair = both(own);
         Row {
-            label: record.label("level"),
+            label: own.level.clone(),
             marks: pair
                 .into_iter()
                 .flat_map(|pair| [(pair.0, Mark::DOT), (pair.1, Mark::TRIANGLE)])
@@ -103,12 +129,12 @@ fn paired(source: Source, groups: &Groups) -> Rows {
                 .map(|(a, b)| Span::new(a.min(b), a.max(b), Stroke::solid(Ink::Grey, 1.2)))
                 .into_iter()
                 .collect(),
-            absence: record.reason("infit").unwrap_or_default(),
-            notable: !["", "none", "not_tested"].contains(&record.text("flag")),
+            absence: lacking([own.squares.infit]).unwrap_or_default(),
+            notable: Some(&own.facet) == raters && flagged.contains(&own.level),
         }
     };
-    let group = |(facet, rows): &(Label, Vec<Record>)| {
-        let rows = sorted(rows, source.options.sort, |row| row.number("infit"));
+    let group = |(facet, rows): &(Label, Vec<&LevelFit>)| {
+        let rows = sorted(rows, source.options.sort, |row| row.squares.infit.value());
         (
             if groups.len() > 1 { facet.to_string() } else { String::new() },
             rows.into_iter().map(row).collect(),
@@ -119,18 +145,25 @@ fn paired(source: Source, groups: &Groups) -> Rows {
 }
 
 /// A panel of points for each facet, and whether a rater among them is singled out.
-fn points(source: Source, groups: &Groups, place: impl Fn(Record) -> Option<Xy>) -> (Vec<Panel>, bool) {
-    let flagged = flagged_raters(source.tables);
+fn points(
+    source: Source,
+    groups: &Groups<&LevelFit>,
+    place: impl Fn(&LevelFit) -> Option<Xy>,
+) -> (Vec<Panel>, bool) {
     let is_flagged =
-        |row: &Record| row.text("facet") == source.setting("rater") && flagged.contains(row.text("level"));
-    let panel = |(facet, rows): &(Label, Vec<Record>)| {
+        |row: &&LevelFit| Some(&*row.facet) == source.rater_column() && source.is_singled_out(&row.level);
+    let panel = |(facet, rows): &(Label, Vec<&LevelFit>)| {
         let layer = |mark: Mark| {
             let own = rows.iter().filter(|row| is_flagged(row) == (mark == Mark::FLAGGED));
-            Layer::Points(own.filter_map(|&row| Some((place(row)?, row.label("level")))).collect(), mark)
+            Layer::Points(own.filter_map(|&row| Some((place(row)?, row.level.clone()))).collect(), mark)
         };
         Panel::new(if groups.len() > 1 { &**facet } else { "" }, [Mark::DOT, Mark::FLAGGED].map(layer).into())
     };
     (groups.iter().map(panel).collect(), groups.iter().flat_map(|group| &group.1).any(is_flagged))
+}
+
+fn both(row: &LevelFit) -> Option<Xy> {
+    row.squares.infit.value().zip(row.squares.outfit.value())
 }
 
 fn flag_legend(has_flags: bool) -> Vec<(Sample, String)> {

@@ -1,43 +1,45 @@
 //! The report's closing sections: checks, methods and files.
 
 use super::answers::LEADING_NOTES;
+use super::contents::Contents;
 use super::document::{Block, Section};
-use super::{Report, methods, notes, part_name};
+use super::methods;
+use super::wording::{notes, part_name};
 use crate::format::{capitalised, counted, list_up_to, short};
-use crate::record::{Record, only, rows_of};
+use mfrm_report::{Availability, IntervalBasis, Part};
+use mfrm_table::Stat;
 
 type Term = (String, Option<String>, String);
 
-impl Report<'_> {
-    pub(super) fn checks(&self) -> Section<'_> {
+impl Contents<'_> {
+    pub fn checks(&self) -> Section<'_> {
         let limits = "These checks show that the calculation is right. They cannot show that the model suits the ratings, or that persons were assigned to raters without regard to their ability.";
-        let absent = rows_of(self.tables, "sections").filter(|row| row.text("status") == "not_computed");
-        let absent: Vec<&str> = absent.map(|row| part_name(row.text("part"))).collect();
-        let remarks = notes(self.tables, "fit").skip(LEADING_NOTES).chain(self.failures());
+        let absent = self.appraisal.sections.iter().filter(|row| row.1 == Availability::NotComputed);
+        let absent: Vec<&str> = absent.map(|row| part_name(row.0)).collect();
+        let remarks = notes(self.digest, Part::Fit).skip(LEADING_NOTES).chain(self.failures());
         let mut blocks = vec![Block::Terms(self.numerical_checks()), Block::Paragraph(limits.into())];
         blocks.extend(remarks.map(Block::Caution));
         blocks
             .extend((!absent.is_empty()).then(|| {
                 Block::Paragraph(format!("Not part of this analysis: {}.", list_up_to(9, &absent)))
             }));
-        let meaning = |row: Record| {
-            let term =
-                format!("{} ({}%)", row.text("target"), short(100.0 * row.number("level").unwrap_or(0.0), 3));
-            (term, None, format!("{} {}", row.text("interval"), row.text("limitation")))
+        let meaning = |row: &IntervalBasis| {
+            let term = format!("{} ({}%)", row.target, short(100.0 * row.level.get(), 3));
+            (term, None, format!("{} {}", row.interval, row.limitation))
         };
-        let meanings: Vec<Term> = rows_of(self.tables, "interval_basis").map(meaning).collect();
+        let meanings: Vec<Term> = self.appraisal.interval_basis.iter().map(meaning).collect();
         if !meanings.is_empty() {
             blocks.extend([Block::Heading("What each interval means"), Block::Terms(meanings)]);
         }
         Section { id: "checks", title: "Checks", blocks }
     }
 
-    pub(super) fn methods(&self) -> Section<'_> {
-        let paragraph = methods::paragraph(self.tables, self.settings, self.summary);
+    pub fn methods(&self) -> Section<'_> {
+        let paragraph = methods::paragraph(self.results(), self.appraisal);
         Section { id: "methods", title: "Methods", blocks: vec![Block::Paragraph(paragraph)] }
     }
 
-    pub(super) fn files(&self, rebuild: Option<&str>) -> Section<'_> {
+    pub fn files(&self, rebuild: Option<&str>) -> Section<'_> {
         let file = |name: &str, holds: &str| (name.to_owned(), Some(name.to_owned()), holds.to_owned());
         let files = vec![
             file(
@@ -69,45 +71,41 @@ impl Report<'_> {
     }
 
     fn numerical_checks(&self) -> Vec<Term> {
-        let Some(checks) = only(self.tables, "checks") else { return Vec::new() };
+        let checks = self.appraisal.fit.checks();
         let verdict = |has_passed: bool| if has_passed { "Passed" } else { "Failed" };
-        let size = |column| {
-            checks
-                .number(column)
-                .map(|value| if value < 1e-9 { "under 1e-9".into() } else { format!("{value:.0e}") })
+        let size = |stat: Stat| {
+            stat.value().map(|value| if value < 1e-9 { "under 1e-9".into() } else { format!("{value:.0e}") })
         };
-        let links = only(self.tables, "usage").map(|usage| match usage.count("subsets") {
+        let links = match self.appraisal.design.subsets.len() {
             ..=1 => "Passed: common persons link all the raters.".into(),
             subsets => format!(
                 "The raters form {} that share no person, and are linked by anchors or by assumption.",
                 counted(subsets, "subset")
             ),
-        });
-        let has_converged = checks.count("optimizer_code") == 0
-            && checks.number("max_gradient").is_some_and(|gradient| gradient < 1e-4);
+        };
         let terms = [
-            ("links", links),
+            ("links", Some(links)),
             (
                 "convergence",
-                Some(match size("max_gradient") {
+                Some(match size(checks.max_gradient) {
                     Some(gradient) => {
-                        format!("{}: the largest gradient is {gradient}.", verdict(has_converged))
+                        format!("{}: the largest gradient is {gradient}.", verdict(checks.has_converged()))
                     }
                     None => "Failed: the gradient is not finite.".into(),
                 }),
             ),
             (
                 "integration",
-                size("log_likelihood_difference").map(|change| {
+                size(checks.log_likelihood_difference).map(|change| {
                     format!(
                         "{}: a finer grid changes the log-likelihood by {change}.",
-                        verdict(checks.is("person_quadrature_stable"))
+                        verdict(checks.person_quadrature_stable())
                     )
                 }),
             ),
             (
                 "identification",
-                Some(match checks.is("information_positive") {
+                Some(match checks.information_positive {
                     true => "Passed: the ratings hold information on every parameter.".into(),
                     false => "Failed: the ratings hold too little information on some parameter.".into(),
                 }),

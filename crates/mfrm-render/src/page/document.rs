@@ -68,13 +68,23 @@ impl Answer {
     }
 }
 
+impl<'a> Section<'a> {
+    pub fn new(
+        id: &'static str,
+        title: &'static str,
+        blocks: impl IntoIterator<Item = Option<Block<'a>>>,
+    ) -> Self {
+        Self { id, title, blocks: blocks.into_iter().flatten().collect() }
+    }
+}
+
 impl Document<'_> {
     pub fn html(&self) -> String {
         self.render().expect("a string takes any text")
     }
 }
 
-/// The parts of a text, and whether each is one of our commands, which notes set between backticks.
+/// The parts of a text, and whether each is one of our commands, which spelt notes set between backticks.
 fn spans(text: &str) -> Vec<(bool, &str)> {
     let (mut spans, mut rest) = (Vec::new(), text);
     while let Some(start) = rest.find("`mfrm ")

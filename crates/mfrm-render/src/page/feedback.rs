@@ -1,52 +1,66 @@
 //! A page for each rater. It is built only from that rater's rows and from unnamed numbers.
 
-use super::answers::effect;
 use super::document::{Answer, Block, Document, Section};
-use super::notes;
-use super::sections::surprises;
-use crate::figure::{Design, legend, plotted};
-use crate::format::{counted, interval_name, percent};
+use super::listing::{Listing, Show};
+use super::surprises;
+use super::wording::{effect, notes};
+use crate::figure::{Design, Plotted, legend};
+use crate::format::{counted, finite, interval_name, percent, written};
 use crate::plot::{
     Axis, Chart, Extent, Ink, Layer, Mark, Panels, Row, Rows, Sample, Span, Stroke, histogram,
 };
-use crate::record::{Record, gathered, only, rows_of};
 use crate::{Drawing, FigureOptions};
-use mfrm_table::{Label, Tables};
+use mfrm_diagnose::{Agreement, CategoryUse, Diagnosis, Residual};
+use mfrm_report::{Appraisal, Digest, Leaning, Part, RaterReview, Verdict, is_worth_discussing};
 use std::collections::HashMap;
 
 /// Fewer colleagues than this could be told apart, so they are not drawn. More than that become a histogram.
 const DRAWN_COLLEAGUES: std::ops::RangeInclusive<usize> = 3..=60;
-/// A rating is worth discussing from this standardised residual.
-const SURPRISING: f64 = 2.0;
 const LONGEST_NAME: usize = 24;
 
 /// The feedback pages of a report, one for each rater, in the order of the raters.
 pub struct Feedback<'a> {
-    tables: &'a Tables,
-    raters: Vec<Record<'a>>,
+    digest: &'a Digest,
+    appraisal: &'a Appraisal,
+    diagnosis: Option<&'a Diagnosis>,
+    raters: &'a [RaterReview],
     /// Everyone's severity, rising, so that the order says nothing of who is who.
     severities: Vec<f64>,
     bars: Vec<(Extent, f64)>,
-    category_use: Own<'a>,
-    agreement: Own<'a>,
-    unexpected: Own<'a>,
+    own: HashMap<&'a str, Own<'a>>,
 }
 
-/// Each rater's rows of a table.
-struct Own<'a>(HashMap<Label, Vec<Record<'a>>>);
+/// One rater's rows of a diagnosis.
+#[derive(Default)]
+struct Own<'a> {
+    category_use: Vec<&'a CategoryUse>,
+    agreement: Option<&'a Agreement>,
+    surprises: Vec<&'a Residual>,
+}
 
 impl<'a> Feedback<'a> {
-    pub(super) fn new(tables: &'a Tables) -> Self {
+    pub(super) fn new(digest: &'a Digest, appraisal: &'a Appraisal) -> Self {
         // Nobody should be handed a verdict from a fit that failed its checks.
-        let is_ready = only(tables, "summary").is_some_and(|summary| summary.is("ready"));
-        let raters: Vec<Record> = rows_of(tables, "rater_review").filter(|_| is_ready).collect();
-        let mut severities: Vec<f64> = raters.iter().filter_map(|row| row.number("estimate")).collect();
+        let raters = if appraisal.soundness.verdict == Verdict::NotReady { &[] } else { &*appraisal.raters };
+        let mut severities: Vec<f64> =
+            raters.iter().filter_map(|row| row.interval.estimate.value()).collect();
         severities.sort_by(f64::total_cmp);
         let bars = histogram(&severities, Extent::of(severities.iter().copied()), 40.0);
-        let own = |table| Own(gathered(rows_of(tables, table), "rater").into_iter().collect());
-        let [category_use, agreement, unexpected] =
-            ["category_use", "agreement", "rater_unexpected"].map(own);
-        Self { tables, raters, severities, bars, category_use, agreement, unexpected }
+        let diagnosis = digest.results().diagnosis();
+        let mut own: HashMap<&str, Own> = HashMap::new();
+        if let Some(diagnosis) = diagnosis {
+            for row in &diagnosis.category_use {
+                own.entry(&row.rater).or_default().category_use.push(row);
+            }
+            for (rater, row) in diagnosis.agreement.iter().filter_map(|row| Some((row.rater.as_ref()?, row)))
+            {
+                own.entry(rater).or_default().agreement = Some(row);
+            }
+            for row in diagnosis.rater_unexpected.iter().flatten().filter(|row| is_worth_discussing(row)) {
+                own.entry(&row.levels[0]).or_default().surprises.push(row);
+            }
+        }
+        Self { digest, appraisal, diagnosis, raters, severities, bars, own }
     }
 
     /// The number of pages. A fit that is not ready has none.
@@ -61,7 +75,7 @@ impl<'a> Feedback<'a> {
 
     /// The rater of a page, counted from 0.
     pub fn rater(&self, page: usize) -> &'a str {
-        self.raters[page].text("rater")
+        &self.raters[page].rater
     }
 
     /// The page's place in the archive. Its number keeps it distinct, whatever is left of the rater's name.
@@ -78,26 +92,21 @@ impl<'a> Feedback<'a> {
 
     /// A page that needs no other file, and names no other rater.
     pub fn html(&self, page: usize) -> String {
-        let (review, rater) = (self.raters[page], self.rater(page));
-        let (severity, scale) = (self.severity(review), self.scale_use(rater));
-        let surprising =
-            |row: &Record| row.number("standardized_residual").is_some_and(|z| z.abs() >= SURPRISING);
-        let ratings = surprises(
-            "Your scores furthest from what was expected",
-            self.unexpected.of(rater).iter().copied().filter(surprising),
-            &[],
-        );
+        let (review, rater, nothing) = (&self.raters[page], self.rater(page), Own::default());
+        let own = self.own.get(rater).unwrap_or(&nothing);
+        let (severity, scale) = (self.severity(review), self.scale_use(&own.category_use));
         let chance = "The expectation rests on the person's ratings and on your own severity. Every rater has a few surprises, and you may have seen what others missed.";
-        let ratings = match ratings {
-            Some(listing) => Some(Block::Table(listing.noting(chance).unlinked())),
-            None => self
-                .tables
-                .get("rater_unexpected")
-                .map(|_| Block::Paragraph("None of your scores was far from what was expected.".into())),
-        };
+        let ratings =
+            self.diagnosis.filter(|diagnosis| diagnosis.rater_unexpected.is_some()).map(|diagnosis| {
+                let lister = Listing::of("Your scores furthest from what was expected", None, &own.surprises);
+                let lister =
+                    surprises::columns(lister.column("Person", Show::Plain, |row| &row.person), diagnosis);
+                let none = || Block::Paragraph("None of your scores was far from what was expected.".into());
+                lister.noting(chance).map_or_else(none, Block::Table)
+            });
         let caution = "Severity is not a grade: a severe or lenient rater can be an excellent one, and fair averages allow for it.";
         let cautions =
-            notes(self.tables, "caution").chain([caution.into()]).map(|text| Some(Block::Caution(text)));
+            notes(self.digest, Part::Caution).chain([caution.into()]).map(|text| Some(Block::Caution(text)));
         let sections = [
             Section::new(
                 "severity",
@@ -111,13 +120,13 @@ impl<'a> Feedback<'a> {
             ),
             Section::new("ratings", "Ratings worth discussing", [ratings]),
         ];
-        let is_anonymous = only(self.tables, "settings").is_some_and(|settings| settings.is("anonymized"));
+        let is_anonymous = self.appraisal.settings.anonymized;
         let privacy =
             if is_anonymous { "" } else { " It may hold the identifiers of persons whom you rated." };
         Document {
             title: format!("Feedback for {rater}"),
-            subtitle: format!("From your ratings of {}.", counted(review.count("persons"), "person")),
-            answers: &[severity_answer(review), self.agreement_answer(review)],
+            subtitle: format!("From your ratings of {}.", counted(review.persons, "person")),
+            answers: &[severity_answer(review), agreement_answer(review, own.agreement)],
             sections: sections.into_iter().filter(|section| !section.blocks.is_empty()).collect(),
             footer: format!(
                 "Written by mfrm {}. This page is for you alone.{privacy}",
@@ -127,30 +136,9 @@ impl<'a> Feedback<'a> {
         .html()
     }
 
-    fn agreement_answer(&self, review: Record) -> Answer {
-        let flag = review.text("flag");
-        let headline = match flag {
-            "none" => "There is no sign of inconsistency.",
-            "" | "not_tested" => "Your consistency could not be checked.",
-            "central" => "You use the middle of the scale more than your colleagues.",
-            "inconsistent" => "Your scores depart from your colleagues' by more than chance.",
-            _ => "Your scores are unusually inconsistent, and drawn to the middle.",
-        };
-        let agreement = self.agreement.of(review.text("rater")).first().and_then(|row| {
-            let (exact, expected) = row.pair("exact_share", "expected_share")?;
-            Some(format!(
-                "In {} with a colleague who marked the same work, you gave the same score {} of the time. Given your severities, {} was expected.",
-                counted(row.count("opportunities"), "comparison"),
-                percent(exact),
-                percent(expected)
-            ))
-        });
-        let is_flagged = flag.contains("inconsistent") || flag.contains("central");
-        Answer::new("How well do you agree with others?", headline).attention(is_flagged).with(agreement)
-    }
-
-    fn severity(&self, review: Record) -> Option<Drawing> {
-        let (own, interval) = (review.number("estimate")?, review.pair("lower", "upper"));
+    fn severity(&self, review: &RaterReview) -> Option<Drawing> {
+        let (own, interval) =
+            (review.interval.estimate.value()?, finite(review.interval.lower, review.interval.upper));
         let (you, stroke) = (Mark::FLAGGED, Stroke::solid(Ink::Second, 1.8));
         let (axis, others) = (Axis::new("Severity (logits)"), self.severities.len() - 1);
         let (chart, colleagues) = if others > *DRAWN_COLLEAGUES.end() {
@@ -193,9 +181,9 @@ impl<'a> Feedback<'a> {
                 note,
             )
         };
-        let with = interval.map(|_| format!(", with its {}", interval_name(review.number("interval_level"))));
+        let with = interval.map(|_| format!(", with its {}", interval_name(self.appraisal.level)));
         let caption = format!("Your severity{}.{colleagues}", with.unwrap_or_default());
-        let data = plotted(&[review], &[], &["estimate"]);
+        let data = Plotted::whole(&[own], |table| table.column("estimate", |&own| own));
         Some(figure(Design {
             title: "You among your colleagues".into(),
             caption,
@@ -207,13 +195,14 @@ impl<'a> Feedback<'a> {
         }))
     }
 
-    fn scale_use(&self, rater: &str) -> Option<Drawing> {
-        let rows = Some(self.category_use.of(rater)).filter(|rows| !rows.is_empty())?;
-        let each =
-            |column| (0..).map(f64::from).zip(rows.iter().map(move |row| row.number(column).unwrap_or(0.0)));
-        let bars = each("count").map(|(x, count)| (Extent(x - 0.36, x + 0.36), count)).collect();
-        let layers = vec![Layer::Bars(bars, Ink::Pale), Layer::dots(each("expected"), Mark::DIAMOND)];
-        let x = Axis::new("Score").named(rows.iter().map(|row| row.label("score").to_string()).collect());
+    fn scale_use(&self, rows: &[&CategoryUse]) -> Option<Drawing> {
+        let scale = &self.diagnosis.filter(|_| !rows.is_empty())?.scale;
+        let each = || (0..).map(f64::from).zip(rows);
+        let bars = each().map(|(x, row)| (Extent(x - 0.36, x + 0.36), row.count as f64)).collect();
+        let expected = Layer::dots(each().map(|(x, row)| (x, row.expected)), Mark::DIAMOND);
+        let layers = vec![Layer::Bars(bars, Ink::Pale), expected];
+        let x = Axis::new("Score")
+            .named(rows.iter().map(|row| written(&scale.cell(row.category)).to_string()).collect());
         Some(figure(Design {
             title: "How often you gave each score".into(),
             caption:
@@ -225,7 +214,7 @@ impl<'a> Feedback<'a> {
                 (true, Sample::Bar(Ink::Pale, 1.0), "You"),
                 (true, Sample::Mark(Mark::DIAMOND), "Expected"),
             ]),
-            data: plotted(rows, &["score"], &["count"]),
+            data: Plotted::whole(rows, |table| table.column("count", |row| row.count)),
             unit: "score",
         }))
     }
@@ -237,33 +226,50 @@ impl std::fmt::Debug for Feedback<'_> {
     }
 }
 
-impl<'a> Own<'a> {
-    fn of(&self, rater: &str) -> &[Record<'a>] {
-        self.0.get(rater).map_or(&[], Vec::as_slice)
-    }
+fn agreement_answer(review: &RaterReview, agreement: Option<&Agreement>) -> Answer {
+    let is_tested = review.flag.as_ref().is_some_and(|flag| flag.is_tested());
+    let headline = match (review.is_inconsistent(), review.is_central()) {
+        (true, true) => "Your scores are unusually inconsistent, and drawn to the middle.",
+        (true, false) => "Your scores depart from your colleagues' by more than chance.",
+        (false, true) => "You use the middle of the scale more than your colleagues.",
+        _ if is_tested => "There is no sign of inconsistency.",
+        _ => "Your consistency could not be checked.",
+    };
+    let agreement = agreement.and_then(|row| {
+        Some(format!(
+            "In {} with a colleague who marked the same work, you gave the same score {} of the time. Given your severities, {} was expected.",
+            counted(row.opportunities as usize, "comparison"),
+            percent(row.share(row.exact as f64).value()?),
+            percent(row.share(row.expected).value()?)
+        ))
+    });
+    let is_flagged = review.is_inconsistent() || review.is_central();
+    Answer::new("How well do you agree with others?", headline).attention(is_flagged).with(agreement)
 }
 
-fn severity_answer(review: Record) -> Answer {
+fn severity_answer(review: &RaterReview) -> Answer {
     const QUESTION: &str = "How severe are you?";
-    let word = review.text("severity");
-    if matches!(word, "severe" | "lenient") {
+    if review.leaning.is_notable() {
         let detail = [format!("You are scoring {}.", effect(review))];
-        return Answer::new(QUESTION, format!("More {word} than your colleagues."))
+        return Answer::new(QUESTION, format!("More {} than your colleagues.", review.leaning.name()))
             .attention(true)
             .with(detail);
     }
-    let detail = review.number("score_effect").map(|size| match size {
+    let detail = review.score_effect.value().map(|size| match size {
         _ if size.abs() < 0.005 => "Your scores are level with those of an average rater.".into(),
         _ => format!(
             "You are scoring about {}. That is too small, or too uncertain, to act on.",
             effect(review)
         ),
     });
-    let headline =
-        if word == "none" { "Not notably severe or lenient." } else { "These ratings cannot say." };
+    let headline = if review.leaning == Leaning::Neither {
+        "Not notably severe or lenient."
+    } else {
+        "These ratings cannot say."
+    };
     Answer::new(QUESTION, headline).with(detail)
 }
 
 fn figure(design: Design) -> Drawing {
-    Drawing::new(design, FigureOptions::default(), Vec::new())
+    Drawing::new(design, FigureOptions::default(), [])
 }

@@ -1,19 +1,19 @@
 //! The figures of a report.
 
-use crate::record::only;
 use crate::{Drawing, Figure, FigureOptions, Metric, Sort, View};
-use mfrm_table::{Table, Tables};
+use mfrm_report::{Appraisal, Digest};
+use mfrm_table::{Table, spell_flags};
 use rayon::prelude::*;
 
 /// Each figure's file name, and the figure or why there is none.
 pub struct Gallery(Vec<(&'static str, Result<Drawing, String>)>);
 
 impl Gallery {
-    pub fn new(tables: &Tables) -> Self {
+    pub fn new(digest: &Digest, appraisal: &Appraisal) -> Self {
         let plain = FigureOptions::default;
         let sorted = || FigureOptions { sort: Sort::Estimate, ..plain() };
         let view = |view| FigureOptions { view: Some(view), ..plain() };
-        let raters = only(tables, "settings").map(|settings| settings.text("rater").to_owned());
+        let raters = appraisal.fit.ratings().raters().name().to_string();
         let wanted = vec![
             ("raters", Figure::Raters, sorted()),
             ("raters_precision", Figure::Raters, view(View::Precision)),
@@ -41,11 +41,7 @@ impl Gallery {
             ("categories", Figure::Categories, plain()),
             ("information", Figure::Information, plain()),
             ("expected", Figure::Expected, plain()),
-            (
-                "expected_raters",
-                Figure::Expected,
-                FigureOptions { facets: Vec::from_iter(raters), ..plain() },
-            ),
+            ("expected_raters", Figure::Expected, FigureOptions { facets: vec![raters], ..plain() }),
             ("q3", Figure::Q3, plain()),
             ("components", Figure::Components, plain()),
             ("profile", Figure::Profile, plain()),
@@ -54,11 +50,11 @@ impl Gallery {
             ("dif", Figure::Dif, plain()),
             ("design", Figure::Design, plain()),
         ];
-        let draw = |(name, figure, options): (_, Figure, FigureOptions)| match figure.draw(tables, &options) {
+        let draw = |(name, figure, options): (_, Figure, FigureOptions)| match figure.draw(digest, &options) {
             Ok(drawing) if drawing.is_empty() => {
                 (name, Err(drawing.omissions().unwrap_or("there is nothing to draw").into()))
             }
-            drawn => (name, drawn.map_err(|error| error.to_string())),
+            drawn => (name, drawn.map_err(|error| spell_flags(&error.to_string()))),
         };
         Self(wanted.into_par_iter().map(draw).collect())
     }

@@ -1,87 +1,104 @@
 //! A paragraph on the methods, for a paper.
 
-use crate::format::{counted, decimals_to_show, fixed, interval_name, short};
-use crate::record::{Record, only};
-use mfrm_table::Tables;
+use super::wording::scale_range;
+use crate::format::{counted, decimals_to_show, finite, fixed, interval_name, short};
+use mfrm_estimate::{Abilities, Spec};
+use mfrm_inference::IntervalMethod;
+use mfrm_report::{Appraisal, Results};
+use mfrm_score::StandardKind;
+
+/// The words for what a model assumes.
+pub struct Approach {
+    pub name: &'static str,
+    estimation: &'static str,
+    /// How persons are measured.
+    measure: &'static str,
+}
+
+impl Approach {
+    pub fn of(spec: Spec) -> Self {
+        match spec.abilities {
+            Abilities::Population if spec.random_raters => Self {
+                name: "Raters as a random sample",
+                estimation: "Persons and raters were crossed random effects with normal distributions, and the marginal likelihood was maximised with quadrature over ability and a Laplace approximation over severity.",
+                measure: "their posterior means",
+            },
+            Abilities::Population => Self {
+                name: "Fixed raters, marginal likelihood",
+                estimation: "Raters were fixed effects and ability was normally distributed; estimation was by marginal maximum likelihood.",
+                measure: "their posterior means",
+            },
+            Abilities::ConditionedOut => Self {
+                name: "Fixed raters, pairwise likelihood",
+                estimation: "Raters were fixed effects, and estimation was by pairwise conditional maximum likelihood, which assumes nothing about the distribution of ability.",
+                measure: "weighted likelihood (Warm, 1989)",
+            },
+            Abilities::Fitted => Self {
+                name: "Fixed raters, joint likelihood",
+                estimation: "Persons and raters were fixed effects, and estimation was by joint maximum likelihood.",
+                measure: "maximum likelihood",
+            },
+        }
+    }
+}
 
 /// The data, the model, the estimator and what else was done, in the past tense.
-pub fn paragraph(tables: &Tables, settings: Record, summary: Record) -> String {
-    let given = |column: &str| Some(settings.text(column)).filter(|text| !text.is_empty());
-    let omitted = summary.count("omitted");
+pub fn paragraph(results: &Results, appraisal: &Appraisal) -> String {
+    let Appraisal { fit, settings, .. } = appraisal;
+    let (ratings, approach, omitted) =
+        (fit.ratings(), Approach::of(fit.spec()), fit.ratings().omitted().len());
     let sentences = [
         Some(format!(
-            "We analysed {} of {} by {}, on a scale from {} to {}{}.",
-            counted(summary.count("ratings"), "rating"),
-            counted(summary.count("persons"), "person"),
-            counted(summary.count("raters"), "rater"),
-            settings.label("lowest_score"),
-            settings.label("highest_score"),
+            "We analysed {} of {} by {}, on {}{}.",
+            counted(ratings.len(), "rating"),
+            counted(settings.persons, "person"),
+            counted(ratings.raters().levels().len(), "rater"),
+            scale_range(ratings.scale()),
             if omitted > 0 { format!(", leaving out {} with no score", counted(omitted, "assigned rating")) } else { String::new() },
         )),
         Some(format!(
             "We fitted a many-facet Rasch model (Linacre, 1989) with {}{}{}, using mfrm {}.",
-            given("partial_credit").map_or("one rating scale".into(), |facet| format!("separate steps for each {facet} (partial credit)")),
-            given("facets").map(|facets| format!(" and fixed effects of {facets}")).unwrap_or_default(),
-            given("interaction").map(|facets| format!(", and an interaction of {facets}")).unwrap_or_default(),
+            settings.partial_credit.as_ref().map_or("one rating scale".into(), |facet| format!("separate steps for each {facet} (partial credit)")),
+            settings.facets.as_ref().map(|facets| format!(" and fixed effects of {facets}")).unwrap_or_default(),
+            settings.interaction.as_ref().map(|facets| format!(", and an interaction of {facets}")).unwrap_or_default(),
             env!("CARGO_PKG_VERSION"),
         )),
-        Some(estimator(settings.text("method")).into()),
-        (settings.count("anchors") > 0).then(|| format!("We anchored {} at earlier values.", counted(settings.count("anchors"), "parameter"))),
-        settings.number("rater_sd").map(|sd| format!("The SD of the raters was fixed at {}.", short(sd, 3))),
-        settings.number("person_sd").map(|sd| format!("The SD of ability was fixed at {}.", short(sd, 3))),
-        only(tables, "usage").filter(|usage| settings.is("allow_disconnected") && !usage.is("linked")).map(|_| {
+        Some(approach.estimation.into()),
+        (settings.anchors > 0).then(|| format!("We anchored {} at earlier values.", counted(settings.anchors, "parameter"))),
+        fit.model().rater_sd.map(|sd| format!("The SD of the raters was fixed at {}.", short(sd, 3))),
+        fit.model().person_sd.map(|sd| format!("The SD of ability was fixed at {}.", short(sd, 3))),
+        appraisal.soundness.assumes_equal_groups().then(|| {
             "Subsets that shared no person were linked by assuming one population of ability.".into()
         }),
-        (!summary.is("ready")).then(|| "The fit failed a numerical check.".into()),
-        only(tables, "raters").map(|row| match row.text("method") {
-            "integrated" => "Intervals for the raters were integrated over the uncertainty in their variance.".into(),
+        (!fit.is_ready()).then(|| "The fit failed a numerical check.".into()),
+        results.intervals().filter(|_| fit.spec().random_raters).map(|own| match own.method {
+            IntervalMethod::Integrated => "Intervals for the raters were integrated over the uncertainty in their variance.".into(),
             _ => "Intervals for the raters were normal approximations.".into(),
         }),
-        only(tables, "profile_interval").and_then(|row| {
-            let [sd, lower, upper] = [row.number("estimate")?, row.number("lower")?, row.number("upper")?];
-            let decimals = decimals_to_show([sd]);
-            let [sd, lower, upper] = [sd, lower, upper].map(|value| fixed(value, decimals));
-            let name = interval_name(row.number("interval_level"));
+        results.profile().and_then(|own| {
+            let sd = own.interval.estimate.value()?;
+            let (lower, upper) = finite(own.interval.lower, own.interval.upper)?;
+            let [sd, lower, upper] = [sd, lower, upper].map(|value| fixed(value, decimals_to_show([sd])));
+            let name = interval_name(own.level);
             Some(format!("The SD of rater severity was {sd} logits (profile likelihood {name} {lower} to {upper})."))
         }),
-        only(tables, "scoring").map(|row| match row.text("estimator") {
-            "warm" => "Persons were measured by weighted likelihood (Warm, 1989).".into(),
-            "posterior_mean" => "Persons were measured by their posterior means.".into(),
-            _ => "Persons were measured by maximum likelihood.".into(),
-        }),
-        only(tables, "scoring").and_then(|row| {
-            let standard = match row.text("standard") {
-                "own" => "all the raters and tasks",
-                "inherited" => "the raters and tasks of the anchoring session",
-                "zero_severity" => "a rater of severity zero",
+        results.scores().map(|_| format!("Persons were measured by {}.", approach.measure)),
+        results.scores().and_then(|scores| {
+            let standard = match scores.marking.as_ref()?.standard {
+                StandardKind::Own => "all the raters and tasks",
+                StandardKind::Inherited => "the raters and tasks of the anchoring session",
+                StandardKind::ZeroSeverity => "a rater of severity zero",
                 _ => return None,
             };
             Some(format!("Fair marks were found by true-score equating from each person's raters and tasks to {standard}."))
         }),
-        tables.get("flags").map(|_| {
+        results.diagnostics().map(|_| {
             "Raters were screened for inconsistency and for overuse of the middle categories, conditionally on the persons' totals, with a familywise error rate of about 5%.".into()
         }),
-        only(tables, "bootstrap").map(|row| {
-            format!("A parametric bootstrap used {}.", counted(row.count("planned"), "replicate"))
-        }),
-        tables.get("dif").map(|_| {
+        results.bootstrap().map(|own| format!("A parametric bootstrap used {}.", counted(own.trials().len(), "replicate"))),
+        results.dif().map(|_| {
             "Differential item functioning was tested by analysis of variance of the standardised residuals, with Holm's adjustment.".into()
         }),
     ];
     sentences.into_iter().flatten().collect::<Vec<String>>().join(" ")
-}
-
-fn estimator(method: &str) -> &'static str {
-    match method {
-        "shared" => {
-            "Persons and raters were crossed random effects with normal distributions, and the marginal likelihood was maximised with quadrature over ability and a Laplace approximation over severity."
-        }
-        "fixed" => {
-            "Raters were fixed effects and ability was normally distributed; estimation was by marginal maximum likelihood."
-        }
-        "pairwise" => {
-            "Raters were fixed effects, and estimation was by pairwise conditional maximum likelihood, which assumes nothing about the distribution of ability."
-        }
-        _ => "Persons and raters were fixed effects, and estimation was by joint maximum likelihood.",
-    }
 }

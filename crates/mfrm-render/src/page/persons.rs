@@ -1,130 +1,130 @@
 //! The report's section on fair marks.
 
-use super::Report;
+use super::contents::{Contents, listed};
 use super::document::{Block, Section};
-use super::listing::Show::{Number, Percent, Plain, Range};
-use super::listing::{Listing, Shown};
-use crate::format::{capitalised, interval_name};
-use crate::record::{Record, only, rows_of};
+use super::listing::Show::{Number, Percent, Plain};
+use crate::format::interval_name;
+use mfrm_report::Part;
+use mfrm_score::{Marking, Scores, Sides};
+use mfrm_table::{Cell, Stat};
 
 const MEANING: &str = "A fair average is what the same work would have got, on average, had the scripts been dealt out again. It rests on the person's own marks, raters and tasks alone. The raters' and the tasks' effects are what the person's own added to the raw average.";
-const SHEET: &str = "results.xlsx";
-const PERSON: Shown = ("person", "Person", Plain);
-const RAW: Shown = ("raw_average", "Raw average", Number);
-const RATERS: Shown = ("rater_effect", "Raters' effect", Number);
 
-impl Report<'_> {
-    pub(super) fn persons(&self) -> Section<'_> {
-        let Some(scoring) = only(self.tables, "scoring") else {
+impl Contents<'_> {
+    pub fn persons(&self) -> Section<'_> {
+        let Some((scores, impact)) = self.results().scores().zip(self.appraisal.impact.as_ref()) else {
             return Section::new("persons", "Persons", []);
         };
-        let interval = &*capitalised(&interval_name(scoring.number("level")));
-        let fair = [("fair_average", "Fair average", Number), ("fair_lower", interval, Range("fair_upper"))];
-        let groups =
-            [("factor", "Factor", Plain), ("level", "Group", Plain), ("persons", "Persons", Plain), RAW];
-        let contrasts = [
-            ("first", "Person", Plain),
-            ("second", "Less person", Plain),
-            ("raw_difference", "Raw difference", Number),
-            ("difference", "Fair difference", Number),
-            ("lower", interval, Range("upper")),
-        ];
-        let criteria = [PERSON, ("level", "Criterion", Plain), RAW];
-        // The intervals of raters may have a table of that name too.
-        let contrasts_table =
-            if self.tables.get("scores_contrasts").is_some() { "scores_contrasts" } else { "contrasts" };
-        let is_of_persons =
-            self.tables.get(contrasts_table).is_some_and(|table| table.column("raw_difference").is_some());
+        let (interval, marking) = (&interval_name(scores.level), scores.marking.as_ref());
         let blocks = [
-            (!scoring.text("standard").is_empty()).then(|| Block::Paragraph(MEANING.into())),
-            self.tables
-                .get("results")
-                .map(|_| Block::Links(vec![("The results sheet".into(), SHEET.into())])),
-            self.table(
-                "affected",
-                "Persons most affected by their raters",
-                &[&[PERSON, RAW, RATERS], &fair[..]].concat(),
-                "",
-            ),
-            self.cuts(),
-            self.changes_of_side(),
-            self.ranking(scoring, &fair),
-            self.table(
-                "groups",
-                "Groups",
-                &[&groups[..], &fair].concat(),
-                "The interval is for the mean of such persons, and allows for the raters that they share. A group of one has that person's own.",
-            ),
-            self.table(contrasts_table, "Differences between persons", &contrasts, "")
-                .filter(|_| is_of_persons),
-            self.table("criterion_marks", "Marks on each criterion", &[&criteria[..], &fair].concat(), ""),
-            self.figure("persons"),
-            self.cautions("scores"),
+            marking.map(|_| Block::Paragraph(MEANING.into())),
+            Some(Block::Links(vec![("The results sheet".into(), "results.xlsx".into())])),
+            listed("Persons most affected by their raters", "affected", &impact.affected)
+                .column("Person", Plain, |row| &row.person)
+                .column("Raw average", Number, |row| row.raw_average)
+                .column("Raters' effect", Number, |row| row.rater_effect)
+                .column("Fair average", Number, |row| row.fair_average)
+                .range(interval, |row| [row.fair_lower, row.fair_upper])
+                .block(""),
+            listed("Cut scores", "cuts", &self.appraisal.cuts)
+                .column(cut_heading(scores), Plain, |row| row.cut_total.unwrap_or(row.cut))
+                .column("At or above, raw", Plain, |row| row.raw_above)
+                .column("At or above, fair", Plain, |row| row.fair_above)
+                .column("Moved up", Plain, |row| row.moved_up)
+                .column("Moved down", Plain, |row| row.moved_down)
+                .column("Borderline", Plain, |row| row.borderline.ok())
+                .block(""),
+            changes_of_side(scores),
+            ranking(scores, interval),
         ];
-        Section::new("persons", "Persons", blocks)
+        let summaries = marking.into_iter().flat_map(|marking| self.summaries(marking, interval));
+        let closing = [self.figure("persons"), self.cautions(Part::Scores)];
+        Section::new("persons", "Persons", blocks.into_iter().chain(summaries).chain(closing))
     }
 
-    fn cuts(&self) -> Option<Block<'_>> {
-        let counts = [
-            ("raw_above", "At or above, raw", Plain),
-            ("fair_above", "At or above, fair", Plain),
-            ("moved_up", "Moved up", Plain),
-            ("moved_down", "Moved down", Plain),
-            ("borderline", "Borderline", Plain),
-        ];
-        self.table("cuts", "Cut scores", &[&[self.cut()], &counts[..]].concat(), "")
+    fn summaries(&self, marking: &Marking, interval: &str) -> [Option<Block<'_>>; 3] {
+        // The intervals of raters may have a table of that name too.
+        let contrasts =
+            if self.digest.get("scores_contrasts").is_some() { "scores_contrasts" } else { "contrasts" };
+        [
+            listed("Groups", "groups", &marking.groups)
+                .column("Factor", Plain, |row| &row.factor)
+                .column("Group", Plain, |row| &row.level)
+                .column("Persons", Plain, |row| row.persons)
+                .column("Raw average", Number, |row| row.raw_average)
+                .column("Fair average", Number, |row| row.fair_average)
+                .range(interval, |row| [row.fair_lower, row.fair_upper])
+                .block("The interval is for the mean of such persons, and allows for the raters that they share. A group of one has that person's own."),
+            listed("Differences between persons", contrasts, &marking.contrasts)
+                .column("Person", Plain, |row| &row.first)
+                .column("Less person", Plain, |row| &row.second)
+                .column("Raw difference", Number, |row| row.raw_difference)
+                .column("Fair difference", Number, |row| row.difference)
+                .range(interval, |row| [row.lower, row.upper])
+                .block(""),
+            listed("Marks on each criterion", "criterion_marks", &marking.criteria)
+                .column("Person", Plain, |row| &row.person)
+                .column("Criterion", Plain, |row| &row.level)
+                .column("Raw average", Number, |row| row.raw_average)
+                .column("Fair average", Number, |row| row.fair_average)
+                .range(interval, |row| [row.fair_lower, row.fair_upper])
+                .block(""),
+        ]
     }
+}
 
-    fn changes_of_side(&self) -> Option<Block<'_>> {
-        let changed = rows_of(self.tables, "decisions").filter(|row| row.is("changes_side"));
-        let marks = match self.cut().0 {
-            "cut_total" => vec![
-                ("raw_total", "Raw total", Number),
-                ("fair_total", "Fair total", Number),
-                ("rounded_total", "Rounded", Number),
-            ],
-            _ => vec![
-                RAW,
-                RATERS,
-                ("fair_average", "Fair average", Number),
-                ("rounded_average", "Rounded", Number),
-            ],
-        };
-        let decision = [
-            self.cut(),
-            ("fair_side", "Now", Plain),
-            ("probability_above", "Chance of being above", Percent),
-        ];
-        Listing::new("Persons who change side", changed, &[&[PERSON], &marks[..], &decision].concat())
-            .map(Block::Table)
-    }
+fn changes_of_side(scores: &Scores) -> Option<Block<'static>> {
+    let mut changed = scores.decisions();
+    changed.retain(|row| row.sides.is_some_and(Sides::changes_side));
+    let lister = listed("Persons who change side", "decisions", &changed)
+        .column("Person", Plain, |row| &row.score.person);
+    let lister = match has_cut_totals(scores) {
+        true => lister
+            .column("Raw total", Number, |row| row.score.raw_total)
+            .column("Fair total", Number, |row| row.score.fair_total)
+            .column("Rounded", Number, |row| scores.as_total(row.score.rounded_average().value()?)),
+        false => lister
+            .column("Raw average", Number, |row| row.score.raw_average)
+            .column("Raters' effect", Number, |row| row.score.rater_effect)
+            .column("Fair average", Number, |row| row.score.fair_average)
+            .column("Rounded", Number, |row| row.score.rounded_average()),
+    };
+    lister
+        .column(cut_heading(scores), Plain, |row| scores.as_total(row.cut).unwrap_or(row.cut))
+        .column("Now", Plain, |row| row.sides.map(|sides| if sides.fair_above { "above" } else { "below" }))
+        .column("Chance of being above", Percent, |row| row.probability_above)
+        .block("")
+}
 
-    /// Everyone, the best first.
-    fn ranking(&self, scoring: Record, fair: &[Shown]) -> Option<Block<'_>> {
-        let mut rows: Vec<Record> = rows_of(self.tables, "persons").collect();
-        rows.sort_by_cached_key(|row| row.number("rank").map_or(usize::MAX, |rank| rank as usize));
-        let top = format!("Chance of the best {}", scoring.count("top"));
-        let mut columns = vec![
-            ("rank", "Rank", Plain),
-            ("rank_lower", "Could be", Range("rank_upper")),
-            PERSON,
-            RAW,
-            RATERS,
-        ];
-        if rows.iter().any(|row| row.number("task_effect").is_some_and(|effect| effect != 0.0)) {
-            columns.push(("task_effect", "Tasks' effect", Number));
-        }
-        columns.extend(fair);
-        if !scoring.text("weights").is_empty() {
-            columns.push(("fair_total", "Fair total", Number));
-        }
-        columns.push(("probability_top", &top, Percent));
-        Listing::new("Fair marks, the best first", rows, &columns).map(Block::Table)
-    }
+/// Everyone, the best first.
+fn ranking(scores: &Scores, interval: &str) -> Option<Block<'static>> {
+    let mut rows = Vec::from_iter(&scores.persons);
+    rows.sort_by_cached_key(|row| row.rank.value().map_or(usize::MAX, |rank| rank as usize));
+    let place = |rank: Stat| rank.result().map_or_else(Cell::from, |rank| Cell::from(rank as usize));
+    let has_tasks = rows.iter().any(|row| row.task_effect.value().is_some_and(|effect| effect != 0.0));
+    let marking = scores.marking.as_ref();
+    let (weights, top) = (marking.and_then(Marking::weights), marking.and_then(Marking::top));
+    listed("Fair marks, the best first", "persons", &rows)
+        .column("Rank", Plain, |row| place(row.rank))
+        .range("Could be", |row| [row.rank_lower, row.rank_upper].map(place))
+        .column("Person", Plain, |row| &row.person)
+        .column("Raw average", Number, |row| row.raw_average)
+        .column("Raters' effect", Number, |row| row.rater_effect)
+        .column("Tasks' effect", Number, |row| has_tasks.then_some(row.task_effect))
+        .column("Fair average", Number, |row| row.fair_average)
+        .range(interval, |row| [row.fair_lower, row.fair_upper])
+        .column("Fair total", Number, |row| weights.as_ref().map(|_| row.fair_total))
+        .column(&format!("Chance of the best {}", top.unwrap_or(0)), Percent, |row| {
+            top.map(|_| row.probability_top)
+        })
+        .block("")
+}
 
-    /// The cut, in the form in which it was given.
-    fn cut(&self) -> Shown<'static> {
-        let is_total = only(self.tables, "cuts").is_some_and(|row| row.number("cut_total").is_some());
-        if is_total { ("cut_total", "Cut total", Plain) } else { ("cut", "Cut score", Plain) }
-    }
+fn has_cut_totals(scores: &Scores) -> bool {
+    scores.as_total(0.0).is_some()
+}
+
+/// Cuts are shown in the form in which they were given.
+fn cut_heading(scores: &Scores) -> &'static str {
+    if has_cut_totals(scores) { "Cut total" } else { "Cut score" }
 }

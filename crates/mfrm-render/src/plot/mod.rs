@@ -18,7 +18,7 @@ pub use canvas::Xy;
 pub use columns::{Column, Columns, Item};
 pub use grid::{Fill, Grid};
 pub use panels::{Layer, Panel, Panels, Ranges};
-pub use raster::png;
+pub use raster::{Picture, png};
 pub use rows::{Row, Rows, Span};
 pub use style::{Ink, Mark, Sample, Shape, Stroke};
 
@@ -49,14 +49,6 @@ pub struct Sheet<'a> {
     pub alt: &'a str,
     /// What to say if some labels found no room.
     pub if_crowded: &'a str,
-}
-
-/// A finished sheet.
-#[derive(Clone, Debug)]
-pub struct Picture {
-    pub svg: String,
-    /// Every character that is drawn.
-    pub letters: String,
 }
 
 impl Sheet<'_> {

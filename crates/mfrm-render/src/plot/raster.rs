@@ -1,10 +1,17 @@
 //! SVG to PNG, with the bundled font.
 
-use super::Picture;
 use super::font::{BOLD, REGULAR};
 use crate::RenderError;
 use resvg::{tiny_skia, usvg};
 use skrifa::{FontRef, MetadataProvider};
+
+/// A finished sheet.
+#[derive(Clone, Debug)]
+pub struct Picture {
+    pub svg: String,
+    /// Every character that is drawn.
+    pub letters: String,
+}
 
 const MOST_PIXELS: f64 = 1e8;
 

@@ -1,25 +1,13 @@
-//! The folder: what is in it, and what happens to what was there.
+//! The folder that holds a report.
 
 use crate::EXAMPLE;
 use mfrm_io::{Existing, Sheet};
 use mfrm_render::{RenderError, Report};
-use serde::{Serialize, Serializer};
+use mfrm_table::Observer;
 use std::collections::BTreeMap;
 use std::fs;
+use std::ops::ControlFlow;
 use std::path::Path;
-
-/// Stands for a saved result, and fails to be written if it is false.
-struct Saved(bool);
-
-impl Serialize for Saved {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.0 { serializer.serialize_unit() } else { Err(serde::ser::Error::custom("the disk is full")) }
-    }
-}
-
-fn write(folder: &Path, name: &str, is_sound: bool, existing: Existing) -> Result<(), RenderError> {
-    Report::new(&EXAMPLE).unwrap().write(folder, &[(name.into(), Saved(is_sound))], existing)
-}
 
 fn contents(root: &Path) -> BTreeMap<String, Vec<u8>> {
     let (mut files, mut folders) = (BTreeMap::new(), vec![root.to_owned()]);
@@ -39,7 +27,7 @@ fn contents(root: &Path) -> BTreeMap<String, Vec<u8>> {
 #[test]
 fn the_manifest_lists_every_file_and_every_link_leads_to_one() {
     let folder = tempfile::tempdir().unwrap();
-    write(folder.path(), "fit", true, Existing::Refuse).unwrap();
+    Report::new(&EXAMPLE).unwrap().write(folder.path(), Existing::Refuse, &Observer::default()).unwrap();
     let files = contents(folder.path());
     let manifest = Sheet::read(folder.path().join("manifest.csv"), &["file"]).unwrap();
     let listed = manifest.column("file").unwrap().iter().map(|file| &**file);
@@ -49,4 +37,15 @@ fn the_manifest_lists_every_file_and_every_link_leads_to_one() {
         assert!(files.contains_key(link) || html.contains(&format!("id=\"{}\"", &link[1..])), "{link}");
     }
     assert!(EXAMPLE.tables.iter().all(|table| files.contains_key(&format!("tables/{}.csv", table.name()))));
+}
+
+#[test]
+fn a_cancelled_report_leaves_nothing() {
+    let parent = tempfile::tempdir().unwrap();
+    let observer =
+        Observer::new(|now| if now.done < 3 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) });
+    let written =
+        Report::new(&EXAMPLE).unwrap().write(parent.path().join("report"), Existing::Refuse, &observer);
+    assert!(matches!(written, Err(RenderError::Cancelled)));
+    assert_eq!(parent.path().read_dir().unwrap().count(), 0);
 }

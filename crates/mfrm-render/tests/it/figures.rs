@@ -1,33 +1,40 @@
 //! What figures show, and what their options do.
 
 use crate::{EXAMPLE, texts};
+use mfrm_design::{Columns, Missing};
+use mfrm_estimate::Model;
+use mfrm_inference::Bootstrap;
 use mfrm_render::{Drawing, Figure, FigureOptions, Metric, Palette, RenderError, Sort, View};
-use mfrm_table::{Cell, Limit, Reason, Stat, Table, Tables};
+use mfrm_report::{Digest, Results, Saved};
+use mfrm_simulate::{Design, Simulation};
+use mfrm_table::{Cell, Limit, Reason, Stat};
+
+fn alone(result: impl Into<Saved>) -> Digest {
+    Results::new([result.into()]).unwrap().tables()
+}
 
 /// Wide has the widest finite interval, Open an unbounded one, and Absent no estimate.
-fn tables(name: &str, labels: [&str; 4]) -> Tables {
+fn four_raters(labels: [&str; 4]) -> Digest {
     let rows = [
         (1.0, -1.0, 3.0),
         (f64::NAN, f64::NAN, f64::NAN),
         (0.5, f64::NEG_INFINITY, f64::INFINITY),
         (-1.0, -1.5, -0.5),
     ];
-    let rows: Vec<_> = labels.into_iter().zip(rows).collect();
-    let table = Table::of(name, &rows)
-        .column("rater", |row| row.0)
-        .column("estimate", |row| Stat::or(row.1.0, Reason::ExtremeScore))
-        .column("lower", |row| Limit::new(row.1.1))
-        .column("upper", |row| Limit::new(row.1.2))
-        .column("normal_lower", |row| row.1.0 - 0.4)
-        .column("normal_upper", |row| row.1.0 + 0.4);
-    Tables::from_iter([table.finish()])
+    let mut intervals = EXAMPLE.results().intervals().unwrap().clone();
+    intervals.raters.truncate(4);
+    for ((row, label), (estimate, lower, upper)) in intervals.raters.iter_mut().zip(labels).zip(rows) {
+        (row.rater, row.interval.estimate) = (label.into(), Stat::or(estimate, Reason::ExtremeScore));
+        (row.interval.lower, row.interval.upper) = (Limit::new(lower), Limit::new(upper));
+    }
+    alone(intervals)
 }
 
 const LABELS: [&str; 4] = ["Wide", "Absent", "Open", "Narrow"];
 
 fn try_draw(
     figure: Figure,
-    tables: &Tables,
+    tables: &Digest,
     set: impl Fn(&mut FigureOptions),
 ) -> Result<Drawing, RenderError> {
     let mut options = FigureOptions::default();
@@ -36,7 +43,7 @@ fn try_draw(
 }
 
 fn raters(set: impl Fn(&mut FigureOptions)) -> Drawing {
-    try_draw(Figure::Raters, &tables("raters", LABELS), set).unwrap()
+    try_draw(Figure::Raters, &four_raters(LABELS), set).unwrap()
 }
 
 #[test]
@@ -64,21 +71,23 @@ fn omitted_rows_stay_in_the_data_with_their_reasons() {
 
 #[test]
 fn an_infinite_limit_is_an_arrow_and_the_normal_interval_can_be_left_out() {
-    let tables = tables("bootstrap_raters", LABELS);
+    // Among nineteen refits, one without standard errors leaves both limits of all eight raters unbounded.
+    let mut saved = serde_json::to_value(EXAMPLE.results().bootstrap()).unwrap();
+    saved["trials"][0]["prediction_ses"] = serde_json::json!([]);
+    let tables = alone(serde_json::from_value::<Bootstrap>(saved).unwrap());
     let svg =
         |show| try_draw(Figure::Bootstrap, &tables, |options| options.show_normal = show).unwrap().svg();
-    // Two for the rater, and one in the legend.
-    assert_eq!(svg(true).matches(r#"class="arrow""#).count(), 3);
+    // Two for each rater, and one in the legend.
+    assert_eq!(svg(true).matches(r#"class="arrow""#).count(), 17);
     assert!(svg(true).contains("Normal interval") && !svg(false).contains("Normal interval"));
 }
 
 #[test]
 fn a_person_without_ratings_is_an_open_circle_and_no_part_of_the_distribution() {
-    let rows =
-        [("Ana", Stat::new(1.0), "available_conditional"), ("Ben", Reason::NoRatings.into(), "prior_only")];
-    let persons = Table::of("persons", &rows).column("person", |row| row.0).column("estimate", |row| row.1);
-    let persons = persons.column("lower", |_| -2.0).column("upper", |_| 2.0).column("status", |row| row.2);
-    let tables = Tables::from_iter([persons.finish()]);
+    let file = "person,rater,score\nAna,Kim,2\nAna,Lee,1\nBen,Kim,\nCy,Kim,0\nCy,Lee,1\nDi,Kim,2\nDi,Lee,0\n";
+    let ratings = mfrm_io::read_from(file.as_bytes(), &Columns::default().missing(Missing::Omit)).unwrap();
+    let fit = Model::fixed_raters().person_sd(1.0).fit(&ratings).unwrap();
+    let tables = alone(mfrm_score::Scoring::new().persons(["Ana", "Ben"]).score(&fit).unwrap());
     let draw = |view| try_draw(Figure::Persons, &tables, |options| options.view = Some(view)).unwrap();
     assert_eq!(texts(draw(View::Interval).data(), "shape"), ["filled circle", "open circle"]);
     assert_eq!(texts(draw(View::Distribution).data(), "reason"), ["", "prior only"]);
@@ -148,21 +157,17 @@ fn what_a_figure_cannot_honour_is_refused() {
 fn a_png_has_the_asked_width_and_never_a_missing_character() {
     let png = raters(|options| options.width = 400.0).png(1.5, None).unwrap();
     assert_eq!((&png[1..4], u32::from_be_bytes(png[16..20].try_into().unwrap())), (&b"PNG"[..], 600));
-    let foreign =
-        try_draw(Figure::Raters, &tables("raters", ["Ωμέγα", "Жук", "Łoś", "田中"]), |_| {}).unwrap();
+    let foreign = try_draw(Figure::Raters, &four_raters(["Ωμέγα", "Жук", "Łoś", "田中"]), |_| {}).unwrap();
     assert!(matches!(foreign.png(1.0, None), Err(RenderError::MissingCharacter { character: '田' })));
     assert!(matches!(raters(|_| {}).png(1e6, None), Err(RenderError::PictureSize { .. })));
 }
 
 #[test]
 fn a_figure_of_many_persons_stays_small() {
-    let rows: Vec<f64> = (0..50_000).map(|person| f64::from(person * 7919 % 10_007) / 2000.0).collect();
-    let persons =
-        Table::of("persons", &rows).column("person", |row| row.to_string()).column("estimate", |&row| row);
-    let tables = Tables::from_iter([persons
-        .column("lower", |row| row - 1.0)
-        .column("upper", |row| row + 1.0)
-        .finish()]);
+    let simulation =
+        Simulation { design: Design::RandomPairs, persons: 50_000, raters: 40, ..Simulation::default() };
+    let fit = Model::pairwise().fit(&simulation.generate(1).unwrap().ratings).unwrap();
+    let tables = alone(mfrm_score::score(&fit).unwrap());
     for &view in Figure::Persons.views() {
         let drawing = try_draw(Figure::Persons, &tables, |options| {
             (options.view, options.sort) = (Some(view), Sort::Estimate)

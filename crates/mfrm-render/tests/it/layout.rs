@@ -3,9 +3,8 @@
 use crate::{EXAMPLE, HOSTILE, relabelled};
 use mfrm_estimate::Model;
 use mfrm_render::{Figure, FigureOptions};
-use mfrm_report::Plan;
+use mfrm_report::{Digest, Plan};
 use mfrm_simulate::{Design, Simulation};
-use mfrm_table::Tables;
 use resvg::usvg;
 
 struct Fonts;
@@ -39,7 +38,7 @@ fn boxes(group: &usvg::Group, found: &mut Vec<(String, usvg::Rect)>) {
     }
 }
 
-fn check_every_figure(tables: &Tables) {
+fn check_every_figure(tables: &Digest) {
     let mut drawn = 0;
     for &(name, figure) in Figure::ALL {
         let views = figure.views().iter().skip(1).copied().map(Some).chain([None]);

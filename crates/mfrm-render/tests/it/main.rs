@@ -1,4 +1,4 @@
-//! Tests of figures, pages and the archive, on real results and on tables made by hand.
+//! Tests of figures, pages and the archive, on real results.
 
 mod archive;
 mod figures;
@@ -6,15 +6,15 @@ mod layout;
 mod pages;
 
 use mfrm_design::{Facet, Ratings};
-use mfrm_report::Plan;
-use mfrm_table::{Cell, Table, Tables};
+use mfrm_report::{Digest, Plan};
+use mfrm_table::{Cell, Table};
 use std::sync::LazyLock;
 
 /// Labels that mean something to HTML, a spreadsheet, Markdown, a file system or XML.
 const HOSTILE: [&str; 8] = ["<script>", "=1+1", "a$b$", "../x", "[a](b)|*c*", "\"&'", "bell\u{7}", "con"];
 
 /// The example, with every optional part.
-static EXAMPLE: LazyLock<Tables> = LazyLock::new(|| {
+static EXAMPLE: LazyLock<Digest> = LazyLock::new(|| {
     let plan = Plan::default().cuts([3.0]).dif("group").bootstrap(19);
     plan.run(&mfrm_simulate::example()).unwrap().tables()
 });

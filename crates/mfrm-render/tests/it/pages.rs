@@ -38,7 +38,7 @@ fn each_caution_appears_once() {
     let notes = texts(EXAMPLE.get("notes").unwrap(), "note");
     assert!(notes.len() > 8);
     for note in notes.into_iter().filter(|note| !note.contains(['_', '"'])) {
-        assert_eq!(prose.matches(&note.replace('`', "")).count(), 1, "{note}");
+        assert_eq!(prose.matches(&mfrm_table::spell_flags(note).replace('`', "")).count(), 1, "{note}");
     }
 }
 

@@ -1,7 +1,7 @@
 //! The measures of each facet in both fits, on one origin.
 
-use super::Pair;
 use super::matching::matched_facets;
+use super::pair::Pair;
 use mfrm_design::FacetId;
 use mfrm_estimate::{Fit, Target};
 use mfrm_table::{Label, Reason, Stat};

@@ -3,7 +3,7 @@
 use crate::ReportError;
 use mfrm_design::text::{fold, list, quote};
 use mfrm_design::{Facet, Ratings};
-use mfrm_estimate::{Anchors, Fit, Method};
+use mfrm_estimate::{Anchors, Fit};
 use mfrm_table::Label;
 use std::collections::HashMap;
 
@@ -20,9 +20,9 @@ const FACETS: &str = "Facet specification";
 const POPULATION: &str = "Ability population";
 
 pub(super) fn check(fits: [&Fit; 2]) -> Result<(), ReportError> {
-    let methods = fits.map(Fit::method);
-    if !(methods.contains(&Method::Shared) && methods.contains(&Method::Fixed)) {
-        return Err(ReportError::NotFixedAndShared { first: methods[0], second: methods[1] });
+    let [first, second] = fits.map(Fit::spec);
+    if !(first.has_population() && second.has_population()) || first.random_raters == second.random_raters {
+        return Err(ReportError::NotFixedAndShared { first: fits[0].method(), second: fits[1].method() });
     }
     let ratings = fits.map(Fit::ratings);
     same(FACETS, "the facets are", ratings.map(|own| sorted_names(own.facets()[1..].iter())))?;

@@ -3,17 +3,20 @@
 //! Everything is read from the fits and from results made earlier. Nothing is refitted, and nothing ranked.
 
 mod effects;
+mod from_saved;
 mod matching;
+mod pair;
 mod persons;
 mod responses;
 mod tables;
 
 pub use effects::EffectComparison;
+pub use pair::Pair;
 pub use persons::PersonComparison;
 pub use responses::{GroupComparison, RatingComparison, ResponseComparison};
 
-use crate::{ReportError, Saved};
-use mfrm_design::{Disguise, text::natural_order};
+use crate::ReportError;
+use mfrm_design::{Disguise, FacetId, text::natural_order};
 use mfrm_diagnose::Diagnosis;
 use mfrm_estimate::{Fit, Method};
 use mfrm_score::Scores;
@@ -77,16 +80,6 @@ pub struct ComparedModel {
     fit_id: String,
 }
 
-/// One quantity in both fits.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Pair {
-    /// In the first fit.
-    pub reference: Stat,
-    /// In the second.
-    pub comparison: Stat,
-}
-
 impl Comparison {
     /// Compares one fixed-rater and one shared-rater fit, in either order.
     ///
@@ -137,48 +130,9 @@ impl Comparison {
         Ok(Self { responses: Some(responses), ..self })
     }
 
-    /// Adds saved scores and diagnostics, in any order.
-    ///
-    /// # Errors
-    /// A result is of another kind, or as [`with_scores`](Self::with_scores) and [`with_diagnoses`](Self::with_diagnoses).
-    pub fn with_results(mut self, results: &[Saved]) -> Result<Self, ReportError> {
-        let (mut scores, mut diagnoses) = (Vec::new(), Vec::new());
-        for result in results {
-            self.accepts(result)?;
-            match result {
-                Saved::Scores(own) => scores.push(own),
-                Saved::Diagnostics(own) => diagnoses.push(&own.diagnosis),
-                _ => {}
-            }
-        }
-        if !scores.is_empty() {
-            let scores = self.in_order("scores", &scores, Scores::fit_id)?;
-            self = self.with_scores(scores)?;
-        }
-        if !diagnoses.is_empty() {
-            let diagnoses = self.in_order("diagnostics", &diagnoses, Diagnosis::fit_id)?;
-            self = self.with_diagnoses(diagnoses)?;
-        }
-        Ok(self)
-    }
-
-    /// Checks that a saved result is the scores or the diagnostics of one of the two fits.
-    ///
-    /// # Errors
-    /// It is not.
-    pub fn accepts(&self, result: &Saved) -> Result<(), ReportError> {
-        match result {
-            Saved::Scores(_) | Saved::Diagnostics(_) => self.side(result.kind(), result.fit_id()).map(drop),
-            _ => Err(ReportError::WrongKind {
-                found: result.kind(),
-                wanted: "a file of scores or diagnostics",
-            }),
-        }
-    }
-
     /// The fingerprint of the shared fit.
     pub fn fit_id(&self) -> &str {
-        &self.models[usize::from(self.models[1].method == Method::Shared)].fit_id
+        &self.models[usize::from(self.models[1].has_random_raters())].fit_id
     }
 
     /// The fingerprints of the reference and of the comparison.
@@ -228,10 +182,14 @@ impl Comparison {
 }
 
 impl ComparedModel {
+    fn has_random_raters(&self) -> bool {
+        self.method.spec().is_random(FacetId::RATER)
+    }
+
     fn new(fit: &Fit) -> Self {
         let ratings = fit.ratings();
         Self {
-            label: if fit.method() == Method::Shared { "Shared random raters" } else { "Fixed raters" }
+            label: if fit.spec().is_random(FacetId::RATER) { "Shared random raters" } else { "Fixed raters" }
                 .into(),
             method: fit.method(),
             observed: ratings.len(),
@@ -245,27 +203,5 @@ impl ComparedModel {
             left_out_levels: fit.checks().fixed_facet_separation,
             fit_id: fit.id().into(),
         }
-    }
-}
-
-impl Pair {
-    /// The comparison less the reference.
-    pub fn difference(self) -> Stat {
-        self.reference.zip(self.comparison, |reference, comparison| comparison - reference)
-    }
-
-    /// The mean of the two.
-    pub fn mean(self) -> Stat {
-        self.reference.zip(self.comparison, |reference, comparison| 0.5 * (reference + comparison))
-    }
-
-    fn of<T>([reference, comparison]: [T; 2], stat: impl Fn(T) -> Stat) -> Self {
-        Self { reference: stat(reference), comparison: stat(comparison) }
-    }
-
-    /// Each side from its own origin.
-    fn less(self, origins: Self) -> Self {
-        let sides = [(self.reference, origins.reference), (self.comparison, origins.comparison)];
-        Self::of(sides, |(value, origin)| value.zip(origin, |value, origin| value - origin))
     }
 }

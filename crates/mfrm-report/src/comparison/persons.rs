@@ -1,6 +1,6 @@
 //! Persons' scores from both fits.
 
-use super::Pair;
+use super::pair::Pair;
 use crate::ReportError;
 use mfrm_design::text::quote;
 use mfrm_score::{PersonScore, ScoreStatus, Scores, Source};

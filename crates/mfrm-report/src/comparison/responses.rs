@@ -1,7 +1,7 @@
 //! The residuals of both fits, matched by the content of the ratings.
 
-use super::Pair;
 use super::matching::facet_order;
+use super::pair::Pair;
 use crate::ReportError;
 use mfrm_design::text::{natural_order, quote};
 use mfrm_design::{Disguise, Scale};
@@ -21,7 +21,8 @@ pub struct ResponseComparison {
     pub ratings: Vec<RatingComparison>,
     /// The names of the facets, the raters first.
     pub facets: Vec<Label>,
-    pub(super) scale: Scale,
+    /// The categories.
+    pub scale: Scale,
     person_column: Label,
 }
 

@@ -3,9 +3,8 @@
 use super::matching::CHECKS;
 use super::{ComparedModel, Comparison, Pair, PersonComparison, ResponseComparison};
 use mfrm_diagnose::level_columns;
-use mfrm_estimate::Method;
 use mfrm_score::ScoreStatus;
-use mfrm_table::{Cell, Reason, Table, TableBuilder, Tables};
+use mfrm_table::{Cell, Reason, Table, TableBuilder, Tables, note};
 
 const SIDES: [&str; 2] = ["reference", "comparison"];
 
@@ -19,9 +18,9 @@ impl Comparison {
         let mut tables: Tables = usual.into_iter().chain(persons).chain(responses).collect();
         self.cautions.iter().for_each(|caution| tables.note(caution.clone()));
         let [first, second] = self.models.each_ref().map(|model| &model.label);
-        tables.note(format!("Each difference is \"{second}\" less \"{first}\", and has no interval. The fits answer different questions, so their log-likelihoods do not rank them."));
+        tables.note(note!(Advice, "difference_of_fits", "Each difference is \"{second}\" less \"{first}\", and has no interval. The fits answer different questions, so their log-likelihoods do not rank them.", first, second));
         if self.models.iter().any(|model| model.left_out_levels) {
-            tables.note("A fit left out the ratings of an extreme level. Each facet is centred on the levels that both fits measure.");
+            tables.note(note!(Remark, "centred_on_common_levels", "A fit left out the ratings of an extreme level. Each facet is centred on the levels that both fits measure."));
         }
         tables
     }
@@ -68,7 +67,7 @@ impl Comparison {
             side_columns(side_columns(table, "source", |row| row.source), "center", |row| row.center);
         for (side, model) in SIDES.iter().zip(&self.models) {
             let kind = |is_rater| {
-                if is_rater && model.method == Method::Shared { "conditional_mode" } else { "fixed_estimate" }
+                if is_rater && model.has_random_raters() { "conditional_mode" } else { "fixed_estimate" }
             };
             table = table.column(&format!("{side}_kind"), |row| kind(row.is_rater));
         }

@@ -1,11 +1,12 @@
 //! Saved results, made anonymous after the work.
 
-use super::{Results, Skipped};
-use crate::{Analysis, Plan, PlanError, ReportError, Saved};
+use super::Results;
+use crate::{Analysis, Part, Plan, PlanError, ReportError, Saved, Skipped};
 use mfrm_design::Disguise;
 use mfrm_score::Source;
 use mfrm_table::{Cell, Label};
 use std::collections::HashSet;
+use std::sync::Arc;
 
 const NOT_REMADE: &str =
     "it names raters or groups that lead back to persons; make it again from the anonymized fit";
@@ -34,7 +35,7 @@ impl Results {
         }
         // A fingerprint depends on the order of the persons, so none of the old ones may stay.
         let other_id = self.beside.as_ref().map_or("", Saved::fit_id).to_owned();
-        for saved in &mut self.saved {
+        for saved in Arc::make_mut(&mut self.saved) {
             saved.disguise(&disguise, Some((&analysis, &own, &disguised.rows)));
             for id in saved.fit_ids_mut() {
                 *id = if id == analysis.fit_id() { own.fit_id() } else { &other_id }.into();
@@ -43,10 +44,15 @@ impl Results {
         Ok(self)
     }
 
+    /// Whether every person has a pseudonym, and no kept column is left.
+    pub(crate) fn is_anonymous(&self) -> bool {
+        self.saved.iter().chain(&self.beside).all(Saved::is_anonymous)
+    }
+
     fn anonymized_without_fit(mut self, persons: &[Label]) -> Result<Self, ReportError> {
         let (disguise, named) =
             (Disguise::new(persons, &[]), persons.iter().map(|label| &**label).collect::<HashSet<_>>());
-        for saved in &mut self.saved {
+        for saved in Arc::make_mut(&mut self.saved) {
             saved.disguise(&disguise, None);
             let tables = saved.tables().tables;
             let raters = tables
@@ -69,7 +75,7 @@ impl Results {
         let scores = self.scores().filter(|scores| scores.source == Source::Fitted);
         let mut plan =
             Plan::new(analysis.fit().model().clone()).level(analysis.intervals().level).anonymize();
-        for saved in &self.saved {
+        for saved in self.saved() {
             plan = match saved {
                 Saved::Scores(own) if scores.is_some() => plan.scoring(own.scoring()),
                 Saved::Diagnostics(own) => plan.seed(own.flags.seed),
@@ -79,26 +85,26 @@ impl Results {
         }
         let mut remade = plan.run(analysis.fit().ratings())?;
         let parts = |results: &Self| {
-            results.saved.iter().map(Saved::part).filter(|part| part != "skipped").collect::<Vec<_>>()
+            results.saved.iter().map(Saved::part).filter(|&part| part != Part::Skipped).collect::<Vec<_>>()
         };
         let wanted = parts(self);
-        remade.saved.retain(|saved| {
+        Arc::make_mut(&mut remade.saved).retain(|saved| {
             wanted.contains(&saved.part()) && (scores.is_some() || !matches!(saved, Saved::Scores(_)))
         });
         let (kept, fit_id) = (parts(&remade), remade.saved[0].fit_id().to_owned());
         let lost: Vec<_> = wanted
             .into_iter()
             .filter(|part| !kept.contains(part))
-            .map(|part| (part, NOT_REMADE.into()))
+            .map(|part| (part.name(), NOT_REMADE.into()))
             .collect();
         let beside = remade.beside.filter(|_| self.beside.is_some());
         let skipped = (!lost.is_empty()).then(|| Skipped { parts: lost, fit_id }.into());
-        Self::new(remade.saved.into_iter().chain(beside).chain(skipped))
+        Self::new(Arc::unwrap_or_clone(remade.saved).into_iter().chain(beside).chain(skipped))
     }
 }
 
 impl Saved {
-    pub(super) fn is_anonymous(&self) -> bool {
+    fn is_anonymous(&self) -> bool {
         let keeps_columns = match self {
             Self::Fit(analysis) => !analysis.fit().ratings().kept().is_empty(),
             Self::Scores(scores) => scores.marking.as_ref().is_some_and(|marking| !marking.kept.is_empty()),

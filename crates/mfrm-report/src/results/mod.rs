@@ -1,34 +1,34 @@
 //! A fit and the results that came from it, held together.
 
 mod anonymous;
-mod basis;
-mod plotted;
-mod review;
-mod settings;
-mod tables;
 
-use crate::{Analysis, ReportError, Saved};
-use serde::{Deserialize, Serialize};
+use crate::{Analysis, Comparison, ReportError, Saved, Skipped};
+use mfrm_diagnose::{Bias, Diagnosis};
+use mfrm_inference::{Bootstrap, Diagnostics, Dif, Interval, Intervals, Profile};
+use mfrm_score::Scores;
+use mfrm_table::Level;
+use std::sync::Arc;
 
 /// Results that belong to one fit, at most one of each kind. Figures and reports are made from its
 /// [`tables`](Self::tables).
 ///
-/// [`Plan::run`](crate::Plan::run) computes them all; [`Results::new`] gathers saved ones.
+/// [`Plan::run`](crate::Plan::run) computes them all; [`Results::new`] gathers saved ones. Cloning shares them.
 #[derive(Clone, Debug)]
 pub struct Results {
     /// The fit first, if it is there, and the rest in order of their parts' names.
-    saved: Vec<Saved>,
+    saved: Arc<Vec<Saved>>,
     /// The other fit of a comparison.
     beside: Option<Saved>,
 }
 
-/// The parts of an analysis that could not be computed. It is saved, so that a rebuilt report says the same.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Skipped {
-    /// Each part's name, and why it failed.
-    pub parts: Vec<(String, String)>,
-    pub(crate) fit_id: String,
+/// Each line gives a method that finds one kind of result.
+macro_rules! finders {
+    ($($(#[$about:meta])* $visibility:vis $method:ident -> $result:ident,)*) => {$(
+        $(#[$about])*
+        $visibility fn $method(&self) -> Option<&$result> {
+            self.saved.iter().find_map(|saved| if let Saved::$result(own) = saved { Some(own) } else { None })
+        }
+    )*};
 }
 
 impl Results {
@@ -55,18 +55,54 @@ impl Results {
         if fits.len() > 2 || fits.get(1).is_some_and(|fit| !is_compared(fit)) {
             return Err(ReportError::SeveralFits);
         }
-        parts.sort_by_key(Saved::part);
+        parts.sort_by_key(|saved| saved.part().name());
         if let Some(pair) = parts.windows(2).find(|pair| pair[0].part() == pair[1].part()) {
             return Err(ReportError::Twice { kind: pair[0].kind() });
         }
         let beside = (fits.len() == 2).then(|| fits.remove(1));
         fits.append(&mut parts);
-        Ok(Self { saved: fits, beside })
+        Ok(Self { saved: Arc::new(fits), beside })
     }
 
     /// The fit, with its default intervals.
     pub fn analysis(&self) -> Option<&Analysis> {
         if let Some(Saved::Fit(analysis)) = self.saved.first() { Some(analysis) } else { None }
+    }
+
+    /// The intervals that were saved apart, or else the fit's own.
+    pub fn intervals(&self) -> Option<&Intervals> {
+        self.other_intervals().or(self.analysis().map(Analysis::intervals))
+    }
+
+    /// The interval for a new rater, with its coverage. Only integrated intervals have one, so it may be the fit's own.
+    pub fn replacement(&self) -> Option<(Interval, Level)> {
+        let mut both = self.other_intervals().into_iter().chain(self.analysis().map(Analysis::intervals));
+        both.find_map(|own| Some((own.replacement.as_ref()?.interval, own.level)))
+    }
+
+    /// The diagnosis among the diagnostics.
+    pub fn diagnosis(&self) -> Option<&Diagnosis> {
+        self.diagnostics().map(|own| &own.diagnosis)
+    }
+
+    finders! {
+        /// The persons' scores.
+        pub scores -> Scores,
+        /// The diagnosis and the rater flags.
+        pub diagnostics -> Diagnostics,
+        /// The profile of the raters' SD.
+        pub profile -> Profile,
+        /// The bootstrap.
+        pub bootstrap -> Bootstrap,
+        /// The comparison with another fit.
+        pub comparison -> Comparison,
+        /// The DIF analysis.
+        pub dif -> Dif,
+        /// The bias analysis.
+        pub bias -> Bias,
+        /// The parts that could not be computed.
+        pub skipped -> Skipped,
+        pub(crate) other_intervals -> Intervals,
     }
 
     /// The fit and every result from it.
@@ -77,19 +113,6 @@ impl Results {
     /// The other fit of the comparison, if it is there.
     pub fn beside(&self) -> Option<&Saved> {
         self.beside.as_ref()
-    }
-}
-
-impl Skipped {
-    /// The fingerprint of the fit.
-    pub fn fit_id(&self) -> &str {
-        &self.fit_id
-    }
-
-    /// `skipped`.
-    pub fn tables(&self) -> mfrm_table::Tables {
-        let table = mfrm_table::Table::of("skipped", &self.parts).column("part", |row| &row.0);
-        [table.column("reason", |row| &row.1).finish()].into_iter().collect()
     }
 }
 

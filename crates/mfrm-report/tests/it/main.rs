@@ -1,3 +1,4 @@
 //! Tests of results that are put together.
 
+mod appraisal;
 mod comparison;

@@ -65,8 +65,8 @@ impl ReportFolder {
     }
 
     pub(super) fn write(&self, job: &Job, results: &Results) -> Result<Output> {
-        job.observer.stage("report", None).advance(0)?;
-        let summary = crate::write_report(&self.out, results, existing(self.overwrite))?;
+        let summary =
+            crate::write_report_observed(&self.out, results, existing(self.overwrite), job.observer)?;
         let failures = summary.failures.iter().map(|text| note!(Caution, "skipped", "{text}"));
         let notes =
             failures.chain([Note::new(Severity::Remark, "privacy", summary.privacy.clone())]).collect();

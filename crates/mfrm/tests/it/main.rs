@@ -3,5 +3,6 @@
 
 mod anchors;
 mod awkward;
+mod report;
 mod run;
 mod saved;
