@@ -89,7 +89,7 @@ impl<'a, Row> Lister<'a, Row> {
             (!reasons.is_empty()).then(|| format!("A dash means no value ({}).", reasons.join("; ")));
         let link = match self.count {
             0 => return None,
-            ..=LONG => "CSV file".into(),
+            1..=LONG => "CSV file".into(),
             count => format!("The first {HEAD} of {}; the CSV file has them all", counted(count, "row")),
         };
         let texts: Vec<Vec<String>> = self.columns.iter().map(Column::texts).collect();
