@@ -1,12 +1,12 @@
 //! The fit of each cell, and whether its residuals change with ability.
 
-use crate::class_intervals::{class_intervals, default_intervals};
+use crate::class_intervals::{bands_of, default_intervals};
 use crate::grouping::{cell_labels, cell_name};
 use crate::listing::level_columns;
 use crate::residuals::Response;
 use crate::sample::Sample;
 use crate::selection::Selection;
-use crate::squares::Sums;
+use crate::squares::FitSums;
 use crate::{Basis, MeanSquares, Residuals};
 use mfrm_table::{Label, Reason, Stat, Table};
 use serde::{Deserialize, Serialize};
@@ -58,7 +58,7 @@ impl ItemTrait {
     }
 }
 
-pub(crate) fn cell_fits(residuals: &Residuals, selection: &Selection, sums: &[Sums]) -> Vec<CellFit> {
+pub(crate) fn cell_fits(residuals: &Residuals, selection: &Selection, sums: &[FitSums]) -> Vec<CellFit> {
     let row = |(cell, (item_trait, f)): (usize, (ItemTrait, Stat))| CellFit {
         cell: cell_name(residuals.fit(), cell),
         levels: cell_labels(residuals.fit(), cell).cloned().collect(),
@@ -99,7 +99,7 @@ fn test(residuals: &Residuals, responses: &[Response]) -> (ItemTrait, Stat) {
     let intervals = default_intervals(measures.len());
     // For each interval: the total residual, its variance, and the standardised residuals.
     let mut bands = vec![(0.0, 0.0, Sample::default()); intervals];
-    for (response, band) in responses.iter().zip(class_intervals(&measures, intervals)) {
+    for (response, band) in responses.iter().zip(bands_of(&measures, intervals)) {
         bands[band].0 += response.residual();
         bands[band].1 += response.variance;
         bands[band].2.add(response.standardized());

@@ -29,11 +29,18 @@ pub struct ClassInterval {
 /// Cuts measures into `intervals` bands of nearly equal size, and gives the band of each, from 0.
 ///
 /// Equal measures are never parted, so there are fewer bands when there are fewer distinct measures.
+/// It gives nothing if a measure is not finite, or no band is asked for.
 ///
 /// ```
-/// assert_eq!(mfrm_diagnose::class_intervals(&[0.3, -1.0, 0.3, 2.0, 0.3, 1.0], 2), [0, 0, 0, 1, 0, 1]);
+/// assert_eq!(mfrm_diagnose::class_intervals(&[0.3, -1.0, 0.3, 2.0, 0.3, 1.0], 2).unwrap(), [0, 0, 0, 1, 0, 1]);
 /// ```
-pub fn class_intervals(measures: &[f64], intervals: usize) -> Vec<usize> {
+pub fn class_intervals(measures: &[f64], intervals: usize) -> Option<Vec<usize>> {
+    (intervals > 0 && measures.iter().all(|measure| measure.is_finite()))
+        .then(|| bands_of(measures, intervals.min(measures.len())))
+}
+
+/// [`class_intervals`] of measures that are known to be finite.
+pub(crate) fn bands_of(measures: &[f64], intervals: usize) -> Vec<usize> {
     let mut sorted = measures.to_vec();
     sorted.sort_unstable_by(f64::total_cmp);
     // Each distinct measure, with the number of measures up to and including it.
@@ -86,9 +93,7 @@ pub(crate) fn curves(residuals: &Residuals, selection: &Selection) -> Vec<ClassI
     // A curve needs more points than a test does.
     let bands = (persons.len() / 10).clamp(2, 5).max(default_intervals(persons.len()));
     let mut band_of = vec![(0, 0.0); ratings.persons().levels().len()];
-    for ((person, band), &measure) in
-        persons.into_iter().zip(class_intervals(&measures, bands)).zip(&measures)
-    {
+    for ((person, band), &measure) in persons.into_iter().zip(bands_of(&measures, bands)).zip(&measures) {
         band_of[person] = (band, measure);
     }
     let levels = ratings

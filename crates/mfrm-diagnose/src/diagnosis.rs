@@ -12,11 +12,13 @@ use crate::{
 use mfrm_design::Scale;
 use mfrm_design::{Disguise, text::natural_order};
 use mfrm_estimate::Fit;
-use mfrm_table::{Cancelled, Label, Observer, Reason, Stage, Tables};
+use mfrm_table::{Cancelled, Label, Note, Observer, Reason, Stage, Stat, Tables, note};
 use serde::{Deserialize, Serialize};
 
 /// A side of a split with fewer score points than this measures persons coarsely.
 const FEW_SCORE_POINTS: f64 = 15.0;
+/// From here on, the raters' reliability may be taken for agreement.
+const HIGH_RELIABILITY: f64 = 0.5;
 
 /// The parts of every diagnosis that take a pass over the ratings, besides the `fit` rows and the extras.
 const USUAL_PARTS: usize = 7;
@@ -35,7 +37,7 @@ pub struct Diagnosis {
     pub facets: Vec<Label>,
     /// The scale that categories are counted on.
     pub scale: Scale,
-    cautions: Vec<mfrm_table::Note>,
+    cautions: Vec<Note>,
     /// The basis, and how many ratings were diagnosed.
     pub overview: Overview,
     /// The measurement report.
@@ -93,7 +95,7 @@ impl Diagnosis {
         observer: &Observer,
     ) -> Result<Self, DiagnoseError> {
         if !(options.unexpected > 0.0 && options.unexpected.is_finite()) {
-            return Err(DiagnoseError::Threshold(options.unexpected));
+            return Err(DiagnoseError::Threshold { threshold: options.unexpected });
         }
         let ratings = fit.ratings();
         let (selection, groupings) = (&Selection::new(ratings, options)?, groupings(fit, options)?);
@@ -231,44 +233,37 @@ impl Diagnosis {
         Tables { tables, notes: self.notes() }
     }
 
-    fn notes(&self) -> Vec<mfrm_table::Note> {
-        let basis = match self.overview.basis {
-            Basis::Predictive => {
-                "Infit and outfit are on the predictive basis. They tend to lie below 1, and the usual bands of 0.5 to 1.5 do not apply."
-            }
-            Basis::Pairwise => {
-                "Infit and outfit are on the pairwise basis, which allows for measuring each person, so they are larger than those of a joint fit. A level's fit_resid is a mean over cells and no z-score; prefer fit_resid_pooled."
-            }
-            Basis::PlugIn => {
-                "Infit and outfit are on the plug-in basis. They lie below 1 when persons have few ratings."
-            }
-        };
-        let raters_differ =
-            self.separation.first().and_then(|raters| raters.reliability.value()) >= Some(0.5);
-        let few_points = |found: &Dimensionality| {
-            found
-                .score_points
-                .iter()
-                .any(|points| points.value().is_some_and(|points| points < FEW_SCORE_POINTS))
-        };
-        let remarks = [
-            (true, basis),
-            (
-                raters_differ,
+    fn notes(&self) -> Vec<Note> {
+        let (basis, mut notes) = (self.overview.basis, self.cautions.clone());
+        notes.push(match basis {
+    Basis::Predictive => note!(Advice, "fit_basis", "Infit and outfit are on the predictive basis. They tend to lie below 1, and the usual bands of 0.5 to 1.5 do not apply.", basis),
+    Basis::Pairwise => note!(Advice, "fit_basis", "Infit and outfit are on the pairwise basis, which allows for measuring each person, so they are larger than those of a joint fit.", basis),
+    Basis::PlugIn => note!(Advice, "fit_basis", "Infit and outfit are on the plug-in basis. They lie below 1 when persons have few ratings.", basis),
+});
+        if basis == Basis::Pairwise {
+            notes.push(note!(
+                Advice,
+                "column_fit_resid",
+                "A level's fit_resid is a mean over cells and no z-score; prefer fit_resid_pooled."
+            ));
+        }
+        let reliability = self.separation.first().and_then(|raters| raters.reliability.value());
+        if reliability >= Some(HIGH_RELIABILITY) {
+            notes.push(note!(
+                Remark,
+                "rater_reliability",
                 "High reliability of the raters means that they differ in severity, not that they agree.",
-            ),
-            (
-                matches!(&self.components, Some(Ok(found)) if found.repaired),
-                "The residual correlations rest on different persons and had negative eigenvalues, which were removed.",
-            ),
-            (
-                self.dimensionality.as_ref().is_some_and(few_points),
-                "A side of the split has under 15 score points, so its measures are coarse and the t-tests weak.",
-            ),
-        ];
-        let remarks =
-            remarks.into_iter().filter(|remark| remark.0).map(|remark| mfrm_table::Note::from(remark.1));
-        self.cautions.iter().cloned().chain(remarks).collect()
+                reliability
+            ));
+        }
+        if matches!(&self.components, Some(Ok(found)) if found.repaired) {
+            notes.push(note!(Remark, "correlations_repaired", "The residual correlations rest on different persons and had negative eigenvalues, which were removed."));
+        }
+        let sides = self.dimensionality.iter().flat_map(|found| found.score_points);
+        if let Some(score_points) = sides.filter_map(Stat::value).find(|&points| points < FEW_SCORE_POINTS) {
+            notes.push(note!(Remark, "few_score_points", "A side of the split has under {FEW_SCORE_POINTS} score points, so its measures are coarse and the t-tests weak.", score_points));
+        }
+        notes
     }
 }
 

@@ -44,18 +44,29 @@ pub enum DiagnoseError {
         /// The highest number in the fit.
         last: u32,
     },
+    /// A range of rows ends before it starts.
+    #[error("the rows from {first} to {last} run backwards; give the lower number first")]
+    BackwardRows {
+        /// Where it starts.
+        first: u32,
+        /// Where it ends.
+        last: u32,
+    },
     /// The chosen rows belong to none of the chosen persons.
     #[error("no rating is among both the chosen rows and the chosen persons")]
     NothingSelected,
     /// No facet is plainly the item.
-    #[error("{}", if known.is_empty() { "this needs an item facet besides the rater; fit again with --facet".into() } else { format!("say with --item which facet is the item: {}", list(known)) })]
+    #[error("{}", if known.is_empty() { "this needs an item facet besides the rater; fit again with `facet`".into() } else { format!("say with `item` which facet is the item: {}", list(known)) })]
     NoItem {
         /// The facets besides the rater.
         known: Vec<Label>,
     },
     /// The threshold for unexpected ratings is not a positive number.
-    #[error("the threshold for unexpected ratings must be above 0, not {0}")]
-    Threshold(f64),
+    #[error("the threshold for unexpected ratings must be above 0, not {threshold}")]
+    Threshold {
+        /// The number given.
+        threshold: f64,
+    },
     /// Both sides of a bias analysis are one column, or both describe persons.
     #[error(
         "bias needs a facet on one side, and another facet, the persons or a factor on the other; {first} and {second} are not such a pair"
@@ -76,7 +87,7 @@ pub enum DiagnoseError {
     },
     /// A table of all pairs would be too large.
     #[error(
-        "residual correlations are limited to {limit} {unit}s, and this fit has {found}; try another --pool"
+        "residual correlations are limited to {limit} {unit}s, and this fit has {found}; try another `pool`"
     )]
     TooManyUnits {
         /// What would be correlated.

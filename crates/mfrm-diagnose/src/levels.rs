@@ -3,7 +3,7 @@
 use crate::grouping::Grouping;
 use crate::sample::Sample;
 use crate::selection::Selection;
-use crate::squares::Sums;
+use crate::squares::FitSums;
 use crate::{Basis, FitResidual, MeanSquares, RatingStatus, Residuals};
 use mfrm_design::FacetId;
 use mfrm_table::{Label, Reason, Stat, Table};
@@ -51,18 +51,18 @@ struct Tally {
 }
 
 /// The sums of the chosen ratings in each cell, from which those of any facet follow.
-pub(crate) fn cell_sums(residuals: &Residuals, selection: &Selection) -> Vec<Sums> {
-    let mut sums = vec![Sums::default(); residuals.cells()];
+pub(crate) fn cell_sums(residuals: &Residuals, selection: &Selection) -> Vec<FitSums> {
+    let mut sums = vec![FitSums::default(); residuals.cells()];
     for response in residuals.counted(selection) {
-        sums[response.cell].merge(&Sums::of(residuals, &response));
+        sums[response.cell].merge(&FitSums::of(residuals, &response));
     }
     sums
 }
 
 /// The sums of each level of a facet.
-pub(crate) fn level_sums(residuals: &Residuals, cells: &[Sums], facet: FacetId) -> Vec<Sums> {
+pub(crate) fn level_sums(residuals: &Residuals, cells: &[FitSums], facet: FacetId) -> Vec<FitSums> {
     let layout = residuals.fit().layout();
-    let mut sums = vec![Sums::default(); layout.levels(facet).len()];
+    let mut sums = vec![FitSums::default(); layout.levels(facet).len()];
     for (cell, own) in cells.iter().enumerate() {
         sums[layout.cell_levels(cell)[facet.0] as usize].merge(own);
     }
@@ -72,7 +72,7 @@ pub(crate) fn level_sums(residuals: &Residuals, cells: &[Sums], facet: FacetId) 
 pub(crate) fn level_fits(
     residuals: &Residuals,
     selection: &Selection,
-    cells: &[Sums],
+    cells: &[FitSums],
     grouping: Grouping,
 ) -> Vec<LevelFit> {
     let ratings = residuals.fit().ratings();
@@ -138,7 +138,7 @@ fn tallies(residuals: &Residuals, selection: &Selection, grouping: Grouping) -> 
     tallies
 }
 
-fn facet_fits(residuals: &Residuals, cells: &[Sums], facet: FacetId) -> Vec<(MeanSquares, Stat)> {
+fn facet_fits(residuals: &Residuals, cells: &[FitSums], facet: FacetId) -> Vec<(MeanSquares, Stat)> {
     let sums = level_sums(residuals, cells, facet);
     let mut fits: Vec<_> =
         sums.iter().map(|sums| (sums.mean_squares(residuals), sums.scores.correlation())).collect();
@@ -166,20 +166,20 @@ fn facet_fits(residuals: &Residuals, cells: &[Sums], facet: FacetId) -> Vec<(Mea
 fn person_fits(residuals: &Residuals, selection: &Selection, grouping: Grouping) -> Vec<(MeanSquares, Stat)> {
     let ratings = residuals.fit().ratings();
     if grouping != Grouping::Persons {
-        let mut sums = vec![Sums::default(); grouping.levels(ratings).len()];
+        let mut sums = vec![FitSums::default(); grouping.levels(ratings).len()];
         for response in residuals.counted(selection) {
             if let Some(level) = grouping.level_of_person(ratings, response.person) {
-                sums[level].merge(&Sums::of(residuals, &response));
+                sums[level].merge(&FitSums::of(residuals, &response));
             }
         }
         return sums.iter().map(|sums| (sums.mean_squares(residuals), sums.scores.correlation())).collect();
     }
     let varied = (residuals.basis() == Basis::Pairwise).then(|| varied_cells(residuals));
     let fit = |person: usize| {
-        let (mut sums, mut all) = (Sums::default(), Sums::default());
+        let (mut sums, mut all) = (FitSums::default(), FitSums::default());
         for response in residuals.of_person(person).filter(|response| selection.has(response.rating)) {
             let is_varied = varied.as_ref().is_none_or(|varied| varied[response.cell]);
-            (if is_varied { &mut sums } else { &mut all }).merge(&Sums::of(residuals, &response));
+            (if is_varied { &mut sums } else { &mut all }).merge(&FitSums::of(residuals, &response));
         }
         all.merge(&sums);
         let mut squares = sums.mean_squares(residuals);

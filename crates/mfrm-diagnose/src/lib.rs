@@ -19,6 +19,7 @@
 //! ```
 
 mod agreement;
+mod basis;
 mod bias;
 mod categories;
 mod cells;
@@ -31,6 +32,7 @@ mod grouping;
 mod levels;
 mod listing;
 mod options;
+mod overview;
 mod residuals;
 mod sample;
 mod selection;
@@ -39,6 +41,7 @@ mod squares;
 mod targeting;
 
 pub use agreement::Agreement;
+pub use basis::{Basis, RatingStatus};
 pub use bias::{Bias, BiasContrast, BiasTerm};
 pub use categories::{Category, CategoryUse};
 pub use cells::{CellFit, ItemTrait};
@@ -51,8 +54,8 @@ pub use grouping::item_facet;
 pub use levels::LevelFit;
 pub use listing::{Probabilities, Residual, level_columns};
 pub use options::{DiagnoseOptions, Extra, Pool};
-pub use residuals::{Basis, Residuals};
-pub use selection::{Overview, RatingStatus};
+pub use overview::Overview;
+pub use residuals::Residuals;
 pub use separation::Separation;
 pub use squares::{FitResidual, MeanSquares};
 pub use targeting::{InformationCurve, Targeting};

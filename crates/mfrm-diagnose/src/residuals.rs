@@ -1,25 +1,12 @@
 //! What a fit expects of each rating. Every other table is built on this.
 
 use crate::selection::Selection;
-use crate::{DiagnoseError, RatingStatus};
+use crate::{Basis, DiagnoseError, RatingStatus};
 use mfrm_design::FacetId;
-use mfrm_estimate::{Fit, Method, Target};
+use mfrm_estimate::{Fit, Target};
 use mfrm_kernel::Steps;
 use mfrm_score::{Estimator, FairAverages, Item, Measures, PredictedRating, Predictive, locate};
 use mfrm_table::{Observer, Reason, Stat};
-use serde::{Deserialize, Serialize};
-
-/// What a rating is compared with. Mean squares on different bases cannot be compared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Basis {
-    /// Shared and fixed fits: one more such rating, given all the ratings and the calibration.
-    Predictive,
-    /// Pairwise fits: the model at Warm's estimate of the person, allowing for that estimation.
-    Pairwise,
-    /// Joint fits: the model at the estimates, as if they were true.
-    PlugIn,
-}
 
 /// The expectation and variance of every rating of a fit, with the measures of its persons.
 ///
@@ -67,26 +54,6 @@ pub(crate) struct Response {
     pub(crate) fourth_moment: f64,
 }
 
-impl Basis {
-    /// The basis of a method's residuals.
-    pub fn of(method: Method) -> Self {
-        match method {
-            Method::Pairwise => Self::Pairwise,
-            Method::Joint => Self::PlugIn,
-            _ => Self::Predictive,
-        }
-    }
-
-    /// The word that tables use.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Predictive => "predictive",
-            Self::Pairwise => "pairwise",
-            Self::PlugIn => "plug_in",
-        }
-    }
-}
-
 impl Residuals {
     /// Measures the persons, and works out what is expected of each rating.
     ///
@@ -101,11 +68,10 @@ impl Residuals {
     /// # Errors
     /// As [`new`](Self::new), or the observer cancels it.
     pub fn new_observed(fit: &Fit, observer: &Observer) -> Result<Self, DiagnoseError> {
-        observer.check()?;
-        let basis = Basis::of(fit.method());
+        let basis = Basis::of(fit.spec());
         let source = match basis {
-            Basis::Predictive => Source::Predictive(mfrm_score::predictive(fit)?),
-            _ => Source::Point(mfrm_score::measures(fit)?),
+            Basis::Predictive => Source::Predictive(mfrm_score::predictive_observed(fit, observer)?),
+            _ => Source::Point(mfrm_score::measures_observed(fit, observer)?),
         };
         observer.check()?;
         let ability = |person| match source.measures().of(person) {
@@ -154,15 +120,16 @@ impl Residuals {
     /// A rating less its expectation, in SDs.
     ///
     /// # Errors
-    /// Why it has no residual.
+    /// Why it has no residual, or the fit has no such rating.
     #[inline]
     pub fn standardized(&self, rating: usize) -> Result<f64, Reason> {
+        self.moments.get(rating).ok_or(Reason::NoRatings)?;
         self.response(rating).map(|response| response.standardized())
     }
 
     /// What became of a scored rating.
     #[inline]
-    pub fn status(&self, rating: usize) -> RatingStatus {
+    pub(crate) fn status(&self, rating: usize) -> RatingStatus {
         match self.fit.layout().cell_of(rating) {
             _ if self.moments[rating][1] > 0.0 => RatingStatus::AvailableConditional,
             Some(_) => RatingStatus::Unavailable,
@@ -173,12 +140,12 @@ impl Residuals {
     /// A person's measure in logits, by the fit's method, if their ratings give one.
     #[inline]
     pub fn measure(&self, person: usize) -> Option<f64> {
-        Some(self.abilities[person].measure).filter(|measure| measure.is_finite())
+        Some(self.abilities.get(person)?.measure).filter(|measure| measure.is_finite())
     }
 
     /// Whether all a person's scores are at one end of the scale.
     #[inline]
-    pub fn is_extreme(&self, person: usize) -> bool {
+    pub(crate) fn is_extreme(&self, person: usize) -> bool {
         self.abilities[person].extreme
     }
 
@@ -246,8 +213,8 @@ impl Residuals {
             return 0.0;
         }
         // The predictive variance is about `V + s² V²`, where `V` is the variance at a known ability.
-        let spread = self.error_variance(response.person);
-        2.0 * spread.sqrt() / (1.0 + (1.0 + 4.0 * spread * response.variance).sqrt())
+        let uncertainty = self.error_variance(response.person);
+        2.0 * uncertainty.sqrt() / (1.0 + (1.0 + 4.0 * uncertainty * response.variance).sqrt())
     }
 
     #[inline]

@@ -1,47 +1,8 @@
-//! The ratings that are reported on, and what became of them.
+//! The ratings that are reported on.
 
 use crate::grouping::find_level;
-use crate::{Basis, DiagnoseError, DiagnoseOptions, Residuals};
+use crate::{DiagnoseError, DiagnoseOptions};
 use mfrm_design::{Omitted, Ratings};
-use mfrm_table::{Reason, Table};
-use serde::{Deserialize, Serialize};
-
-/// What became of one rating.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum RatingStatus {
-    /// It has a residual, given the fit's calibration.
-    AvailableConditional,
-    /// It was assigned but not scored.
-    MissingScore,
-    /// One of its levels has no finite measure, so the fit left it out.
-    LeftOut,
-    /// Its expectation could not be worked out.
-    Unavailable,
-}
-
-/// How many ratings were diagnosed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Overview {
-    /// The definition of the residuals.
-    pub basis: Basis,
-    /// The ratings of the fit, scored or not.
-    pub source_rows: usize,
-    /// Those that were chosen.
-    pub selected: usize,
-    /// The chosen ones that have a residual.
-    pub available: usize,
-    /// The chosen ones whose expectation could not be worked out.
-    pub unresolved: usize,
-    /// Of those, the ones whose score is certain.
-    pub zero_variance: usize,
-    /// The chosen ones that have no score.
-    pub missing: usize,
-    /// The chosen ones that the fit left out.
-    pub left_out: usize,
-}
 
 /// `None` stands for everything.
 #[derive(Default)]
@@ -100,70 +61,10 @@ fn chosen_rows(ratings: &Ratings, options: &DiagnoseOptions) -> Result<Vec<bool>
         if let Some(row) = ends.into_iter().find(|&row| present.get(row as usize) != Some(&true)) {
             return Err(DiagnoseError::UnknownRow { row, last });
         }
+        if range.is_empty() {
+            return Err(DiagnoseError::BackwardRows { first: ends[0], last: ends[1] });
+        }
         range.clone().for_each(|row| chosen[row as usize] = true);
     }
     Ok(chosen)
-}
-
-impl RatingStatus {
-    /// The word that tables use.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::AvailableConditional => "available_conditional",
-            Self::MissingScore => "missing_score",
-            Self::LeftOut => "left_out",
-            Self::Unavailable => "unavailable",
-        }
-    }
-}
-
-impl Overview {
-    pub(crate) fn new(residuals: &Residuals, selection: &Selection) -> Self {
-        let (ratings, missing) = (residuals.fit().ratings(), selection.omitted.len());
-        let (mut available, mut unresolved, mut zero_variance, mut left_out) = (0, 0, 0, 0);
-        for rating in selection.of(ratings) {
-            match residuals.status(rating) {
-                RatingStatus::AvailableConditional => available += 1,
-                RatingStatus::LeftOut => left_out += 1,
-                _ => {
-                    unresolved += 1;
-                    zero_variance += usize::from(residuals.standardized(rating) == Err(Reason::ZeroVariance));
-                }
-            }
-        }
-        Self {
-            basis: residuals.basis(),
-            source_rows: ratings.len() + ratings.omitted().len(),
-            selected: available + unresolved + left_out + missing,
-            available,
-            unresolved,
-            zero_variance,
-            missing,
-            left_out,
-        }
-    }
-
-    /// `available` when every rating of the fit has a residual here, `not_available` when none has, or `review`.
-    pub fn status(&self) -> &'static str {
-        match self.available {
-            0 => "not_available",
-            available if available < self.source_rows => "review",
-            _ => "available",
-        }
-    }
-
-    pub(crate) fn table(&self) -> Table {
-        Table::of("overview", &[self])
-            .column("basis", |row| row.basis.name())
-            .column("source_rows", |row| row.source_rows)
-            .column("selected", |row| row.selected)
-            .column("available", |row| row.available)
-            .column("unresolved", |row| row.unresolved)
-            .column("zero_variance", |row| row.zero_variance)
-            .column("missing", |row| row.missing)
-            .column("left_out", |row| row.left_out)
-            .column("not_included", |row| row.source_rows - row.selected)
-            .column("status", |row| row.status())
-            .finish()
-    }
 }

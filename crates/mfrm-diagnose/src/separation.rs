@@ -3,10 +3,10 @@
 use crate::grouping::Grouping;
 use crate::levels::level_sums;
 use crate::sample::Sample;
-use crate::squares::Sums;
+use crate::squares::FitSums;
 use crate::{Basis, Residuals};
 use mfrm_design::FacetId;
-use mfrm_estimate::{Method, Status, Target};
+use mfrm_estimate::{Status, Target};
 use mfrm_table::{Label, Reason, Stat, Table};
 use serde::{Deserialize, Serialize};
 
@@ -43,10 +43,10 @@ pub struct Separation {
 /// A measure with its error variance.
 type Measured = (f64, f64);
 
-pub(crate) fn separations(residuals: &Residuals, cells: &[Sums]) -> Vec<Separation> {
+pub(crate) fn separations(residuals: &Residuals, cells: &[FitSums]) -> Vec<Separation> {
     let (fit, ratings) = (residuals.fit(), residuals.fit().ratings());
     let separation = |grouping: Grouping| match grouping {
-        Grouping::Facet(FacetId::RATER) if fit.method() == Method::Shared => {
+        Grouping::Facet(FacetId::RATER) if fit.spec().is_random(FacetId::RATER) => {
             let raters = fit.raters().into_iter().filter(|rater| rater.persons > 0);
             let measured = raters
                 .filter_map(|rater| Some((rater.estimate.value()?, rater.conditional_sd.value()?.powi(2))));
@@ -67,7 +67,7 @@ fn of_persons(residuals: &Residuals) -> Separation {
             .filter_map(|person| Some((residuals.measure(person)?, residuals.error_variance(person))))
             .collect()
     };
-    let mut found = if fit.method().is_marginal() {
+    let mut found = if fit.spec().has_population() {
         Separation::of_shrunken(persons.name(), &measured(true), fit.person_sd())
     } else {
         let of = |with_extremes| Separation::of_fixed(persons.name(), &measured(with_extremes), 3);
@@ -82,7 +82,7 @@ fn of_persons(residuals: &Residuals) -> Separation {
     found
 }
 
-fn of_levels(residuals: &Residuals, cells: &[Sums], facet: FacetId) -> Separation {
+fn of_levels(residuals: &Residuals, cells: &[FitSums], facet: FacetId) -> Separation {
     let (fit, layout) = (residuals.fit(), residuals.fit().layout());
     let sums = level_sums(residuals, cells, facet);
     let (active, is_anchored) =
@@ -91,7 +91,7 @@ fn of_levels(residuals: &Residuals, cells: &[Sums], facet: FacetId) -> Separatio
     // an anchor has no error, and partial credit levels of a shared fit share the error of the origin.
     let from_information = residuals.basis() == Basis::PlugIn
         || active.clone().any(is_anchored)
-        || (fit.method() == Method::Shared && layout.partial_credit() == Some(facet));
+        || (fit.spec().is_random(FacetId::RATER) && layout.partial_credit() == Some(facet));
     let levels = active.clone().count() as f64;
     let measured = |level: usize| {
         let target = Target::Level(facet, level);

@@ -51,7 +51,7 @@ pub struct FitResidual {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Sums {
+pub(crate) struct FitSums {
     standardized_squares: f64,
     squares: f64,
     pub(crate) variances: f64,
@@ -64,7 +64,7 @@ pub(crate) struct Sums {
     pub(crate) scores: Paired,
 }
 
-impl Sums {
+impl FitSums {
     #[inline]
     pub(crate) fn of(residuals: &Residuals, response: &Response) -> Self {
         let (variance, squares) = (response.variance, response.residual().powi(2));

@@ -7,7 +7,7 @@ use mfrm_table::{Observer, Tables};
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 
-/// What `mfrm diagnose` prints and saves.
+/// A diagnosis, with the rater flags and the tests that need simulation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Diagnostics {

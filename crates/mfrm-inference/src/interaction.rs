@@ -2,10 +2,10 @@
 
 use crate::family::{adjust, is_significant};
 use mfrm_design::FacetId;
-use mfrm_estimate::{Fit, InteractionEffect, Method, Target};
+use mfrm_estimate::{Abilities, Fit, InteractionEffect, Target};
 use mfrm_kernel::distributions::{chi_square_tail, f_tail, t_two_sided};
 use mfrm_linalg::dot;
-use mfrm_table::{Cancelled, Label, Limit, Observer, Reason, Stage, Stat, Table, Tables};
+use mfrm_table::{Cancelled, Label, Limit, Observer, Reason, Stage, Stat, Table, Tables, note};
 use serde::{Deserialize, Serialize};
 
 /// Every pair of levels needs this many effective persons, and two more than the test's degrees of freedom.
@@ -105,13 +105,13 @@ impl InteractionTest {
         let free = free_terms(fit, facets);
         let (df, needed, wald) = (free.len(), FEWEST_PERSONS.max(free.len() + 2), wald(fit, &free, &stage)?);
         // The size of the sample behind the covariance.
-        let sample = match fit.method() {
-            Method::Joint => Err(Reason::NotCalibrated),
+        let sample = match fit.spec().abilities {
+            Abilities::Fitted => Err(Reason::NotCalibrated),
             _ if persons < needed => {
                 Err(Reason::TooFewEffectivePersons { found: persons as u32, needed: needed as u32 })
             }
-            Method::Pairwise => Ok(persons as f64),
-            Method::Shared | Method::Fixed => Ok(f64::INFINITY),
+            Abilities::ConditionedOut => Ok(persons as f64),
+            Abilities::Population => Ok(f64::INFINITY),
         };
         let q = df as f64;
         let test = wald.result().and_then(|wald| {
@@ -160,9 +160,9 @@ impl InteractionTest {
             .column("minimum_required", |test| test.minimum_required);
         tables.insert(test.finish());
         match self.p.reason() {
-            Some(Reason::NotCalibrated) => tables.note("A joint fit gives no p-values for an interaction, because its estimates spread too wide; test it with --method pairwise or fixed."),
+            Some(Reason::NotCalibrated) => tables.note(note!(Advice, "interaction_not_calibrated", "A joint fit gives no p-values for an interaction, because its estimates spread too wide; test it with `method = pairwise` or fixed.")),
             Some(Reason::TooFewEffectivePersons { found, needed }) if found as usize == self.min_effective_persons => {
-                tables.note(format!("The interaction has no p-values: every pair of levels needs {needed} effective persons, and the thinnest has {found}."));
+                tables.note(note!(Remark, "interaction_too_thin", "The interaction has no p-values: every pair of levels needs {needed} effective persons, and the thinnest has {found}.", needed, found));
             }
             _ => {}
         }

@@ -5,13 +5,15 @@
 //! estimates its score, and one Newton step on that says how far each exact estimate would lie.
 
 use crate::InferenceError;
+use mfrm_design::FacetId;
 use mfrm_estimate::{Combination, Fit, FitError, Target};
 use mfrm_integrate::{Quadrature, Request};
 use mfrm_linalg::{Cholesky, Symmetric, add_scaled, dot};
 use mfrm_simulate::Stream;
-use mfrm_table::{Cancelled, Label, Observer, Reason, Stage, Stat, Table, Tables};
+use mfrm_table::{Cancelled, Label, Observer, Reason, Stage, Stat, Table, Tables, note};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 /// The draws are split into this many independent batches, whose spread gives the Monte Carlo errors.
 const BATCHES: usize = 50;
@@ -86,16 +88,9 @@ impl LaplaceCheck {
         seed: u64,
         observer: &Observer,
     ) -> Result<Self, InferenceError> {
-        InferenceError::require_shared(fit, "the Laplace check")?;
+        InferenceError::require_random_raters(fit, "the Laplace check")?;
         InferenceError::require_ready(fit, "the Laplace check")?;
-        if !DRAWS.contains(&draws) {
-            return Err(FitError::OptionOutOfRange {
-                option: "--draws",
-                value: draws as f64,
-                range: "from 200 to 10000000",
-            }
-            .into());
-        }
+        InferenceError::require_within("draws", draws as f64, DRAWS)?;
         let exact = Self {
             log_likelihood: fit.log_likelihood(),
             error: Stat::new(0.0),
@@ -108,7 +103,7 @@ impl LaplaceCheck {
             cautions: fit.cautions(),
         };
         observer.check()?;
-        let Some(sampler) = Sampler::new(fit)? else { return Ok(exact) };
+        let Some(sampler) = Sampler::new(fit, &observer.quiet())? else { return Ok(exact) };
         let pairs = draws.div_ceil(2 * BATCHES);
         let draws = 2 * pairs * BATCHES;
         let stage = observer.stage("laplace", Some(draws as u64));
@@ -120,10 +115,10 @@ impl LaplaceCheck {
         let is_sound = effective_draws >= FEWEST_EFFECTIVE.max(SMALLEST_SHARE * draws as f64);
         let sound =
             |value: f64| if is_sound { Stat::new(value) } else { Reason::TooFewEffectiveDraws.into() };
-        let spread = batch_error(batches.iter().map(|batch| batch.weight / total - 1.0 / BATCHES as f64));
+        let mc_se = batch_error(batches.iter().map(|batch| batch.weight / total - 1.0 / BATCHES as f64));
         Ok(Self {
             error: sound(-(total / draws as f64).ln()),
-            mc_se: sound(spread),
+            mc_se: sound(mc_se),
             draws,
             effective_draws: Stat::new(effective_draws).value().unwrap_or(0.0),
             shifts: shifts(fit, &batches, sound),
@@ -160,9 +155,9 @@ impl LaplaceCheck {
         let mut tables = Tables::from_iter([error.finish(), shifts.finish()]);
         tables.notes.clone_from(&self.cautions);
         tables.note(match (self.draws, self.error.value()) {
-            (0, _) => "The rater SD is zero, so nothing is approximated and nothing was drawn.",
-            (_, None) => "A few draws carry most of the weight, as happens when many raters have few ratings each, so the error is not estimated. More --draws may help.",
-            _ => "An error in the log-likelihood matters only where it changes with the estimates. A shift below a tenth of its standard error is of no practical weight.",
+            (0, _) => note!(Remark, "laplace_exact", "The rater SD is zero, so nothing is approximated and nothing was drawn."),
+            (draws, None) => note!(Remark, "few_effective_draws", "A few draws carry most of the weight, as happens when many raters have few ratings each, so the error is not estimated. More `draws` may help.", draws, effective_draws = self.effective_draws),
+            _ => note!(Advice, "laplace_shifts", "An error in the log-likelihood matters only where it changes with the estimates. A shift below a tenth of its standard error is of no practical weight."),
         });
         tables
     }
@@ -172,6 +167,9 @@ struct Sampler<'a> {
     fit: &'a Fit,
     quadrature: Quadrature,
     sd: f64,
+    /// The parameters that are the raters, and the one that is their SD.
+    raters: Range<usize>,
+    sd_parameter: usize,
     /// The raters who are not anchored.
     random: Vec<usize>,
     /// Every parameter, with the raters at their approximate mean.
@@ -195,25 +193,41 @@ struct Batch {
 
 impl<'a> Sampler<'a> {
     /// Gives nothing if no rater is random.
-    fn new(fit: &'a Fit) -> Result<Option<Self>, FitError> {
+    fn new(fit: &'a Fit, observer: &Observer) -> Result<Option<Self>, FitError> {
         let (Some(sd), Some(rule)) = (fit.rater_sd().value().filter(|&sd| sd > 0.0), fit.rule()) else {
             return Ok(None);
         };
-        let (posterior, anchored) = (fit.rater_posterior()?, fit.layout().anchored_raters());
+        let Ok(&[(sd_parameter, _)]) = fit.layout().combination(Target::RaterSd).as_deref() else {
+            return Ok(None);
+        };
+        let (posterior, anchored) = (fit.rater_posterior_observed(observer)?, fit.layout().anchored_raters());
         let random: Vec<usize> =
             (0..posterior.skew.len()).filter(|rater| anchored.binary_search(rater).is_err()).collect();
         if random.is_empty() {
             return Ok(None);
         }
         let (mut centre, mut covariance) = (fit.values().to_vec(), posterior.covariance.into_whole());
-        random.iter().for_each(|&rater| centre[rater] += posterior.skew[rater]);
+        let raters = fit.layout().levels(FacetId::RATER);
+        random.iter().for_each(|&rater| centre[raters.start + rater] += posterior.skew[rater]);
         let through_ratings = covariance.diagonal().iter().sum::<f64>() / (sd * sd * random.len() as f64);
         anchored.iter().for_each(|&rater| covariance.add(rater, rater, 1.0));
         let factor = covariance.cholesky().map_err(|_| FitError::NotFinite)?;
         let own = fit.log_likelihood().value().ok_or(FitError::NotFinite)?;
         let constant = 0.5 * factor.log_determinant() - random.len() as f64 * sd.ln() - own;
         let quadrature = Quadrature::new(rule, fit.likelihood());
-        Ok(Some(Self { fit, quadrature, sd, random, centre, covariance, factor, constant, through_ratings }))
+        Ok(Some(Self {
+            fit,
+            quadrature,
+            sd,
+            raters,
+            sd_parameter,
+            random,
+            centre,
+            covariance,
+            factor,
+            constant,
+            through_ratings,
+        }))
     }
 
     fn batch(&self, mut stream: Stream, pairs: usize, stage: &Stage) -> Result<Batch, Cancelled> {
@@ -227,7 +241,7 @@ impl<'a> Sampler<'a> {
             let offset = self.covariance.apply(&normals);
             for sign in [1.0, -1.0] {
                 let mut values = self.centre.clone();
-                add_scaled(&mut values[..offset.len()], sign, &offset);
+                add_scaled(&mut values[self.raters.clone()], sign, &offset);
                 let (log_density, score) = self.density(&values);
                 let weight = (log_density - log_proposal + self.constant).exp();
                 batch.weight += weight;
@@ -243,10 +257,11 @@ impl<'a> Sampler<'a> {
     fn density(&self, values: &[f64]) -> (f64, Vec<f64>) {
         let sums = self.fit.likelihood().sums(values, &self.quadrature, Request::GRADIENT);
         let mut score = sums.gradient;
-        let size: f64 = self.random.iter().map(|&rater| (values[rater] / self.sd).powi(2)).sum();
-        let by_ratings: f64 = self.random.iter().map(|&rater| values[rater] * score[rater]).sum();
+        let (severities, gradient) = (&values[self.raters.clone()], &score[self.raters.clone()]);
+        let size: f64 = self.random.iter().map(|&rater| (severities[rater] / self.sd).powi(2)).sum();
+        let by_ratings: f64 = self.random.iter().map(|&rater| severities[rater] * gradient[rater]).sum();
         let by_population = size - self.random.len() as f64;
-        score[self.fit.layout().structure().rater_sd()] =
+        score[self.sd_parameter] =
             (self.through_ratings * by_ratings + (1.0 - self.through_ratings) * by_population) / self.sd;
         (sums.value - 0.5 * size, score)
     }
@@ -260,8 +275,8 @@ fn batch_error(departures: impl Iterator<Item = f64>) -> f64 {
 
 fn shifts(fit: &Fit, batches: &[Batch], sound: impl Fn(f64) -> Stat) -> Vec<LaplaceShift> {
     let Ok(covariance) = fit.covariance() else { return Vec::new() };
-    let spreads = [("rater_sd", Target::RaterSd), ("person_sd", Target::PersonSd)];
-    let mut rows: Vec<_> = spreads.map(|(name, target)| (Label::from(name), None, None, target)).into();
+    let sds = [("rater_sd", Target::RaterSd), ("person_sd", Target::PersonSd)];
+    let mut rows: Vec<_> = sds.map(|(name, target)| (Label::from(name), None, None, target)).into();
     rows.extend(fit.measures().into_iter().map(|row| (row.facet, Some(row.level), None, row.target)));
     let score = |category| Some(fit.ratings().scale().label(category).into());
     rows.extend(
@@ -269,17 +284,19 @@ fn shifts(fit: &Fit, batches: &[Batch], sound: impl Fn(f64) -> Stat) -> Vec<Lapl
     );
 
     let (raters, total) =
-        (fit.layout().structure().raters, batches.iter().map(|batch| batch.weight).sum::<f64>());
-    let part =
-        |batch: &Batch| batch.score.iter().map(|score| score / total).enumerate().skip(raters).collect();
+        (fit.layout().levels(FacetId::RATER), batches.iter().map(|batch| batch.weight).sum::<f64>());
+    let part = |batch: &Batch| {
+        let scores = batch.score.iter().map(|score| score / total).enumerate();
+        scores.filter(|(parameter, _)| !raters.contains(parameter)).collect()
+    };
     let parts: Vec<Combination> = batches.iter().map(part).collect();
     let row = |(parameter, level, score, target)| {
         let (se, sum) = (fit.standard_error(target), fit.layout().combination(target).unwrap_or_default());
         let moves: Vec<f64> = parts.iter().map(|part| covariance.between(&sum, part)).collect();
         let shift: f64 = moves.iter().sum();
-        let spread =
+        let mc_se =
             batch_error(moves.iter().zip(batches).map(|(moved, batch)| moved - shift * batch.weight / total));
-        let [shift, mc_se] = [shift, spread].map(|value| se.zip(sound(value), |_, value| value));
+        let [shift, mc_se] = [shift, mc_se].map(|value| se.zip(sound(value), |_, value| value));
         LaplaceShift { parameter, level, score, estimate: fit.estimate_of(target), se, shift, mc_se }
     };
     rows.into_iter().map(row).collect()

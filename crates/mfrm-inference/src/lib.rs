@@ -23,13 +23,13 @@ mod family;
 mod flags;
 mod integrated;
 mod interaction;
+mod interval;
 mod intervals;
 mod laplace;
 mod profile;
 mod replicates;
 mod resampling;
 mod residual_tests;
-mod root;
 
 pub use bootstrap::{Bootstrap, BootstrapMethod, BootstrapRater, Trial};
 pub use diagnostics::Diagnostics;
@@ -37,11 +37,12 @@ pub use dif::{Dif, DifBootstrap, DifMean, DifOptions, DifRow, DifSize};
 pub use error::InferenceError;
 pub use flags::{RaterFlag, RaterFlags, Reference};
 pub use interaction::{InteractionCell, InteractionTest};
+pub use interval::Interval;
 pub use intervals::{
-    Contrast, InteractionInterval, Interval, IntervalMethod, IntervalOptions, Intervals, MeasureInterval,
+    Contrast, InteractionInterval, IntervalMethod, IntervalOptions, Intervals, MeasureInterval,
     RaterInterval, Replacement, StepInterval,
 };
 pub use laplace::{LaplaceCheck, LaplaceShift};
-pub use profile::{Profile, ProfileEvaluation};
+pub use profile::{Profile, ProfileEvaluation, ProfileStop};
 pub use resampling::Resampling;
 pub use residual_tests::SimulatedTest;

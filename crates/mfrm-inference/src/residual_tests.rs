@@ -2,9 +2,9 @@
 
 use crate::{Resampling, replicates};
 use mfrm_diagnose::{DiagnoseOptions, Diagnosis, Dimensionality, ItemTrait, Residuals};
-use mfrm_estimate::{Fit, Method};
+use mfrm_estimate::{Abilities, Fit};
 use mfrm_simulate::{ConditionalSampler, Stream};
-use mfrm_table::{Cancelled, Observer, Reason, Stat, Tables};
+use mfrm_table::{Cancelled, Observer, Reason, Stat, Tables, note};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -41,7 +41,7 @@ pub(crate) fn run(
     let observed = [diagnosis.item_trait.map(|total| total.chi_square), split.map(|found| found.share)];
     let planned = match resampling.replicates {
         // Joint estimates are too far apart, so data drawn from them are not like the observed data.
-        _ if fit.method() == Method::Joint => Err(Reason::NotCalibrated),
+        _ if fit.spec().abilities == Abilities::Fitted => Err(Reason::NotCalibrated),
         None if fit.ratings().len() > MOST_RATINGS_BY_DEFAULT => Err(Reason::NotRequested),
         given => Ok(given.unwrap_or(USUAL_REPLICATES)),
     };
@@ -80,7 +80,8 @@ fn simulate(
 ) -> Result<Vec<[Option<f64>; 2]>, Cancelled> {
     let sampler = ConditionalSampler::new(fit);
     let replicate = |number: u64, observer: &Observer| {
-        let refit = fit.refit_estimates(&sampler.draw(&mut Stream::new(seed, number))).ok()?;
+        let refit =
+            fit.refit_estimates_observed(&sampler.draw(&mut Stream::new(seed, number)), observer).ok()?;
         let residuals = Residuals::new_observed(&refit, observer).ok()?;
         let total = wanted[0].then(|| ItemTrait::total(&residuals).chi_square.value());
         let share = wanted[1].then(|| Dimensionality::new(&residuals, options, observer).ok()?.share.value());
@@ -104,7 +105,7 @@ impl SimulatedTest {
             .column("seed", |test| test.seed);
         tables.insert(table.finish());
         if self.p.reason() == Some(Reason::NotRequested) {
-            tables.note("With over 20,000 ratings, p-values by simulation are worked out only when --replicates is given.");
+            tables.note(note!(Remark, "not_simulated", "With over 20,000 ratings, p-values by simulation are worked out only when `replicates` is given.", limit = MOST_RATINGS_BY_DEFAULT));
         }
     }
 }

@@ -6,7 +6,7 @@
 //! takes about the square root of the number of ratings in tries. Where it is unlucky for too long,
 //! a table of all partial totals gives a draw from the same distribution.
 
-use crate::Stream;
+use crate::{GivenTotal, Stream};
 use mfrm_design::Ratings;
 use mfrm_estimate::{CellCurves, Fit};
 
@@ -74,8 +74,11 @@ impl ConditionalSampler {
                 self.curves.at(cell as usize, person.ability, power, own);
             }
             drawn.resize(cells.len(), 0);
-            if !by_rejection(&probabilities, person.total, stream, &mut drawn) {
-                by_table(&probabilities, person.total, stream, &mut drawn);
+            // A total so unlikely that its probability underflows keeps its scores.
+            if !(by_rejection(&probabilities, person.total, stream, &mut drawn)
+                || by_table(&probabilities, person.total, stream, &mut drawn))
+            {
+                continue;
             }
             for (&position, &category) in self.positions[person.ratings.clone()].iter().zip(&drawn) {
                 categories[position as usize] = category as u8;
@@ -100,23 +103,17 @@ fn by_rejection(probabilities: &[f64], total: usize, stream: &mut Stream, drawn:
     })
 }
 
-/// Draws each rating in turn, given the distribution of the sum of those before it.
-fn by_table(probabilities: &[f64], total: usize, stream: &mut Stream, drawn: &mut [usize]) {
-    let rows: Vec<&[f64]> = probabilities.chunks_exact(probabilities.len() / drawn.len()).collect();
-    let ways = |own: &[f64], earlier: &[f64], sum: usize| -> Vec<f64> {
-        let before = |category| sum.checked_sub(category).and_then(|rest| earlier.get(rest)).unwrap_or(&0.0);
-        own.iter().enumerate().map(|(category, probability)| probability * before(category)).collect()
-    };
-    let mut sums = vec![vec![1.0]];
-    for (index, own) in rows.iter().enumerate() {
-        let reach = total.min((index + 1) * (own.len() - 1));
-        sums.push((0..=reach).map(|sum| ways(own, &sums[index], sum).iter().sum()).collect());
-    }
+/// As [`by_rejection`], drawing each rating in turn, from the last, given what is left of the total.
+fn by_table(probabilities: &[f64], total: usize, stream: &mut Stream, drawn: &mut [usize]) -> bool {
+    let (width, mut table) = (probabilities.len() / drawn.len(), Vec::new());
+    let reversed: Vec<f64> = probabilities.rchunks_exact(width).flatten().copied().collect();
+    let Some(given) = GivenTotal::new(&reversed, width, total, &mut table) else { return false };
     let mut rest = total;
-    for (index, own) in rows.iter().enumerate().rev() {
-        drawn[index] = pick(&ways(own, &sums[index], rest), stream.uniform() * sums[index + 1][rest]);
-        rest -= drawn[index];
+    for (rating, category) in drawn.iter_mut().rev().enumerate() {
+        *category = given.draw(rating, rest, stream.uniform());
+        rest -= *category;
     }
+    true
 }
 
 /// The last category of some weight whose predecessors weigh no more than `point`.
@@ -141,7 +138,7 @@ mod tests {
         let mut stream = Stream::new(1, 0);
         let mut low = 0;
         for _ in 0..10_000 {
-            by_table(&probabilities, 2, &mut stream, &mut drawn);
+            assert!(by_table(&probabilities, 2, &mut stream, &mut drawn));
             assert!(drawn == [0, 2] || drawn == [2, 0]);
             low += usize::from(drawn == [0, 2]);
         }

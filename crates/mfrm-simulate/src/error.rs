@@ -2,9 +2,13 @@
 
 use mfrm_estimate::Method;
 use mfrm_table::Cancelled;
+use serde::Serialize;
+
+const FURTHEST: f64 = 1e6;
 
 /// Why ratings cannot be simulated.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Serialize, thiserror::Error)]
+#[serde(tag = "code", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum SimulateError {
     /// The observer stopped the job.
@@ -40,8 +44,8 @@ pub enum SimulateError {
         /// The length that the design asks for.
         needed: usize,
     },
-    /// A true value is infinite or NaN.
-    #[error("{what} must be finite numbers")]
+    /// A true value is NaN, or so large that the probabilities might overflow.
+    #[error("{what} must be finite numbers, within {FURTHEST} logits of zero")]
     NotFinite {
         /// What the list holds.
         what: &'static str,
@@ -85,5 +89,9 @@ pub(crate) fn check_values(what: &'static str, values: &[f64], needed: usize) ->
     if values.len() != needed {
         return Err(SimulateError::WrongCount { what, found: values.len(), needed });
     }
-    if values.iter().all(|value| value.is_finite()) { Ok(()) } else { Err(SimulateError::NotFinite { what }) }
+    if values.iter().all(|value| value.abs() <= FURTHEST) {
+        Ok(())
+    } else {
+        Err(SimulateError::NotFinite { what })
+    }
 }

@@ -153,8 +153,8 @@ pub mod inference {
     pub use mfrm_inference::{
         BootstrapMethod, BootstrapRater, Contrast, DifBootstrap, DifMean, DifRow, DifSize, InferenceError,
         InteractionCell, InteractionInterval, Interval, IntervalMethod, LaplaceShift, MeasureInterval,
-        ProfileEvaluation, RaterFlag, RaterInterval, Reference, Replacement, Resampling, SimulatedTest,
-        StepInterval, Trial,
+        ProfileEvaluation, ProfileStop, RaterFlag, RaterInterval, Reference, Replacement, Resampling,
+        SimulatedTest, StepInterval, Trial,
     };
 }
 

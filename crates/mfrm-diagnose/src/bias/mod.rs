@@ -1,15 +1,19 @@
 //! Whether the levels of one facet treat the levels of another alike.
 
-mod group;
+mod shift;
+mod terms;
+
+pub use terms::{BiasContrast, BiasTerm};
 
 use crate::grouping::Grouping;
 use crate::selection::Selection;
 use crate::{Basis, DiagnoseError, Residuals};
-use group::{Group, Member};
 use mfrm_design::{Disguise, text::natural_order};
 use mfrm_estimate::Fit;
-use mfrm_table::{Cancelled, Label, Observer, Reason, Stat, Table, Tables};
+use mfrm_table::{Cancelled, Label, Observer, Table, Tables, note};
 use serde::{Deserialize, Serialize};
+use shift::{Member, SharedShift};
+use terms::{contrasts_table, terms_table};
 
 /// Contrasts grow with the square of the second side's levels.
 const MOST_CONTRASTS: usize = 200_000;
@@ -29,46 +33,6 @@ pub struct Bias {
     cautions: Vec<mfrm_table::Note>,
     /// The pairs, in the order of the first column's levels.
     pub terms: Vec<BiasTerm>,
-}
-
-/// The ratings that two levels share.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct BiasTerm {
-    /// The level of the first column.
-    pub first: Label,
-    /// The level of the second.
-    pub second: Label,
-    /// The number of ratings.
-    pub count: usize,
-    /// The sum of their scores.
-    pub observed: f64,
-    /// The sum of their expected scores.
-    pub expected: f64,
-    /// The shift in logits that makes those equal. Positive means scored higher than expected.
-    pub bias: Stat,
-    /// Its standard error.
-    pub se: Stat,
-    /// The infit that is left after the shift.
-    pub infit: Stat,
-    /// The outfit that is left.
-    pub outfit: Stat,
-    /// Whether every score is at one end of the scale, so that the total was moved 0.3 categories inward.
-    pub extreme: bool,
-}
-
-/// Two terms of one level of the first column, compared by Welch's t.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct BiasContrast<'a> {
-    /// The two terms.
-    pub terms: [&'a BiasTerm; 2],
-    /// The first bias less the second.
-    pub contrast: Stat,
-    /// Its standard error.
-    pub se: Stat,
-    /// Welch's degrees of freedom.
-    pub df: Stat,
 }
 
 impl Bias {
@@ -104,7 +68,7 @@ impl Bias {
         };
         let mut members: Vec<Member> =
             residuals.counted(&everything).filter_map(|own| member(own.rating)).collect();
-        let mut group = Group::new(&residuals);
+        let mut shift = SharedShift::new(&residuals);
         // Only joint estimates leave each level a total residual of zero. Shrunken measures leave an able
         // group a positive one, which would show as bias in every rater.
         let absorbed: &[usize] = match (residuals.basis(), sides[0]) {
@@ -113,13 +77,13 @@ impl Bias {
             _ => &[1, 0],
         };
         let stage = observer.stage("bias", Some(((absorbed.len() + 1) * members.len()) as u64));
-        absorbed.iter().try_for_each(|&side| group.absorb(&mut members, side, &stage))?;
+        absorbed.iter().try_for_each(|&side| shift.absorb(&mut members, side, &stage))?;
         members.sort_unstable_by_key(|member| (member.levels, member.rating));
         let term = |members: &[Member]| {
-            group.load(members);
+            shift.load(members);
             let labels =
                 [0, 1].map(|side| sides[side].levels(ratings)[members[0].levels[side] as usize].clone());
-            let term = group.term(labels);
+            let term = shift.term(labels);
             stage.advance(members.len() as u64).map(|()| term)
         };
         let terms =
@@ -175,67 +139,11 @@ impl Bias {
             .finish();
         let mut tables =
             Tables { tables: vec![terms_table(&self.terms), summary], notes: self.cautions.clone() };
-        tables.note("Positive bias means scored higher than expected. This is a screen with no p-values: among many pairs, some t will pass 2 by chance.");
+        tables.note(note!(Advice, "bias_screen", "Positive bias means scored higher than expected. This is a screen with no p-values: among many pairs, some t will pass 2 by chance."));
         match self.contrasts() {
             Some(contrasts) => tables.insert(contrasts_table(&contrasts)),
-            None => tables.note("There would be over 200,000 contrasts, so bias_contrasts is left out. Name the column with fewer levels second."),
+            None => tables.note(note!(Remark, "too_many_contrasts", "There would be over 200,000 contrasts, so bias_contrasts is left out. Name the column with fewer levels second.", limit = MOST_CONTRASTS)),
         }
         tables
     }
-}
-
-impl BiasTerm {
-    /// The bias over its standard error.
-    pub fn t(&self) -> Stat {
-        self.bias.zip(self.se, |bias, se| bias / se)
-    }
-}
-
-impl<'a> BiasContrast<'a> {
-    /// The contrast over its standard error.
-    pub fn t(&self) -> Stat {
-        self.contrast.zip(self.se, |contrast, se| contrast / se)
-    }
-
-    fn new(terms @ [one, other]: [&'a BiasTerm; 2]) -> Self {
-        let part = |se: f64, term: &BiasTerm| se.powi(4) / (term.count as f64 - 1.0);
-        let df = match one.count.min(other.count) {
-            1 => Reason::TooFewRatings { found: 1, needed: 2 }.into(),
-            _ => one.se.zip(other.se, |a, b| (a * a + b * b).powi(2) / (part(a, one) + part(b, other))),
-        };
-        Self {
-            terms,
-            contrast: one.bias.zip(other.bias, |a, b| a - b),
-            se: one.se.zip(other.se, f64::hypot),
-            df,
-        }
-    }
-}
-
-fn terms_table(terms: &[BiasTerm]) -> Table {
-    Table::of("bias", terms)
-        .column("first", |row| &row.first)
-        .column("second", |row| &row.second)
-        .column("count", |row| row.count)
-        .column("observed", |row| row.observed)
-        .column("expected", |row| row.expected)
-        .column("bias", |row| row.bias)
-        .column("se", |row| row.se)
-        .column("t", BiasTerm::t)
-        .column("infit", |row| row.infit)
-        .column("outfit", |row| row.outfit)
-        .column("extreme", |row| row.extreme)
-        .finish()
-}
-
-fn contrasts_table(contrasts: &[BiasContrast]) -> Table {
-    Table::of("bias_contrasts", contrasts)
-        .column("level", |row| &row.terms[0].first)
-        .column("first", |row| &row.terms[0].second)
-        .column("second", |row| &row.terms[1].second)
-        .column("contrast", |row| row.contrast)
-        .column("se", |row| row.se)
-        .column("t", BiasContrast::t)
-        .column("df", |row| row.df)
-        .finish()
 }

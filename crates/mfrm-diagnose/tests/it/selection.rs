@@ -60,5 +60,9 @@ fn what_the_fit_lacks_is_refused_by_name() {
         DiagnoseError::UnknownRow { row: u32::MAX, last: 1440 }
     );
     assert_eq!(refusal(options().rows(1..=1).person("P9")), DiagnoseError::NothingSelected);
-    assert_eq!(refusal(options().unexpected_from(0.0)), DiagnoseError::Threshold(0.0));
+    assert_eq!(refusal(options().unexpected_from(0.0)), DiagnoseError::Threshold { threshold: 0.0 });
+    let backward = options().rows(1..=3).rows(std::ops::RangeInclusive::new(9, 5));
+    assert_eq!(refusal(backward), DiagnoseError::BackwardRows { first: 9, last: 5 });
+    let residuals = mfrm_diagnose::Residuals::new(&fit).unwrap();
+    assert_eq!((residuals.standardized(1440).ok(), residuals.measure(240)), (None, None));
 }

@@ -181,12 +181,14 @@ fn persons_who_do_not_differ_still_have_residuals() {
 
 #[test]
 fn class_intervals_keep_ties_together_and_leave_none_empty() {
-    assert_eq!(class_intervals(&[1.0, 1.0, 1.0, 1.0, 2.0, 3.0], 3), [0, 0, 0, 0, 1, 2]);
-    assert_eq!(class_intervals(&[1.0, 2.0, 3.0, 3.0, 3.0, 3.0], 3), [0, 1, 2, 2, 2, 2]);
+    assert_eq!(class_intervals(&[1.0, 1.0, 1.0, 1.0, 2.0, 3.0], 3).unwrap(), [0, 0, 0, 0, 1, 2]);
+    assert_eq!(class_intervals(&[1.0, 2.0, 3.0, 3.0, 3.0, 3.0], 3).unwrap(), [0, 1, 2, 2, 2, 2]);
     // Cutting after the first or the second is equally good, and the lower wins.
-    assert_eq!(class_intervals(&[3.0, 2.0, 1.0], 2), [1, 1, 0]);
-    assert_eq!(class_intervals(&[5.0, 4.0, 5.0], 10), [1, 0, 1]);
-    assert!(class_intervals(&[], 2).is_empty());
+    assert_eq!(class_intervals(&[3.0, 2.0, 1.0], 2).unwrap(), [1, 1, 0]);
+    assert_eq!(class_intervals(&[5.0, 4.0, 5.0], 10).unwrap(), [1, 0, 1]);
+    assert!(class_intervals(&[], 2).unwrap().is_empty());
+    assert_eq!(class_intervals(&[5.0, 4.0, 5.0], usize::MAX).unwrap(), [1, 0, 1]);
+    assert_eq!([class_intervals(&[1.0, f64::NAN], 2), class_intervals(&[1.0], 0)], [None, None]);
 }
 
 #[test]

@@ -91,7 +91,7 @@ pub struct BootstrapRater {
 }
 
 impl BootstrapMethod {
-    /// The name that `--method` takes.
+    /// The word that names it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Studentized => "studentized",
@@ -124,10 +124,7 @@ impl Bootstrap {
         observer: &Observer,
     ) -> Result<Self, InferenceError> {
         let raters = originals(fit)?;
-        if !REPLICATES.contains(&replicates) {
-            let (option, value) = ("--replicates", replicates as f64);
-            return Err(FitError::OptionOutOfRange { option, value, range: "from 2 to 100000" }.into());
-        }
+        InferenceError::require_within("replicates", replicates as f64, REPLICATES)?;
         if replicates * raters.len() > MOST_DRAWS {
             return Err(InferenceError::TooManyDraws { replicates, raters: raters.len(), limit: MOST_DRAWS });
         }
@@ -248,7 +245,7 @@ impl Trial {
             Ok(refit) => refit,
             Err(error) => return Self { outcome: Err(error.to_string()), ..blank },
         };
-        let raters = if refit.is_ready() { blank.severities.len() } else { 0 };
+        let raters = if refit.is_ready() { refit.layout().levels(FacetId::RATER) } else { 0..0 };
         let se = |rater| match refit.standard_error(Target::Level(FacetId::RATER, rater)).result() {
             Err(Reason::Anchored) => Some(0.0),
             se => se.ok(),
@@ -257,8 +254,8 @@ impl Trial {
             outcome: Ok(refit.checks().clone()),
             rater_sd: refit.rater_sd(),
             person_sd: refit.person_sd(),
-            estimates: refit.values()[..raters].to_vec(),
-            prediction_ses: (0..raters).map(se).collect::<Option<_>>().unwrap_or_default(),
+            estimates: refit.values()[raters.clone()].to_vec(),
+            prediction_ses: (0..raters.len()).map(se).collect::<Option<_>>().unwrap_or_default(),
             ..blank
         }
     }
@@ -288,15 +285,9 @@ impl Trial {
 /// The raters of a fit that can be bootstrapped.
 fn originals(fit: &Fit) -> Result<Vec<Original>, InferenceError> {
     InferenceError::require_sound(fit, "the bootstrap")?;
-    if fit.checks().estimated_variance_boundary {
-        let remedy = "`mfrm intervals` and `mfrm profile` still work there";
-        return Err(InferenceError::NoRaterVariance { how: "estimated as", remedy });
-    }
-    if fit.model().rater_sd == Some(0.0) {
-        return Err(InferenceError::NoRaterVariance {
-            how: "given as",
-            remedy: "fit again without --rater-sd",
-        });
+    let known = fit.model().rater_sd == Some(0.0);
+    if known || fit.checks().estimated_variance_boundary {
+        return Err(InferenceError::NoRaterVariance { known });
     }
     let original = |row: mfrm_estimate::Rater| match row.prediction_se.reason() {
         None | Some(Reason::Anchored) => {

@@ -1,9 +1,9 @@
 //! A bootstrap's tables.
 
 use super::{Bootstrap, BootstrapMethod, BootstrapRater, Ranks, Trial};
-use crate::intervals::Caption;
+use crate::interval::Caption;
 use mfrm_estimate::Checks;
-use mfrm_table::{Reason, Stat, Table, Tables};
+use mfrm_table::{Note, Reason, Stat, Table, Tables, note};
 
 impl Bootstrap {
     /// `bootstrap`, `raters`, `availability`, `trials` and the notes.
@@ -33,8 +33,7 @@ impl Bootstrap {
             availability.finish(),
             self.trials_table(),
         ]);
-        tables.notes =
-            self.cautions.iter().cloned().chain(self.notes(&raters).into_iter().map(Into::into)).collect();
+        tables.notes = self.notes(&raters);
         tables
     }
 
@@ -96,24 +95,23 @@ impl Bootstrap {
         self.trials.iter().filter(|trial| holds(trial)).count()
     }
 
-    fn notes(&self, raters: &[BootstrapRater]) -> Vec<String> {
-        let (mut notes, planned) = (Vec::new(), self.trials.len());
+    fn notes(&self, raters: &[BootstrapRater]) -> Vec<Note> {
+        let (mut notes, planned) = (self.cautions.clone(), self.trials.len());
         if raters.iter().any(|row| row.interval.width() == Some(f64::INFINITY)) {
-            notes.push(format!(
-                "Some limits are infinite: of {planned} refits, {} failed and {} estimated a variance as zero, and an unresolved error counts as infinite. More replicates do not cure that; `mfrm intervals` gives finite limits.",
-                planned - self.count(Trial::is_ready),
-                self.count(Trial::at_boundary),
+            notes.push(note!(Remark, "infinite_limits",
+                "Some limits are infinite: of {planned} refits, {failed} failed and {at_boundary} estimated a variance as zero, and an unresolved error counts as infinite. More replicates do not cure that; `intervals()` gives finite limits.",
+                planned, failed = planned - self.count(Trial::is_ready), at_boundary = self.count(Trial::at_boundary),
             ));
         }
         if Ranks::new(planned, self.level).lower < 5 {
-            notes.push(format!(
-                "With {planned} replicates, fewer than five lie in each tail, so the limits depend much on the seed. Ask for more with --replicates."
+            notes.push(note!(Remark, "few_replicates",
+                "With {replicates} replicates, fewer than five lie in each tail, so the limits depend much on the seed. Ask for more with `replicates`.", replicates = planned
             ));
         }
         if self.method == BootstrapMethod::Error {
-            notes.push("Unscaled errors take the fitted rater SD as true, so with few raters these intervals are too narrow, as normal ones are.".into());
+            notes.push(note!(Advice, "unscaled_errors", "Unscaled errors take the fitted rater SD as true, so with few raters these intervals are too narrow, as normal ones are."));
         }
-        notes.push("The bootstrap draws from the fitted model, so it is a comparison for the default intervals and no check on that model. Each interval stands alone.".into());
+        notes.push(note!(Advice, "bootstrap_scope", "The bootstrap draws from the fitted model, so it is a comparison for the default intervals and no check on that model. Each interval stands alone."));
         notes
     }
 }

@@ -3,6 +3,7 @@
 //! A class is a class interval with one level of every factor. All of a class share one row of the
 //! design, so its count, sum and sum of squares are all that is needed, for the HC3 covariance too.
 
+use super::term::Term;
 use mfrm_kernel::distributions::f_tail;
 use mfrm_linalg::{Symmetric, add_scaled, dot};
 use mfrm_table::{Cancelled, Observer, Reason};
@@ -11,20 +12,9 @@ use mfrm_table::{Cancelled, Observer, Reason};
 pub(super) const FEWEST_PERSONS: u32 = 10;
 /// A column that keeps less than this share of its squared length adds nothing to those before it.
 const DEPENDENT: f64 = 1e-10;
-/// The bit of the class intervals in a term's variables. The factors have the bits above it.
-pub(super) const INTERVALS: u32 = 1;
-
-/// A product of variables.
-pub(super) struct Term {
-    /// One bit for each variable.
-    pub(super) variables: u32,
-    /// For each class, the number of its combination of those variables' levels.
-    pub(super) level_of: Vec<usize>,
-    pub(super) levels: usize,
-}
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sums {
+pub(super) struct ClassSums {
     count: f64,
     sum: f64,
     squares: f64,
@@ -45,7 +35,7 @@ pub(super) struct Anova<'a> {
     /// The class intervals first.
     terms: &'a [Term],
     classes: Vec<usize>,
-    sums: Vec<Sums>,
+    sums: Vec<ClassSums>,
     /// The root of each class's count, which weighs its row.
     roots: Vec<f64>,
     /// Each class's weighted mean.
@@ -55,7 +45,7 @@ pub(super) struct Anova<'a> {
 /// Orthonormal columns, with a row for each class.
 type Columns = Vec<Vec<f64>>;
 
-impl Sums {
+impl ClassSums {
     #[inline]
     pub(super) fn add(&mut self, value: f64) {
         self.count += 1.0;
@@ -70,9 +60,9 @@ impl Sums {
 }
 
 impl<'a> Anova<'a> {
-    pub(super) fn new(terms: &'a [Term], all: &[Sums]) -> Self {
+    pub(super) fn new(terms: &'a [Term], all: &[ClassSums]) -> Self {
         let classes: Vec<usize> = (0..all.len()).filter(|&class| all[class].count > 0.0).collect();
-        let sums: Vec<Sums> = classes.iter().map(|&class| all[class]).collect();
+        let sums: Vec<ClassSums> = classes.iter().map(|&class| all[class]).collect();
         let roots: Vec<f64> = sums.iter().map(|sums| sums.count.sqrt()).collect();
         let response = sums.iter().zip(&roots).map(|(sums, root)| sums.sum / root).collect();
         Self { terms, classes, sums, roots, response }
@@ -89,7 +79,7 @@ impl<'a> Anova<'a> {
             Err(reason) => return Ok(vec![Err(reason); self.terms.len() - 1]),
         };
         let test = |term: &Term| {
-            let others = self.terms.iter().filter(|other| other.variables & term.variables != term.variables);
+            let others = self.terms.iter().filter(|other| !other.contains(term));
             let mut columns = self.span(others, observer)?;
             let before = columns.len();
             self.extend(&mut columns, term, observer)?;
@@ -123,7 +113,7 @@ impl<'a> Anova<'a> {
         if df == 0 {
             return Err(Reason::NotIdentified);
         }
-        let wald = if term.variables & INTERVALS == 0 {
+        let wald = if term.uniform {
             self.check_groups(term)?;
             self.robust_wald(columns, &effects)?
         } else {

@@ -25,7 +25,8 @@ pub(super) fn run(
 ) -> Result<Tally, Cancelled> {
     let sampler = ConditionalSampler::new(fit);
     let replicate = |number: u64, observer: &Observer| {
-        let refit = fit.refit_estimates(&sampler.draw(&mut Stream::new(seed, number))).ok();
+        let refit =
+            fit.refit_estimates_observed(&sampler.draw(&mut Stream::new(seed, number)), observer).ok();
         let refit =
             refit.filter(|refit| refit.is_ready() && refit.layout().has_same_parameters(fit.layout()))?;
         p_values(plan.tests(&plan.residuals(&refit, observer).ok()?, observer).ok()?, observed)

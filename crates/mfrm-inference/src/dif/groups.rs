@@ -1,11 +1,12 @@
 //! The persons' groups, and the terms that compare them.
 
-use super::anova::{FEWEST_PERSONS, INTERVALS, Term};
+use super::anova::FEWEST_PERSONS;
 use super::options::DifOptions;
+use super::term::Term;
 use crate::InferenceError;
 use mfrm_design::text::{counted, fold, list};
 use mfrm_design::{Factor, Ratings};
-use mfrm_table::Label;
+use mfrm_table::{Label, Note, note};
 use std::collections::BTreeMap;
 
 /// The smallest group is to have about this many persons in each class interval.
@@ -15,7 +16,7 @@ const MOST_FACTORS: usize = 6;
 const MOST_GROUPS: usize = 200;
 
 /// A factor without its levels that are too small to test.
-pub(super) struct Grouping {
+pub(super) struct TestedFactor {
     pub(super) name: Label,
     pub(super) levels: Vec<Label>,
     /// Each person's level.
@@ -23,24 +24,24 @@ pub(super) struct Grouping {
 }
 
 /// The combinations of all the factors' levels. Class `g * intervals + i` is group `g` in interval `i`.
-pub(super) struct Groups {
-    pub(super) factors: Vec<Grouping>,
+pub(super) struct PersonGroups {
+    pub(super) factors: Vec<TestedFactor>,
     /// Each person's group.
     pub(super) of_person: Vec<Option<usize>>,
     pub(super) intervals: usize,
     /// The class intervals, then the uniform terms, then each of those by the class intervals.
     pub(super) terms: Vec<Term>,
-    pub(super) notes: Vec<String>,
+    pub(super) notes: Vec<Note>,
 }
 
-impl Groups {
+impl PersonGroups {
     pub(super) fn new(ratings: &Ratings, options: &DifOptions) -> Result<Self, InferenceError> {
         let mut notes = Vec::new();
-        let mut factors: Vec<Grouping> = Vec::new();
+        let mut factors: Vec<TestedFactor> = Vec::new();
         for name in &options.factors {
             let factor = find(ratings, name)?;
             if factors.iter().all(|earlier| earlier.name != *factor.name()) {
-                factors.push(Grouping::new(ratings, factor, &mut notes)?);
+                factors.push(TestedFactor::new(ratings, factor, &mut notes)?);
             }
         }
         if !(1..=MOST_FACTORS).contains(&factors.len()) {
@@ -59,31 +60,20 @@ impl Groups {
         let of_person =
             combinations.iter().map(|levels| groups.binary_search(&levels.as_ref()?).ok()).collect();
 
-        let mut uniform: Vec<u32> = (1..1u32 << factors.len()).map(|set| set << 1).collect();
-        uniform.retain(|set| options.factorial || set.count_ones() == 1);
-        uniform.sort_by_key(|set| set.count_ones());
-        let sets = [INTERVALS]
-            .into_iter()
-            .chain(uniform.iter().copied())
-            .chain(uniform.iter().map(|set| set | INTERVALS));
-        let terms = sets.map(|variables| term(variables, &groups, intervals)).collect();
+        let most = if options.factorial { factors.len() } else { 1 };
+        let terms = Term::all(factors.len(), most, &groups, intervals);
         Ok(Self { factors, of_person, intervals, terms, notes })
-    }
-
-    /// The factors among a term's variables, by position.
-    pub(super) fn factors_of(&self, term: &Term) -> Vec<usize> {
-        (0..self.factors.len()).filter(|factor| term.variables >> (factor + 1) & 1 == 1).collect()
     }
 
     /// The factors' names, and `ci` for the class intervals, joined by colons.
     pub(super) fn name_of(&self, term: &Term) -> Label {
-        let names = self.factors_of(term).into_iter().map(|factor| &*self.factors[factor].name);
-        names.chain((term.variables & INTERVALS != 0).then_some("ci")).collect::<Vec<_>>().join(":").into()
+        let names = term.factors.iter().map(|&factor| &*self.factors[factor].name);
+        names.chain((!term.uniform).then_some("ci")).collect::<Vec<_>>().join(":").into()
     }
 }
 
-impl Grouping {
-    fn new(ratings: &Ratings, factor: &Factor, notes: &mut Vec<String>) -> Result<Self, InferenceError> {
+impl TestedFactor {
+    fn new(ratings: &Ratings, factor: &Factor, notes: &mut Vec<Note>) -> Result<Self, InferenceError> {
         let scored = || {
             factor
                 .codes()
@@ -104,14 +94,27 @@ impl Grouping {
             });
         }
         if !small.is_empty() {
-            let labels = list(small.iter().map(|&level| &factor.levels()[level]));
-            notes.push(format!(
-                "With under {FEWEST_PERSONS} persons, {name} {labels} is left out of the DIF analysis."
+            let levels: Vec<_> = small.iter().map(|&level| &factor.levels()[level]).collect();
+            let labels = list(&levels);
+            notes.push(note!(
+                Remark,
+                "small_groups",
+                "With under {needed} persons, {factor} {labels} is left out of the DIF analysis.",
+                factor = name,
+                levels,
+                needed = FEWEST_PERSONS
             ));
         }
         let missing = scored().flatten().filter(Option::is_none).count();
         if missing > 0 {
-            notes.push(format!("The DIF analysis leaves out {} with no {name}.", counted(missing, "person")));
+            let some = counted(missing, "person");
+            notes.push(note!(
+                Remark,
+                "no_group",
+                "The DIF analysis leaves out {some} with no {factor}.",
+                factor = name,
+                persons = missing
+            ));
         }
         let position =
             |level: u32| kept.binary_search(&(level as usize)).ok().map(|position| position as u32);
@@ -130,20 +133,4 @@ fn find<'a>(ratings: &'a Ratings, name: &str) -> Result<&'a Factor, InferenceErr
             },
         }
     })
-}
-
-fn term(variables: u32, groups: &[&Vec<u32>], intervals: usize) -> Term {
-    let mut numbers = BTreeMap::new();
-    let mut level = |class: usize| {
-        let all = [(class % intervals) as u32].into_iter().chain(groups[class / intervals].iter().copied());
-        let own: Vec<u32> = all
-            .enumerate()
-            .filter(|(variable, _)| variables >> variable & 1 == 1)
-            .map(|entry| entry.1)
-            .collect();
-        let next = numbers.len();
-        *numbers.entry(own).or_insert(next)
-    };
-    let level_of = (0..groups.len() * intervals).map(&mut level).collect();
-    Term { variables, level_of, levels: numbers.len() }
 }

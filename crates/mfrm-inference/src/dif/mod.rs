@@ -8,6 +8,7 @@ mod options;
 mod plan;
 mod sizes;
 mod tables;
+mod term;
 
 pub use means::DifMean;
 pub use options::DifOptions;
@@ -15,12 +16,13 @@ pub use sizes::DifSize;
 
 use crate::InferenceError;
 use crate::family::{adjust, is_significant};
-use anova::{INTERVALS, Term, Test};
-use groups::Groups;
-use mfrm_estimate::{Fit, FitError};
-use mfrm_table::{Label, Observer, Reason, Stat};
+use anova::Test;
+use groups::PersonGroups;
+use mfrm_estimate::Fit;
+use mfrm_table::{Label, Note, Observer, Reason, Stat};
 use plan::{Plan, UnitTests};
 use serde::{Deserialize, Serialize};
+use term::Term;
 
 const MOST_REPLICATES: usize = 100_000;
 
@@ -54,7 +56,7 @@ pub struct Dif {
     pub intervals: usize,
     /// The bootstrap, if there was one.
     pub bootstrap: Option<DifBootstrap>,
-    notes: Vec<String>,
+    notes: Vec<Note>,
     /// The fingerprint of the fit.
     pub fit_id: String,
 }
@@ -126,13 +128,10 @@ impl Dif {
         observer: &Observer,
     ) -> Result<Self, InferenceError> {
         InferenceError::require_ready(fit, "the DIF analysis")?;
-        if let Some((replicates, _)) =
-            options.refits().filter(|given| !(1..=MOST_REPLICATES).contains(&given.0))
-        {
-            let (option, value) = ("--replicates", replicates as f64);
-            return Err(FitError::OptionOutOfRange { option, value, range: "from 1 to 100000" }.into());
+        if let Some((replicates, _)) = options.refits() {
+            InferenceError::require_within("replicates", replicates as f64, 1..=MOST_REPLICATES)?;
         }
-        let groups = Groups::new(fit.ratings(), options)?;
+        let groups = PersonGroups::new(fit.ratings(), options)?;
         let item = mfrm_diagnose::item_facet(fit, options.item.as_deref())?;
         if fit.layout().active_levels(item).count() < 2 {
             return Err(InferenceError::OneItem { facet: fit.ratings().facet(item).name().clone() });
@@ -155,8 +154,7 @@ impl Dif {
         }
         let terms = &plan.groups.terms[1..];
         rows.chunks_mut(terms.len()).for_each(|own| mark_superseded(own, terms));
-        let mut notes =
-            [fit.cautions().into_iter().map(|note| note.text).collect(), plan.groups.notes.clone()].concat();
+        let mut notes = [fit.cautions(), plan.groups.notes.clone()].concat();
         let (mut sizes, stage) =
             (Vec::new(), observer.stage("dif_sizes", Some(plan.groups.factors.len() as u64)));
         for factor in &plan.groups.factors {
@@ -196,7 +194,7 @@ fn rows(plan: &Plan, tests: Vec<UnitTests>) -> Vec<DifRow> {
             rows.push(DifRow {
                 item: unit.label.clone(),
                 term: name.clone(),
-                uniform: term.variables & INTERVALS == 0,
+                uniform: term.uniform,
                 persons,
                 df: test.ok().map(|test| (test.df, test.df2)),
                 sum_sq: stat(|test| test.sum_sq),
@@ -217,10 +215,8 @@ fn rows(plan: &Plan, tests: Vec<UnitTests>) -> Vec<DifRow> {
 /// Among one item's rows, marks those that a significant term contains with further factors.
 fn mark_superseded(rows: &mut [DifRow], terms: &[Term]) {
     let flagged = rows.iter().zip(terms).filter(|(row, _)| row.significant == Some(true));
-    let flagged: Vec<u32> = flagged.map(|(_, term)| term.variables).collect();
-    for (row, own) in rows.iter_mut().zip(terms.iter().map(|term| term.variables)) {
-        row.superseded = flagged
-            .iter()
-            .any(|&wider| wider & own == own && (wider ^ own) > INTERVALS && (wider ^ own) & INTERVALS == 0);
+    let flagged: Vec<&Term> = flagged.map(|(_, term)| term).collect();
+    for (row, own) in rows.iter_mut().zip(terms) {
+        row.superseded = flagged.iter().any(|wider| wider.refines(own));
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! A replicate keeps every person's cells and total. So it keeps who is extreme, and who shares a measure.
 
-use super::anova::{Anova, Sums, Test};
-use super::groups::Groups;
+use super::anova::{Anova, ClassSums, Test};
+use super::groups::PersonGroups;
 use mfrm_design::FacetId;
 use mfrm_diagnose::class_intervals;
 use mfrm_estimate::{Fit, FitError};
@@ -12,7 +12,7 @@ use mfrm_table::{Cancelled, Label, Observer, Reason};
 use rustc_hash::FxHashMap;
 
 pub(super) struct Plan {
-    pub(super) groups: Groups,
+    pub(super) groups: PersonGroups,
     pub(super) units: Vec<Unit>,
     patterns: Vec<Pattern>,
     /// The persons who are not extreme.
@@ -71,7 +71,7 @@ pub(super) type UnitTests = (usize, Vec<Result<Test, Reason>>);
 
 impl Plan {
     /// The units are the levels of `item`, or the cells.
-    pub(super) fn new(fit: &Fit, groups: Groups, item: FacetId, by_cell: bool) -> Self {
+    pub(super) fn new(fit: &Fit, groups: PersonGroups, item: FacetId, by_cell: bool) -> Self {
         let (layout, ratings) = (fit.layout(), fit.ratings());
         let (labels, unit_of) = if by_cell { cell_units(fit, item) } else { item_units(fit, item) };
         let units = labels.into_iter().map(|label| Unit { label, responses: Vec::new() }).collect();
@@ -116,7 +116,7 @@ impl Plan {
     pub(super) fn residuals<'a>(&self, fit: &'a Fit, observer: &Observer) -> Result<Residuals<'a>, FitError> {
         let (measures, moments) = self.expectations(fit, observer)?;
         let measures: Vec<f64> = self.members.iter().map(|member| measures[member.pattern]).collect();
-        let interval_of = class_intervals(&measures, self.groups.intervals);
+        let interval_of = class_intervals(&measures, self.groups.intervals).ok_or(FitError::NotFinite)?;
         Ok(Residuals { categories: fit.ratings().categories(), measures, interval_of, moments })
     }
 
@@ -147,7 +147,7 @@ impl Plan {
     ) -> Result<Vec<UnitTests>, Cancelled> {
         let stage = observer.stage("dif", Some(self.units.len() as u64));
         let test = |unit: &Unit| {
-            let mut sums = vec![Sums::default(); self.groups.terms[0].level_of.len()];
+            let mut sums = vec![ClassSums::default(); self.groups.terms[0].level_of.len()];
             for own in self.persons_of(unit, residuals) {
                 sums[own.group * self.groups.intervals + own.interval].add(own.sum / own.count.sqrt());
             }

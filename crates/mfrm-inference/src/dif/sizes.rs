@@ -1,9 +1,9 @@
 //! The size of uniform DIF in logits, from a refit with an item-by-group term.
 
-use super::groups::Grouping;
+use super::groups::TestedFactor;
 use mfrm_design::{Facet, FacetId, Ratings};
 use mfrm_estimate::{Fit, Method, Target};
-use mfrm_table::{Cancelled, Label, Observer, Reason, Stat};
+use mfrm_table::{Cancelled, Label, Note, Observer, Reason, Stat, note};
 use serde::{Deserialize, Serialize};
 
 /// How much harder an item is for one group than for the factor's first, beyond any difference between
@@ -29,15 +29,15 @@ pub struct DifSize {
 pub(super) fn sizes(
     fit: &Fit,
     item: FacetId,
-    factor: &Grouping,
-    notes: &mut Vec<String>,
+    factor: &TestedFactor,
+    notes: &mut Vec<Note>,
     observer: &Observer,
 ) -> Result<Vec<DifSize>, Cancelled> {
     let refit = refit(fit, item, factor, observer);
     // A cancelled refit is not a failed one.
     observer.check()?;
     let refit = refit.map_err(|error| {
-        notes.push(format!("There are no sizes in logits for {}, because the refit with a term for each item and group failed: {error}.", factor.name));
+        notes.push(note!(Remark, "no_dif_sizes", "There are no sizes in logits for {factor}, because the refit with a term for each item and group failed: {error}.", factor = factor.name, error = error.to_string()));
         Reason::NotIdentified
     });
     let mut rows = Vec::new();
@@ -78,7 +78,7 @@ fn contrast(refit: &Fit, facet: FacetId, item: usize, level: usize) -> Result<(S
 fn refit(
     fit: &Fit,
     item: FacetId,
-    factor: &Grouping,
+    factor: &TestedFactor,
     observer: &Observer,
 ) -> Result<Fit, Box<dyn std::error::Error>> {
     let ratings = fit.ratings();
@@ -107,10 +107,10 @@ fn refit(
     )?;
 
     let mut model = fit.model().clone().interaction(ratings.facet(item).name(), &factor.name);
-    if fit.method() == Method::Shared && item == FacetId::RATER {
+    if fit.spec().is_random(item) {
         (model.method, model.rater_sd) = (Method::Fixed, None);
     }
-    if !fit.method().is_marginal() {
+    if !fit.spec().has_population() {
         // The abilities take up any difference between the groups.
         model.anchors = factor
             .levels

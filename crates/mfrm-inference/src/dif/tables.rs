@@ -1,7 +1,7 @@
 //! A DIF analysis as tables.
 
 use super::{Dif, DifRow, DifSize};
-use mfrm_table::{Cell, Label, Reason, Table, Tables};
+use mfrm_table::{Cell, Label, Reason, Table, Tables, note};
 use rustc_hash::FxHashMap;
 
 /// With fewer replicates, a probability near 0.05 is too coarse to act on.
@@ -27,13 +27,13 @@ impl Dif {
             .column("seed", |dif| dif.bootstrap.map(|bootstrap| bootstrap.seed));
         let mut tables =
             Tables::from_iter([self.tests_table(), sizes.finish(), self.means_table(), summary.finish()]);
-        tables.notes = self.notes.clone().into_iter().map(Into::into).collect();
+        tables.notes.clone_from(&self.notes);
         if self.flagged().zip(self.flagged().skip(1)).any(|(first, second)| first.item != second.item) {
-            tables.note("More than one item is flagged. DIF in one item shifts the measures, and so shows with the opposite sign in the others: deal with the largest first, then test again.");
+            tables.note(note!(Remark, "several_items_flagged", "More than one item is flagged. DIF in one item shifts the measures, and so shows with the opposite sign in the others: deal with the largest first, then test again."));
         }
-        if self.bootstrap.is_some_and(|bootstrap| bootstrap.replicates < FEW_REPLICATES) {
-            tables.note(format!(
-                "With under {FEW_REPLICATES} replicates the bootstrap probabilities are coarse; 999 is usual."
+        if let Some(bootstrap) = self.bootstrap.filter(|bootstrap| bootstrap.replicates < FEW_REPLICATES) {
+            tables.note(note!(Remark, "few_replicates",
+                "With under {FEW_REPLICATES} replicates the bootstrap probabilities are coarse; 999 is usual.", replicates = bootstrap.replicates
             ));
         }
         if self
@@ -41,7 +41,7 @@ impl Dif {
             .iter()
             .any(|row| matches!(row.p_familywise.reason(), Some(Reason::TooFewReplicates { .. })))
         {
-            tables.note("Too many replicates lost a rare category or level, or could not be fitted, so there are no bootstrap probabilities. Without --replicates the verdicts rest on p_adjusted.");
+            tables.note(note!(Remark, "too_many_failed_replicates", "Too many replicates lost a rare category or level, or could not be fitted, so there are no bootstrap probabilities. Without `replicates` the verdicts rest on p_adjusted.", usable = self.bootstrap.map(|bootstrap| bootstrap.usable)));
         }
         tables
     }
@@ -65,13 +65,13 @@ impl Dif {
     /// For a test of one factor, the distance between its furthest groups, and the group that finds the item hardest.
     pub fn spread_of(&self) -> impl Fn(&DifRow) -> Option<Result<(f64, Label), Reason>> {
         let groups = self.sizes.chunk_by(|a, b| (&a.item, &a.factor) == (&b.item, &b.factor));
-        let spreads: FxHashMap<_, _> =
-            groups.map(|own| ((own[0].item.clone(), own[0].factor.clone()), spread(own))).collect();
-        move |row| spreads.get(&(row.item.clone(), row.term.clone())).cloned()
+        let gaps: FxHashMap<_, _> =
+            groups.map(|own| ((own[0].item.clone(), own[0].factor.clone()), widest_gap(own))).collect();
+        move |row| gaps.get(&(row.item.clone(), row.term.clone())).cloned()
     }
 
     fn tests_table(&self) -> Table {
-        let spread_of = self.spread_of();
+        let gap_of = self.spread_of();
         let mut table = Table::of("dif", &self.rows)
             .column("item", |row| &row.item)
             .column("term", |row| &row.term)
@@ -92,16 +92,14 @@ impl Dif {
             table = table.column("superseded", |row| row.superseded);
         }
         table
-            .column("size", |row| {
-                spread_of(row).map(|spread| spread.map_or_else(Cell::from, |spread| spread.0.into()))
-            })
-            .column("harder_for", |row| spread_of(row).and_then(Result::ok).map(|spread| spread.1))
+            .column("size", |row| gap_of(row).map(|gap| gap.map_or_else(Cell::from, |gap| gap.0.into())))
+            .column("harder_for", |row| gap_of(row).and_then(Result::ok).map(|gap| gap.1))
             .finish()
     }
 }
 
 /// The widest difference between two groups on an item, and the group for which it is hardest.
-fn spread(sizes: &[DifSize]) -> Result<(f64, Label), Reason> {
+fn widest_gap(sizes: &[DifSize]) -> Result<(f64, Label), Reason> {
     let (mut easiest, mut hardest) = (0.0, (0.0, &sizes[0].reference));
     for row in sizes {
         let size = row.size.result()?;

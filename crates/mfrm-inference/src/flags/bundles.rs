@@ -4,6 +4,7 @@
 //! A much-rated person is dealt into several, which loses little and keeps the work linear.
 
 use mfrm_estimate::{CellCurves, Fit};
+use mfrm_simulate::GivenTotal;
 use mfrm_table::{Cancelled, Observer};
 use std::ops::Range;
 
@@ -25,14 +26,10 @@ pub(super) struct Bundle<'a> {
     pub(super) person: usize,
     pub(super) cells: &'a [u32],
     pub(super) categories: &'a [u8],
-    pub(super) total: usize,
     pub(super) width: usize,
-    /// A row for each rating: its probabilities, at an ability that keeps the products clear of underflow.
-    weights: &'a [f64],
+    pub(super) given: GivenTotal<'a>,
     /// Row `i`, at `s`: the weight of the ratings before `i` leaving `s` of the total to the rest.
     before: &'a [f64],
-    /// Row `i`, at `s`: the weight of the ratings from `i` on summing to `s`.
-    after: &'a [f64],
 }
 
 impl Bundles {
@@ -92,94 +89,46 @@ impl Bundles {
             let (cells, categories, power) =
                 (&self.cells[range.clone()], &self.categories[range.clone()], ability.exp());
             let total: usize = categories.iter().map(|&category| usize::from(category)).sum();
-            let (size, length) = (cells.len(), total + 1);
-            for (table, entries) in [
-                (&mut weights, size * width),
-                (&mut before, size * length),
-                (&mut after, (size + 1) * length),
-            ] {
-                table.clear();
-                table.resize(entries, 0.0);
-            }
+            weights.clear();
+            weights.resize(cells.len() * width, 0.0);
             for (&cell, own) in cells.iter().zip(weights.chunks_exact_mut(width)) {
                 curves.at(cell as usize, *ability, power, own);
             }
-            (before[total], after[size * length]) = (1.0, 1.0);
-            for rating in 0..size {
-                let late = size - 1 - rating;
-                let (rows, next) = after[late * length..].split_at_mut(length);
-                for (category, &weight) in weights[late * width..][..width.min(length)].iter().enumerate() {
-                    rows[category..].iter_mut().zip(&*next).for_each(|(sum, later)| *sum += weight * later);
-                }
-                let (earlier, rows) = before[rating * length..].split_at_mut(length);
-                for (category, &weight) in weights[rating * width..][..width.min(length)].iter().enumerate() {
-                    rows.iter_mut()
+            let Some(given) = GivenTotal::new(&weights, width, total, &mut after) else { continue };
+            let length = total + 1;
+            before.clear();
+            before.resize(cells.len() * length, 0.0);
+            before[total] = 1.0;
+            for rating in 0..cells.len() - 1 {
+                let (earlier, row) = before[rating * length..].split_at_mut(length);
+                for (category, &weight) in given.weights(rating).iter().enumerate() {
+                    row.iter_mut()
                         .zip(&earlier[category..])
                         .for_each(|(sum, earlier)| *sum += weight * earlier);
                 }
             }
-            if after[total].is_normal() {
-                visit(&Bundle {
-                    person: *person,
-                    cells,
-                    categories,
-                    total,
-                    width,
-                    weights: &weights,
-                    before: &before,
-                    after: &after,
-                })?;
-            }
+            visit(&Bundle { person: *person, cells, categories, width, given, before: &before })?;
         }
         Ok(())
     }
 }
 
 impl Bundle<'_> {
-    /// The weights of the categories that the total leaves possible.
-    #[inline]
-    pub(super) fn weights(&self, rating: usize) -> &[f64] {
-        &self.weights[rating * self.width..][..self.width.min(self.total + 1)]
-    }
-
     #[inline]
     pub(super) fn before(&self, rating: usize) -> &[f64] {
-        &self.before[rating * (self.total + 1)..][..=self.total]
-    }
-
-    #[inline]
-    pub(super) fn after(&self, rating: usize) -> &[f64] {
-        &self.after[rating * (self.total + 1)..][..=self.total]
-    }
-
-    /// The weight of the total.
-    #[inline]
-    pub(super) fn normaliser(&self) -> f64 {
-        self.after[self.total]
+        let length = self.given.total() + 1;
+        &self.before[rating * length..][..length]
     }
 
     /// A rating's probabilities, given the total.
     #[inline]
     pub(super) fn marginal(&self, rating: usize, probabilities: &mut [f64]) {
-        let (before, after, scale) = (self.before(rating), self.after(rating + 1), self.normaliser().recip());
+        let (before, after, scale) =
+            (self.before(rating), self.given.after(rating + 1), self.given.normaliser().recip());
         probabilities.fill(0.0);
-        for (category, weight) in self.weights(rating).iter().enumerate() {
+        for (category, weight) in self.given.weights(rating).iter().enumerate() {
             let rest: f64 = before[category..].iter().zip(after).map(|(before, after)| before * after).sum();
             probabilities[category] = weight * rest * scale;
         }
-    }
-
-    /// The category in which a uniform draw falls, when the ratings from this one on must sum to `rest`.
-    #[inline]
-    pub(super) fn draw(&self, rating: usize, rest: usize, uniform: f64) -> usize {
-        let (point, later) =
-            (uniform * self.after(rating)[rest], self.after(rating + 1)[..=rest].iter().rev());
-        // These are the terms of that row's sum in its order, so they pass the point at a possible category.
-        let (mut below, mut category) = (0.0, 0);
-        for (own, later) in self.weights(rating).iter().zip(later) {
-            below += own * later;
-            category += usize::from(below <= point);
-        }
-        category
     }
 }

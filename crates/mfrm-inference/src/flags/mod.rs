@@ -8,7 +8,7 @@ use crate::{InferenceError, Resampling};
 use mfrm_design::FacetId;
 use mfrm_design::text::{counted, list};
 use mfrm_estimate::{Fit, Target};
-use mfrm_table::{Cancelled, Label, Observer, Reason, Stat, Table, Tables};
+use mfrm_table::{Cancelled, Label, Note, Observer, Reason, Stat, Table, Tables, note};
 use panel::{Panel, RaterSums};
 use reference::{Deviation, Deviations};
 use serde::{Deserialize, Serialize};
@@ -152,12 +152,16 @@ impl RaterFlags {
             .column("middle_use_lower", |row| row.middle_use.lower)
             .column("middle_use_upper", |row| row.middle_use.upper)
             .finish();
-        Tables { tables: vec![table], notes: vec![self.summary().into()] }
+        Tables { tables: vec![table], notes: vec![self.summary()] }
     }
 
-    fn summary(&self) -> String {
-        let named = |what: &str, is: fn(&RaterFlag) -> bool| {
-            let raters: Vec<_> = self.rows.iter().filter(|row| is(row)).map(|row| &row.rater).collect();
+    fn summary(&self) -> Note {
+        let raters = |is: fn(&RaterFlag) -> bool| -> Vec<&Label> {
+            self.rows.iter().filter(|row| is(row)).map(|row| &row.rater).collect()
+        };
+        let [inconsistent, central, not_tested] =
+            [raters(|row| row.inconsistent), raters(|row| row.central), raters(|row| !row.is_tested())];
+        let named = |what: &str, raters: &[&Label]| {
             (!raters.is_empty()).then(|| format!("{what}: {}.", list(raters)))
         };
         let any_tested = self.rows.iter().any(RaterFlag::is_tested);
@@ -166,13 +170,23 @@ impl RaterFlags {
             replicates => format!("{} with seed {}", counted(replicates, "simulated data set"), self.seed),
         };
         let sentences = [
-            named("Flagged as inconsistent", |row| row.inconsistent),
-            named("Flagged for overuse of the middle", |row| row.central),
+            named("Flagged as inconsistent", &inconsistent),
+            named("Flagged for overuse of the middle", &central),
             (any_tested && !self.rows.iter().any(RaterFlag::is_flagged)).then(|| "No rater is flagged.".into()),
-            named("Not tested, for the reasons in the flags table", |row| !row.is_tested()),
+            named("Not tested, for the reasons in the flags table", &not_tested),
             any_tested.then(|| format!("A sound panel gets any flag about 5% of the time (ranges from {source}). Severity is never a flag.")),
         ];
-        sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
+        let text = sentences.into_iter().flatten().collect::<Vec<_>>().join(" ");
+        note!(
+            Remark,
+            "rater_flags",
+            "{text}",
+            inconsistent,
+            central,
+            not_tested,
+            replicates = self.replicates,
+            seed = self.seed
+        )
     }
 
     /// Also records the number of replicates.

@@ -5,7 +5,8 @@
 //! been set aside can pass for misfit.
 
 use super::bundles::{Bundle, Bundles};
-use mfrm_estimate::{CellCurves, Fit, Method};
+use mfrm_design::FacetId;
+use mfrm_estimate::{Abilities, CellCurves, Fit, Layout};
 use mfrm_table::{Cancelled, Observer, Stage};
 
 /// Values are close enough once the totals are this near their expectations, in SDs: on average, and at worst.
@@ -82,18 +83,18 @@ impl<'a> Panel<'a> {
 
     /// Moves every parameter at once towards its own total, until all are close.
     fn calibrate(&mut self, included: &[bool], values: &mut [f64], search: &Stage) -> Result<(), Cancelled> {
-        let (structure, first_step) = (self.fit.layout().structure(), self.fit.layout().origin() + 1);
-        let (centres, ridge) = prior(included, values);
+        let layout = self.fit.layout();
+        let (centres, ridge) = prior(layout, included, values);
         let (mut pace, mut last) = (1.0, f64::INFINITY);
         for pass in 1..=MOST_PASSES {
             let totals = self.tally()?;
             search.advance(1)?;
             let gap = |parameter: usize| {
-                let (total, is_effect) = (&totals[parameter], parameter < first_step);
-                let pull = if is_effect { ridge * (values[parameter] - centres[parameter]) } else { 0.0 };
+                let total = &totals[parameter];
+                let penalty = centres[parameter].map_or(0.0, |centre| ridge * (values[parameter] - centre));
                 (total.stiffness > 0.0).then_some((
                     parameter,
-                    total.expected - total.observed - pull,
+                    total.expected - total.observed - penalty,
                     total.stiffness + ridge,
                 ))
             };
@@ -111,7 +112,7 @@ impl<'a> Panel<'a> {
             for &(parameter, gap, stiffness) in &gaps {
                 values[parameter] += pace * (gap / stiffness).clamp(-1.0, 1.0);
             }
-            self.curves = CellCurves::new(structure, values);
+            self.curves = CellCurves::new(layout.structure(), values);
         }
         Ok(())
     }
@@ -145,7 +146,7 @@ impl<'a> Panel<'a> {
 
     /// Renews the raters' sums, and gives the totals of each parameter.
     fn tally(&mut self) -> Result<Vec<Total>, Cancelled> {
-        let structure = self.fit.layout().structure();
+        let (structure, origin) = (self.fit.layout().structure(), self.fit.layout().origin());
         let (mut raters, mut totals) =
             (vec![RaterSums::default(); structure.raters], vec![Total::default(); structure.parameters]);
         let mut probabilities = vec![0.0; self.fit.ratings().scale().categories()];
@@ -160,8 +161,10 @@ impl<'a> Panel<'a> {
                     continue;
                 }
                 raters[self.rater_of(cell)].add(&marginal, category.into(), variance);
-                // The last effect is the origin, which totals do not depend on.
-                for &effect in &structure.effects_of(cell as usize)[..structure.width - 1] {
+                // Given the totals, nothing depends on the origin.
+                for &effect in
+                    structure.effects_of(cell as usize).iter().filter(|&&effect| effect as usize != origin)
+                {
                     totals[effect as usize].add(category.into(), marginal.mean, freed * variance);
                 }
                 let counts =
@@ -198,19 +201,23 @@ pub(super) fn starting_values(fit: &Fit) -> Vec<f64> {
         fit.ratings().by_person().iter().enumerate().filter(|&(person, _)| fit.layout().counts(person));
     let (persons, ratings) =
         counted.fold((0.0, 0.0), |sums, (_, own)| (sums.0 + 1.0, sums.1 + own.len() as f64));
-    let factor = if fit.method() == Method::Joint { 1.0 - persons / ratings } else { 1.0 };
+    let factor = if fit.spec().abilities == Abilities::Fitted { 1.0 - persons / ratings } else { 1.0 };
     fit.values().iter().map(|value| factor * value).collect()
 }
 
 /// Where each effect is drawn to, and with what information, so that a scarcely rated level stays finite.
 /// Raters are drawn to their mean, as by a normal population with their SD, or with an SD of 1 if theirs is less.
-fn prior(included: &[bool], values: &[f64]) -> (Vec<f64>, f64) {
-    let severities = || values.iter().zip(included).filter(|own| *own.1).map(|own| own.0);
+fn prior(layout: &Layout, included: &[bool], values: &[f64]) -> (Vec<Option<f64>>, f64) {
+    let raters = layout.levels(FacetId::RATER);
+    let severities = || values[raters.clone()].iter().zip(included).filter(|own| *own.1).map(|own| own.0);
     let count = severities().count().max(1) as f64;
     let mean = severities().sum::<f64>() / count;
     let variance = severities().map(|severity| (severity - mean).powi(2)).sum::<f64>() / count;
-    let mut centres = values.to_vec();
-    centres[..included.len()].fill(mean);
+    let mut centres = vec![None; values.len()];
+    for &effect in &layout.structure().effects {
+        centres[effect as usize] = Some(values[effect as usize]);
+    }
+    centres[raters].fill(Some(mean));
     (centres, variance.max(1.0).recip())
 }
 

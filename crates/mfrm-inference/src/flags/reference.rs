@@ -34,7 +34,7 @@ type Powers = [Both; 3];
 
 /// One statistic of one rater, summed over persons.
 #[derive(Clone, Copy, Default)]
-struct Sums {
+struct StatisticSums {
     observed: f64,
     variance: f64,
     third_cumulant: f64,
@@ -53,7 +53,7 @@ pub(super) fn deviations(panel: &Panel) -> Result<Vec<Deviations>, Cancelled> {
         let (observed, variance) =
             own().fold((0.0, 0.0), |whole, own| (whole.0 + own.observed, whole.1 + own.variance));
         let widening = widening(own());
-        let deviation = |(own, rater): (&Sums, &RaterSums)| {
+        let deviation = |(own, rater): (&StatisticSums, &RaterSums)| {
             let share = own.variance / variance;
             if rater.count < LEAST_RATINGS as usize {
                 Err(Reason::TooFewRatings { found: rater.count as u32, needed: LEAST_RATINGS })
@@ -74,8 +74,8 @@ pub(super) fn deviations(panel: &Panel) -> Result<Vec<Deviations>, Cancelled> {
 
 /// Real raters carry one impression of a person across the criteria, so their statistics vary more than the
 /// model says. The median rater's excess, from person to person, widens every range.
-fn widening<'a>(raters: impl Iterator<Item = &'a Sums>) -> f64 {
-    let ratio = |own: &Sums| {
+fn widening<'a>(raters: impl Iterator<Item = &'a StatisticSums>) -> f64 {
+    let ratio = |own: &StatisticSums| {
         (own.squares * own.persons - own.observed.powi(2)) / ((own.persons - 1.0) * own.variance)
     };
     let mut ratios: Vec<f64> =
@@ -84,8 +84,8 @@ fn widening<'a>(raters: impl Iterator<Item = &'a Sums>) -> f64 {
     ratios.get(ratios.len().saturating_sub(1) / 2).map_or(1.0, |median| median.max(1.0).sqrt())
 }
 
-fn sums(panel: &Panel) -> Result<Vec<[Sums; 2]>, Cancelled> {
-    let mut sums = vec![[Sums::default(); 2]; panel.raters.len()];
+fn sums(panel: &Panel) -> Result<Vec<[StatisticSums; 2]>, Cancelled> {
+    let mut sums = vec![[StatisticSums::default(); 2]; panel.raters.len()];
     let mut probabilities = vec![0.0; panel.fit.ratings().scale().categories()];
     let (mut contributions, mut rows) = (Vec::new(), [Vec::new(), Vec::new()]);
     panel.bundles.for_each(&panel.curves, |bundle| {
@@ -108,7 +108,7 @@ fn sums(panel: &Panel) -> Result<Vec<[Sums; 2]>, Cancelled> {
     Ok(sums)
 }
 
-impl Sums {
+impl StatisticSums {
     /// A person's bundles come one after another.
     #[inline]
     fn add(&mut self, person: usize, observed: f64, variance: f64, third_cumulant: f64) {
@@ -132,14 +132,18 @@ fn moments(
     [later, current]: &mut [Vec<Powers>; 2],
 ) -> Powers {
     later.clear();
-    later.resize(bundle.total + 1, Powers::default());
+    later.resize(bundle.given.total() + 1, Powers::default());
     for rating in ratings.clone().rev() {
-        let (weights, after, own) =
-            (bundle.weights(rating), bundle.after(rating + 1), &contributions[rating * bundle.width..]);
+        let (weights, after, own) = (
+            bundle.given.weights(rating),
+            bundle.given.after(rating + 1),
+            &contributions[rating * bundle.width..],
+        );
         current.clear();
-        current.resize(bundle.total + 1, Powers::default());
-        let reachable = |&rest: &usize| bundle.before(rating)[rest] > 0.0 && bundle.after(rating)[rest] > 0.0;
-        for rest in (0..=bundle.total).filter(reachable) {
+        current.resize(bundle.given.total() + 1, Powers::default());
+        let reachable =
+            |&rest: &usize| bundle.before(rating)[rest] > 0.0 && bundle.given.after(rating)[rest] > 0.0;
+        for rest in (0..=bundle.given.total()).filter(reachable) {
             let mut sums = Powers::default();
             for (category, (weight, own)) in weights.iter().zip(own).enumerate().take(rest + 1) {
                 let (mass, [first, second, third]) = (after[rest - category], later[rest - category]);
@@ -158,7 +162,7 @@ fn moments(
     let weighted = || later.iter().zip(bundle.before(ratings.start));
     [0, 1, 2].map(|power| {
         [0, 1].map(|side| {
-            weighted().map(|(own, weight)| own[power][side] * weight).sum::<f64>() / bundle.normaliser()
+            weighted().map(|(own, weight)| own[power][side] * weight).sum::<f64>() / bundle.given.normaliser()
         })
     })
 }
@@ -182,12 +186,13 @@ pub(super) fn critical_by_simulation(
     let (mut contributions, mut rests) = (Vec::new(), vec![0; replicates]);
     panel.bundles.for_each(&panel.curves, |bundle| {
         panel.contributions(bundle, &mut probabilities, &mut contributions);
-        rests.fill(bundle.total);
+        rests.fill(bundle.given.total());
         for (rating, (&cell, own)) in bundle.cells.iter().zip(contributions.chunks(bundle.width)).enumerate()
         {
             let is_last = rating + 1 == bundle.cells.len();
             for (sum, rest) in sums[panel.rater_of(cell) * replicates..].iter_mut().zip(&mut rests) {
-                let category = if is_last { *rest } else { bundle.draw(rating, *rest, stream.uniform()) };
+                let category =
+                    if is_last { *rest } else { bundle.given.draw(rating, *rest, stream.uniform()) };
                 *rest -= category;
                 *sum = [sum[0] + own[category][0], sum[1] + own[category][1]];
             }

@@ -55,7 +55,9 @@ impl Adjustments {
     pub(super) fn apply(&self, [lower, upper]: [f64; 2], changes: impl Fn(&Move) -> f64) -> [f64; 2] {
         let half = 0.5 * (upper - lower);
         let shift = changes(&self.newton).min(LONGEST_SHIFT * half).max(-LONGEST_SHIFT * half);
+        // The stretch is independent of the rest, so squared margins add: the new half is `half sqrt(1 + share)`.
         let share = self.stretch.as_ref().map_or(0.0, |stretch| (changes(stretch) / half).powi(2));
+        // The weight rises from 0 at `MINOR_SHARE` to 1 at twice that, so that limits never jump as the data change.
         let counted =
             if share.is_finite() { share * (share / MINOR_SHARE - 1.0).clamp(0.0, 1.0) } else { 0.0 };
         let growth = half * ((1.0 + counted).sqrt() - 1.0);

@@ -1,7 +1,7 @@
 //! Quantiles of a mixture of normal distributions.
 
-use crate::root::{Probe, find_root};
 use mfrm_kernel::distributions::{normal_cdf, normal_density, normal_quantile};
+use mfrm_kernel::root::{Probe, find_root};
 use mfrm_linalg::dot;
 use mfrm_table::Level;
 

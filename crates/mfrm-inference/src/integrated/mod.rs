@@ -18,7 +18,7 @@ use mfrm_linalg::Matrix;
 use mfrm_table::{Cancelled, Level, Reason, Stage};
 use mixture::Mixtures;
 use quadratic::Quadratic;
-use restricted::{Grid, Restricted};
+use restricted::{Restricted, VarianceGrid};
 use spectrum::{Conditional, Spectrum};
 
 /// With more raters than this, an eigendecomposition would be a large part of the cost of a fit.
@@ -33,7 +33,7 @@ pub(crate) type Margins = Option<[f64; 2]>;
 pub(crate) struct Integrated {
     quadratic: Quadratic,
     spectrum: Spectrum,
-    grid: Grid,
+    grid: VarianceGrid,
     adjustments: Adjustments,
     level: Level,
     fitted: f64,
@@ -65,7 +65,11 @@ impl Integrated {
         let is_known = fit.model().rater_sd.is_some();
         let weigh = |spectrum: Spectrum| {
             if is_known {
-                return Some((spectrum, fitted, Grid { variances: vec![fitted], weights: vec![1.0] }));
+                return Some((
+                    spectrum,
+                    fitted,
+                    VarianceGrid { variances: vec![fitted], weights: vec![1.0] },
+                ));
             }
             let mut restricted = Restricted::new(&spectrum)?;
             if fitted > 0.0 {

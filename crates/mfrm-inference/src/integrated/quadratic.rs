@@ -3,9 +3,11 @@
 //! With the raters `u`, the other coordinates `b`, and the negative Hessian's blocks `J`, `X` and `N`,
 //! the raters alone have the information `J* = J - X N⁻¹ X'` and the linear term `c = J* û + g`.
 
-use mfrm_estimate::{Expansion, Fit};
+use mfrm_design::FacetId;
+use mfrm_estimate::{Expansion, Fit, Target};
 use mfrm_linalg::{Matrix, Symmetric, add_scaled};
 use mfrm_table::Reason;
+use std::ops::Range;
 
 pub(super) struct Quadratic {
     pub(super) expansion: Expansion,
@@ -15,6 +17,8 @@ pub(super) struct Quadratic {
     pub(super) regression: Matrix,
     /// `c`.
     pub(super) linear: Vec<f64>,
+    /// The parameters that are the raters.
+    parameters: Range<usize>,
     anchored: Vec<usize>,
     /// Present if the SD of ability is estimated. It is held, and is no part of `b`.
     pub(super) ability: Option<Coupling>,
@@ -27,18 +31,24 @@ pub(super) struct Coupling {
     pub(super) own: f64,
 }
 
+/// The variance left of `τ` after the information `d`.
+pub(super) fn shrunk(variance: f64, information: f64) -> f64 {
+    variance / (1.0 + variance * information)
+}
+
 impl Quadratic {
     pub(super) fn new(fit: &Fit) -> Result<Self, Reason> {
         if !fit.is_ready() {
             return Err(Reason::NotReady);
         }
         let mut expansion = fit.expansion().map_err(|_| Reason::NotApplicable)?;
-        let frees_ability =
-            fit.model().person_sd.is_none() && !fit.checks().estimated_person_variance_boundary;
-        let ability = frees_ability.then(|| Coupling::take(&mut expansion));
+        // An SD that is known, or estimated as zero, has no coordinate.
+        let person_sd = expansion.terms(&fit.layout().combination(Target::PersonSd)?);
+        let ability = person_sd.first().map(|&(coordinate, _)| Coupling::take(&mut expansion, coordinate));
         let own_covariance = expansion.own.cholesky().map_err(|_| Reason::NotIdentified)?.inverse();
         let regression = own_covariance.times(&expansion.cross.transposed()).transposed();
-        let modes = &fit.values()[..expansion.raters.size()];
+        let parameters = fit.layout().levels(FacetId::RATER);
+        let modes = &fit.values()[parameters.clone()];
         let mut linear = expansion.raters.apply(modes);
         add_scaled(&mut linear, -1.0, &regression.apply(&expansion.cross.apply_transposed(modes)));
         add_scaled(&mut linear, 1.0, &expansion.rater_score);
@@ -48,6 +58,7 @@ impl Quadratic {
             regression,
             linear,
             ability,
+            parameters,
             anchored: fit.layout().anchored_raters(),
         })
     }
@@ -72,8 +83,11 @@ impl Quadratic {
         terms: &[(usize, f64)],
         direction: &mut [f64],
     ) -> f64 {
-        let is_random = |term: &&(usize, f64)| term.0 < self.raters() && !self.anchored.contains(&term.0);
-        combination.iter().filter(is_random).for_each(|&(rater, weight)| direction[rater] += weight);
+        let raters = combination.iter().filter(|term| self.parameters.contains(&term.0));
+        let raters = raters.map(|&(parameter, weight)| (parameter - self.parameters.start, weight));
+        raters
+            .filter(|term| !self.anchored.contains(&term.0))
+            .for_each(|(rater, weight)| direction[rater] += weight);
         let mut variance = 0.0;
         for &(coordinate, weight) in terms {
             add_scaled(direction, -weight, self.regression.column(coordinate));
@@ -85,15 +99,15 @@ impl Quadratic {
 }
 
 impl Coupling {
-    /// Takes the last coordinate out of an expansion, leaving one that affects nothing.
-    fn take(expansion: &mut Expansion) -> Self {
-        let last = expansion.own.size() - 1;
-        let (raters, own) = (expansion.cross.column(last).to_vec(), expansion.own.get(last, last));
-        let coordinates = (0..last).map(|other| expansion.own.get(other, last)).chain([0.0]).collect();
-        expansion.cross.column_mut(last).fill(0.0);
-        expansion.own.clear(last);
-        expansion.own.add(last, last, 1.0);
-        expansion.score[last] = 0.0;
+    /// Takes a coordinate out of an expansion, leaving one that affects nothing.
+    fn take(expansion: &mut Expansion, taken: usize) -> Self {
+        let (raters, own) = (expansion.cross.column(taken).to_vec(), expansion.own.get(taken, taken));
+        let coupling = |other| if other == taken { 0.0 } else { expansion.own.get(other, taken) };
+        let coordinates = (0..expansion.own.size()).map(coupling).collect();
+        expansion.cross.column_mut(taken).fill(0.0);
+        expansion.own.clear(taken);
+        expansion.own.add(taken, taken, 1.0);
+        expansion.score[taken] = 0.0;
         Self { raters, coordinates, own }
     }
 }

@@ -4,8 +4,9 @@
 //! rl(τ) = Σ [ c² τ / (1 + τd) - log(1 + τd) ] / 2        weight = exp(rl) sqrt(Σ (d / (1 + τd))²)
 //! ```
 
-use super::spectrum::{Spectrum, shrunk};
-use crate::root::{Probe, find_root};
+use super::quadratic::shrunk;
+use super::spectrum::Spectrum;
+use mfrm_kernel::root::{Probe, find_root};
 use mfrm_table::Level;
 
 /// The spacing in `log τ`, as a share of its standard error, and the most that it may be.
@@ -25,7 +26,7 @@ pub(super) struct Restricted {
 }
 
 /// Values of `τ`, with weights that sum to one.
-pub(super) struct Grid {
+pub(super) struct VarianceGrid {
     pub(super) variances: Vec<f64>,
     pub(super) weights: Vec<f64>,
 }
@@ -45,29 +46,30 @@ impl Restricted {
     /// Rescales the evidence so that, before restriction, the `fitted` variance is its maximum.
     ///
     /// The fit allows for the change of `J` with the raters, and the expansion does not. With few
-    /// ratings for each rater that would bias `τ` down. `trace` is the fit's `tr((I + τJ)⁻¹ J)`.
-    pub(super) fn calibrate(&mut self, fitted: f64, trace: f64) {
-        let factor = trace / self.pull(fitted)[0];
+    /// ratings for each rater that would bias `τ` down. `fit_trace` is the fit's `tr((I + τJ)⁻¹ J)`.
+    pub(super) fn calibrate(&mut self, fitted: f64, fit_trace: f64) {
+        let factor = fit_trace / self.squares(fitted)[0];
         let factor = if factor.is_finite() { factor.clamp(0.5, 2.0) } else { 1.0 };
         self.evidence.iter_mut().for_each(|term| term.1 *= factor);
     }
 
     /// The maximiser, which is never below the `fitted` variance.
     pub(super) fn maximum(&self, fitted: f64) -> Option<f64> {
-        if self.pull(fitted)[0] <= self.drag(fitted)[0] {
+        if self.squares(fitted)[0] <= self.trace(fitted)[0] {
             return Some(fitted);
         }
         let scale = self.standard_error(fitted);
         find_root([fitted, f64::INFINITY], fitted + 0.1 * scale, |variance| {
-            let ([pull, pull_fall], [drag, drag_fall]) = (self.pull(variance), self.drag(variance));
-            // In a balanced design drag / pull is a straight line.
-            let step = (pull - drag) / (drag * pull_fall / pull - drag_fall);
-            Probe { is_below: pull > drag, step, tolerance: 1e-6 * scale }
+            let ([squares, squares_fall], [trace, trace_fall]) =
+                (self.squares(variance), self.trace(variance));
+            // In a balanced design trace / squares is a straight line.
+            let step = (squares - trace) / (trace * squares_fall / squares - trace_fall);
+            Probe { is_below: squares > trace, step, tolerance: 1e-6 * scale }
         })
     }
 
     /// The trapezoid rule in `log τ`, outwards from the `maximum` until the weight is negligible.
-    pub(super) fn grid(&self, maximum: f64, level: Level) -> Option<Grid> {
+    pub(super) fn grid(&self, maximum: f64, level: Level) -> Option<VarianceGrid> {
         let detectable = self.standard_error(0.0);
         let centre = maximum.max(detectable);
         let above = centre + self.standard_error(centre);
@@ -102,7 +104,7 @@ impl Restricted {
             nodes.iter().map(|node| (node.0, (node.1 - top).exp())).unzip();
         let total: f64 = weights.iter().sum();
         weights.iter_mut().for_each(|weight| *weight /= total);
-        Some(Grid { variances, weights })
+        Some(VarianceGrid { variances, weights })
     }
 
     /// The density of `log τ`, but for a constant.
@@ -114,19 +116,19 @@ impl Restricted {
 
     /// From the expected information. Jeffreys' factor is one over it.
     fn standard_error(&self, variance: f64) -> f64 {
-        (2.0 / self.drag(variance)[1]).sqrt()
+        (2.0 / self.trace(variance)[1]).sqrt()
     }
 
-    /// The positive part of twice the score, and the rate at which it falls.
-    fn pull(&self, variance: f64) -> [f64; 2] {
+    /// `Σ c² / (1 + τd)²`, the positive part of twice the score, and the rate at which it falls.
+    fn squares(&self, variance: f64) -> [f64; 2] {
         self.evidence.iter().fold([0.0; 2], |[sum, fall], &(value, size)| {
             let kept = (1.0 + variance * value).recip();
             [sum + size * kept * kept, fall + 2.0 * size * value * kept.powi(3)]
         })
     }
 
-    /// The negative part of twice the score, and the rate at which it falls.
-    fn drag(&self, variance: f64) -> [f64; 2] {
+    /// `Σ d / (1 + τd)`, the negative part of twice the score, and the rate at which it falls.
+    fn trace(&self, variance: f64) -> [f64; 2] {
         self.values.iter().fold([0.0; 2], |[sum, fall], &(value, count)| {
             let term = value / (1.0 + variance * value);
             [sum + count * term, fall + count * term * term]

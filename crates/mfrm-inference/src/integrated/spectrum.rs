@@ -3,9 +3,9 @@
 //! Given their variance `τ`, the raters are normal with covariance `P = U diag(τ / (1 + τd)) U'` and
 //! mean `Pc`. So one spectrum serves every `τ`.
 
-use super::quadratic::Quadratic;
+use super::quadratic::{Quadratic, shrunk};
 use super::summary::Summary;
-use mfrm_linalg::{Matrix, largest};
+use mfrm_linalg::{Eigen, Matrix, largest};
 
 /// An eigenvalue below this share of the largest information on one rater is rounding error.
 const NEGLIGIBLE: f64 = 1e-9;
@@ -28,11 +28,6 @@ pub(super) struct Conditional {
     pub(super) variances: Matrix,
 }
 
-/// The variance left of `τ` after the information `d`.
-pub(super) fn shrunk(variance: f64, information: f64) -> f64 {
-    variance / (1.0 + variance * information)
-}
-
 impl Spectrum {
     pub(super) fn exact(quadratic: &Quadratic) -> Option<Self> {
         let eigen = quadratic.information().eigen()?;
@@ -42,8 +37,15 @@ impl Spectrum {
         )
     }
 
+    /// The summary about the variance `centre`.
+    pub(super) fn summarised(quadratic: &Quadratic, centre: f64) -> Option<Self> {
+        let summary = Summary::new(quadratic, centre)?;
+        let (Eigen { values, vectors }, loadings) = summary.along(&quadratic.linear)?;
+        Some(Self { vectors, values, loadings, summary: Some(summary) }.rounded(quadratic))
+    }
+
     /// Clears the directions on which the ratings are silent, such as the mean of the panel.
-    pub(super) fn rounded(mut self, quadratic: &Quadratic) -> Self {
+    fn rounded(mut self, quadratic: &Quadratic) -> Self {
         let least = NEGLIGIBLE * largest(&quadratic.expansion.raters.diagonal());
         for (value, loading) in self.values.iter_mut().zip(&mut self.loadings) {
             if *value < least {

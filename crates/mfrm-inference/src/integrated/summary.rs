@@ -5,9 +5,8 @@
 //! For a variance `w'Pw`, the eigenvalues that `w` touches are lumped into zero and one other value
 //! (a Gauss-Radau rule), which is exact in value and slope at `τ₀`.
 
-use super::quadratic::Quadratic;
-use super::spectrum::{Spectrum, shrunk};
-use mfrm_linalg::{Inverse, Matrix, Symmetric, add_scaled, dot};
+use super::quadratic::{Quadratic, shrunk};
+use mfrm_linalg::{Eigen, Inverse, Matrix, Symmetric, add_scaled, dot};
 
 /// Each step cuts the error in the means to a tenth or less.
 const LANCZOS_STEPS: usize = 6;
@@ -35,26 +34,25 @@ pub(super) struct Lump {
     pub(super) information: f64,
 }
 
-impl Spectrum {
-    /// The summary about the variance `centre`.
-    pub(super) fn summarised(quadratic: &Quadratic, centre: f64) -> Option<Self> {
+impl Summary {
+    /// About the variance `centre`.
+    pub(super) fn new(quadratic: &Quadratic, centre: f64) -> Option<Self> {
         let shrinkage = Shrinkage::new(quadratic, centre)?;
-        let start = shrinkage.apply(&quadratic.linear);
-        let (basis, projected) = shrinkage.lanczos(start.clone());
+        Some(Self { raters: shrinkage.rater_lumps(), shrinkage })
+    }
+
+    /// A few directions that span `P linear` for every `τ`, with the information and the part of `linear` along each.
+    pub(super) fn along(&self, linear: &[f64]) -> Option<(Eigen, Vec<f64>)> {
+        let start = self.shrinkage.apply(linear);
+        let (basis, projected) = self.shrinkage.lanczos(start.clone());
         let eigen = projected.eigen()?;
         let vectors = basis.times(&eigen.vectors);
         let along = vectors.apply_transposed(&start);
-        let spectrum = Self {
-            loadings: along.iter().zip(&eigen.values).map(|(along, kept)| along / kept).collect(),
-            values: eigen.values.iter().map(|kept| (kept.recip() - 1.0) / centre).collect(),
-            vectors,
-            summary: Some(Summary { raters: shrinkage.rater_lumps(), shrinkage }),
-        };
-        Some(spectrum.rounded(quadratic))
+        let loadings = along.iter().zip(&eigen.values).map(|(along, kept)| along / kept).collect();
+        let values = eigen.values.iter().map(|kept| (kept.recip() - 1.0) / self.shrinkage.centre).collect();
+        Some((Eigen { values, vectors }, loadings))
     }
-}
 
-impl Summary {
     /// `w'Pw` at each variance (a row), for each rater or else each of the `directions` (a column).
     pub(super) fn variances(&self, directions: Option<&Matrix>, variances: &[f64]) -> Matrix {
         let found = directions.map(|directions| self.shrinkage.lumps(directions));

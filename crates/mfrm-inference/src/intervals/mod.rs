@@ -6,13 +6,11 @@ mod rows;
 mod tables;
 
 pub use options::{IntervalMethod, IntervalOptions};
-pub(crate) use rows::Caption;
-pub use rows::{
-    Contrast, InteractionInterval, Interval, MeasureInterval, RaterInterval, Replacement, StepInterval,
-};
 
-use crate::InferenceError;
+pub use rows::{Contrast, InteractionInterval, MeasureInterval, RaterInterval, Replacement, StepInterval};
+
 use crate::integrated::{Integrated, Margins};
+use crate::{InferenceError, Interval};
 use mfrm_design::{FacetId, Scale};
 use mfrm_estimate::{Combination, Fit, Method, Rater, Status, Target};
 use mfrm_table::{Cancelled, Level, Observer, Reason, Stat};
@@ -79,7 +77,7 @@ impl Intervals {
     ) -> Result<Self, InferenceError> {
         let method = options.method.unwrap_or(IntervalMethod::default_for(fit.method()));
         if method == IntervalMethod::Integrated {
-            InferenceError::require_shared(fit, "an integrated interval")?;
+            InferenceError::require_random_raters(fit, "an integrated interval")?;
         }
         Ok(Self::find(fit, method, options.level, &options.pairs(fit.ratings())?, observer)?)
     }

@@ -1,8 +1,8 @@
 //! How many standard errors an interval reaches on each side.
 
-use super::Interval;
+use crate::Interval;
 use mfrm_design::FacetId;
-use mfrm_estimate::{Fit, Method, Target};
+use mfrm_estimate::{Abilities, Fit, Target};
 use mfrm_kernel::distributions::{normal_quantile, t_quantile};
 use mfrm_table::{Level, Reason, Stat};
 use std::cell::RefCell;
@@ -31,12 +31,12 @@ impl Multiplier {
     }
 
     pub(super) fn student(fit: &Fit, level: Level) -> Self {
-        if fit.method() == Method::Joint {
+        if fit.spec().abilities == Abilities::Fitted {
             return Self::Fixed(Err(Reason::Biased));
         }
         let persons: Vec<Vec<usize>> = fit.layout().facets().map(|facet| persons(fit, facet)).collect();
-        let per_rater =
-            persons[0].iter().sum::<usize>() / fit.layout().active_levels(FacetId::RATER).count().max(1);
+        let per_rater = persons[FacetId::RATER.0].iter().sum::<usize>()
+            / fit.layout().active_levels(FacetId::RATER).count().max(1);
         Self::Student { level, persons, per_rater, known: RefCell::default() }
     }
 

@@ -1,8 +1,10 @@
 //! The tables of intervals, alone or joined to a fit's own.
 
-use super::{Caption, IntervalMethod, Intervals};
-use mfrm_estimate::Method;
-use mfrm_table::{Table, TableBuilder, Tables};
+use super::{IntervalMethod, Intervals};
+use crate::interval::Caption;
+use mfrm_design::FacetId;
+use mfrm_estimate::Abilities;
+use mfrm_table::{Note, Table, TableBuilder, Tables, note};
 
 impl Intervals {
     /// `raters`, `measures`, `steps` and `contrasts`; `interactions` and `replacement` where they apply; and the notes.
@@ -11,7 +13,7 @@ impl Intervals {
             .column("rater", |row| &row.rater)
             .column("persons", |row| row.persons)
             .column("estimate", |row| row.interval.estimate);
-        if self.fit_method == Method::Shared {
+        if self.has_random_raters() {
             raters = raters
                 .column("conditional_sd", |row| row.conditional_sd)
                 .column("prediction_se", |row| row.prediction_se);
@@ -55,19 +57,13 @@ impl Intervals {
                 .column("estimate", |row| row.interval.estimate);
             tables.insert(self.caption("replacement_severity").columns(table, |row| row.interval).finish());
         }
-        if self.fit_method == Method::Shared {
-            tables.note(self.caution());
-        }
-        if self.fit_method == Method::Joint {
-            tables.note(match self.method {
-                IntervalMethod::Student => "A joint fit has no limits by default, because its bias makes them miss the truth too often. Use --method pairwise or fixed for intervals; `mfrm intervals --method normal` gives them regardless.",
-                _ => "These limits do not allow for the bias of joint estimates. Unless persons have dozens of ratings, they miss the truth far more often than their level says.",
-            });
+        if let Some(note) = self.note() {
+            tables.note(note);
         }
     }
 
     fn with_limits(&self, table: Table) -> Table {
-        let severity = if self.fit_method == Method::Shared { "realised_severity" } else { "measure" };
+        let severity = if self.has_random_raters() { "realised_severity" } else { "measure" };
         match (table.name(), table.len(), &self.replacement) {
             ("raters", rows, _) if rows == self.raters.len() => {
                 self.caption(severity).columns(table.extend(&self.raters), |row| row.interval).finish()
@@ -113,14 +109,34 @@ impl Intervals {
         Caption { method: self.method.name(), level: self.level, target }
     }
 
-    fn caution(&self) -> &'static str {
-        match self.method {
-            IntervalMethod::Integrated => {
-                "Each interval stands alone, and takes the raters as drawn from one normal population. Raters whose intervals overlap may still differ: compare them with `mfrm intervals --contrast`. Severity does not grade a rater."
-            }
-            IntervalMethod::Normal | IntervalMethod::Student => {
+    fn has_random_raters(&self) -> bool {
+        self.fit_method.spec().is_random(FacetId::RATER)
+    }
+
+    fn note(&self) -> Option<Note> {
+        let is_biased = self.fit_method.spec().abilities == Abilities::Fitted;
+        Some(match self.method {
+            IntervalMethod::Integrated => note!(
+                Advice,
+                "intervals_stand_alone",
+                "Each interval stands alone, and takes the raters as drawn from one normal population. Raters whose intervals overlap may still differ: compare them with `intervals(contrast)`. Severity does not grade a rater."
+            ),
+            _ if self.has_random_raters() => note!(
+                Advice,
+                "normal_intervals_narrow",
                 "Normal intervals take the rater SD as known, so with few raters they are too narrow: with six raters, 95% intervals cover about 90% of the time. The default integrated intervals allow for that."
-            }
-        }
+            ),
+            IntervalMethod::Student if is_biased => note!(
+                Advice,
+                "joint_without_limits",
+                "A joint fit has no limits by default, because its bias makes them miss the truth too often. Use `method = pairwise` or fixed for intervals; `intervals(method = normal)` gives them regardless."
+            ),
+            _ if is_biased => note!(
+                Advice,
+                "joint_limits_biased",
+                "These limits do not allow for the bias of joint estimates. Unless persons have dozens of ratings, they miss the truth far more often than their level says."
+            ),
+            _ => return None,
+        })
     }
 }

@@ -80,7 +80,7 @@ fn unsuitable_fits_and_counts_are_refused() {
     assert!(matches!(error(fits::without_person_variance()), InferenceError::NoPersonVariance { .. }));
     for replicates in [1, 100_001] {
         assert!(
-            Bootstrap::new(&fits::usual(), replicates, 1).unwrap_err().to_string().contains("--replicates")
+            Bootstrap::new(&fits::usual(), replicates, 1).unwrap_err().to_string().contains("`replicates`")
         );
     }
 }

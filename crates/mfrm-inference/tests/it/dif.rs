@@ -141,7 +141,7 @@ fn refusals_name_the_cause() {
         (usual(), DifOptions::new("sex"), "group"),
         (usual(), DifOptions::new("criterion"), "within a person"),
         (usual(), DifOptions::new("group").item("task"), "task"),
-        (usual(), DifOptions::new("group").bootstrap(0, 1), "--replicates"),
+        (usual(), DifOptions::new("group").bootstrap(0, 1), "`replicates`"),
         (Simulation { persons: 18, ..usual() }, DifOptions::new("group"), "10 persons"),
     ];
     for (simulation, options, words) in cases {

@@ -172,8 +172,8 @@ fn a_contrast_needs_two_levels_of_one_facet() {
     let fit = fits::usual();
     let error = |options: IntervalOptions| Intervals::new(&fit, &options).unwrap_err();
     let pair = |first, second| IntervalOptions::default().contrast(first, second);
-    assert!(error(pair("R1", "R9")).to_string().starts_with("`rater` has no level \"R9\""));
-    assert!(error(pair("C9", "C1")).to_string().starts_with("`criterion` has no level \"C9\""));
+    assert!(error(pair("R1", "R9")).to_string().starts_with("\"rater\" has no level \"R9\""));
+    assert!(error(pair("C9", "C1")).to_string().starts_with("\"criterion\" has no level \"C9\""));
     assert!(matches!(error(pair("R1", "R1")), InferenceError::ContrastWithItself { .. }));
     assert!(matches!(
         error(pair("R1", "R2").contrast_facet("criterion")),

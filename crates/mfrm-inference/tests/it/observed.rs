@@ -35,7 +35,7 @@ fn watch<T: Send>(last: usize, job: impl FnOnce(&Observer) -> T + Send) -> (T, V
 }
 
 /// The job ends with these `stages`, and each reaches its total. Cancelled at the start, middle or end of
-/// any stage, it gives `cancelled`, and each thread ends at most the work that it had in hand.
+/// any of them, it gives `cancelled`, and each thread ends at most the work that it had in hand.
 #[track_caller]
 fn check<T: Send, E: Debug + PartialEq + Send>(
     stages: &[(&str, Option<u64>)],
@@ -47,7 +47,7 @@ fn check<T: Send, E: Debug + PartialEq + Send>(
     let started: Vec<_> =
         heard.iter().filter(|now| now.done == 0).map(|now| (now.stage, now.total)).collect();
     assert!(started.ends_with(stages), "{started:?}");
-    for (stage, total) in started {
+    for &(stage, total) in stages {
         let own: Vec<usize> = (0..heard.len()).filter(|&report| heard[report].stage == stage).collect();
         let done = own.iter().map(|&report| heard[report].done).max();
         assert!(total.is_none() || done == total, "{stage}: {done:?} of {total:?}");

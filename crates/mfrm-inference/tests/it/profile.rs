@@ -2,7 +2,7 @@
 
 use crate::fits::{self, limits, ratings};
 use mfrm_estimate::{Fit, Model};
-use mfrm_inference::{InferenceError, Profile};
+use mfrm_inference::{InferenceError, Profile, ProfileStop};
 use mfrm_simulate::{Design, Simulation};
 use mfrm_table::Level;
 
@@ -62,7 +62,7 @@ fn a_refit_that_fails_stops_it_with_the_evaluations_and_no_limits() {
     let Err(InferenceError::ProfileStopped { cause, profile }) = Profile::new(&fit, Level::default()) else {
         panic!()
     };
-    assert!(cause.contains("no variance of ability"), "{cause}");
+    assert!(matches!(cause, ProfileStop::NoPersonVariance { sd: 0.0 }), "{cause}");
     assert_eq!((profile.evaluations.len(), profile.interval.width()), (2, None));
 }
 
@@ -75,7 +75,7 @@ fn unsuitable_fits_are_refused() {
     assert!(
         error(Model::fixed_raters().fit(fits::usual().ratings()).unwrap())
             .to_string()
-            .contains("--method shared")
+            .contains("`method = shared`")
     );
     assert!(Profile::with_points(&fits::usual(), Level::default(), &[f64::NAN]).is_err());
 }

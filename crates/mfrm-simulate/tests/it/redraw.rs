@@ -55,6 +55,7 @@ fn a_fit_without_a_population_needs_abilities() {
     let stream = &mut Stream::new(1, 0);
     assert!(matches!(redraw.from_populations(stream), Err(SimulateError::NoPopulation { .. })));
     assert!(matches!(redraw.at(&[0.0], None, stream), Err(SimulateError::WrongCount { needed: 180, .. })));
+    assert!(matches!(redraw.at(&[f64::MAX; 180], None, stream), Err(SimulateError::NotFinite { .. })));
     assert!(
         redraw.at(&[40.0; 180], None, stream).unwrap().categories().iter().all(|&category| category == 4)
     );

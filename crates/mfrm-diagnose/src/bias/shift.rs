@@ -1,6 +1,6 @@
 //! The shift in logits that brings some ratings to their observed total.
 
-use super::BiasTerm;
+use super::terms::BiasTerm;
 use crate::Residuals;
 use mfrm_kernel::Steps;
 use mfrm_kernel::root::falling_root;
@@ -18,7 +18,7 @@ pub(super) struct Member {
 
 /// The ratings of one level or one pair of levels. Shifting a rating multiplies the probability of
 /// category `k` by `exp(k shift)`, which at a given ability is the same as adding to the predictor.
-pub(super) struct Group<'a> {
+pub(super) struct SharedShift<'a> {
     residuals: &'a Residuals,
     width: usize,
     /// `width` probabilities for each rating.
@@ -30,7 +30,7 @@ pub(super) struct Group<'a> {
     powers: Steps,
 }
 
-impl<'a> Group<'a> {
+impl<'a> SharedShift<'a> {
     pub(super) fn new(residuals: &'a Residuals) -> Self {
         let width = residuals.fit().ratings().scale().categories();
         let powers = Steps::from_steps(&vec![0.0; width - 1]);
