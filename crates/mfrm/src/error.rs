@@ -106,11 +106,11 @@ impl Error {
             Self::File(error) => Note::of_error(error),
             Self::Fit(_) => plain("fit"),
             Self::Score(_) => plain("score"),
-            Self::Simulate(_) => plain("simulate"),
+            Self::Simulate(error) => Note::of_error(error),
             Self::Inference(_) => plain("inference"),
             Self::Diagnose(_) => plain("diagnose"),
             #[cfg(feature = "render")]
-            Self::Render(_) => plain("render"),
+            Self::Render(error) => Note::of_error(error),
             Self::Report(_) => plain("report"),
             Self::Level(_) => plain("level_out_of_range"),
             Self::Request(error) => Note::of_error(error),

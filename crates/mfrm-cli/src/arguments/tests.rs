@@ -6,7 +6,23 @@ use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 /// The library's crates whose text is checked.
-const CRATES: &[&str] = &["mfrm", "mfrm-design", "mfrm-io", "mfrm-table"];
+const CRATES: &[&str] = &[
+    "mfrm",
+    "mfrm-design",
+    "mfrm-diagnose",
+    "mfrm-inference",
+    "mfrm-integrate",
+    "mfrm-io",
+    "mfrm-kernel",
+    "mfrm-linalg",
+    "mfrm-render",
+    "mfrm-report",
+    "mfrm-simulate",
+    "mfrm-table",
+];
+
+/// A report's archive gives the shell command that rebuilds it, and its pages set spelt commands as code.
+const ABOUT_THE_PROGRAM: [&str; 2] = ["mfrm report {} --out rebuilt", "`mfrm "];
 
 fn parse(line: &str) -> Command {
     let words = line.split(' ').take_while(|&word| word != ">");
@@ -136,7 +152,11 @@ fn faults_of(source: &str) -> Vec<String> {
         };
         unknown.contains('`') || text.match_indices("--").any(is_flag)
     };
-    literals(source).into_iter().filter(is_faulty).collect()
+    literals(source)
+        .into_iter()
+        .filter(|text| !ABOUT_THE_PROGRAM.contains(&text.as_str()))
+        .filter(is_faulty)
+        .collect()
 }
 
 /// The strings of some Rust source, roughly unescaped.
