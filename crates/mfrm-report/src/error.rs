@@ -1,7 +1,8 @@
 //! Why results cannot be put together.
 
 /// Why results cannot be put together.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, thiserror::Error)]
+#[serde(tag = "code", rename_all = "snake_case")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its variant and fields mean")]
 pub enum ReportError {
@@ -38,7 +39,11 @@ pub enum ReportError {
     )]
     RatersNamed { kind: &'static str },
     #[error(transparent)]
-    Plan(#[from] PlanError),
+    Plan(
+        #[serde(skip)]
+        #[from]
+        PlanError,
+    ),
 }
 
 /// Why a whole analysis cannot be run.

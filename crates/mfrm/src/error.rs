@@ -111,7 +111,7 @@ impl Error {
             Self::Diagnose(_) => plain("diagnose"),
             #[cfg(feature = "render")]
             Self::Render(error) => Note::of_error(error),
-            Self::Report(_) => plain("report"),
+            Self::Report(error) => Note::of_error(error),
             Self::Level(_) => plain("level_out_of_range"),
             Self::Request(error) => Note::of_error(error),
             Self::Cancelled => plain("cancelled"),

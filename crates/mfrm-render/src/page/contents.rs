@@ -43,9 +43,7 @@ impl<'a> Contents<'a> {
     pub fn cautions(&self, part: Part) -> Option<Block<'_>> {
         let shown = self.digest.notes_on(part).filter(|note| !note.code.starts_with(ON_A_COLUMN));
         let text = shown.map(|note| spell_flags(note)).collect::<Vec<_>>().join(" ");
-        // The note on the pairwise basis ends with a sentence on two such columns.
-        let text = text.split_inclusive(". ").filter(|own| !own.contains("fit_resid")).collect::<String>();
-        (!text.is_empty()).then(|| Block::Caution(text.trim().into()))
+        (!text.is_empty()).then_some(Block::Caution(text))
     }
 
     /// Each part that could not be computed, with the reason, as sentences.

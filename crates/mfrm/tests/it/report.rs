@@ -20,3 +20,16 @@ fn scores_of_format_1_still_give_a_report() {
     let map = Figure::Wright.draw(&summary.tables, &FigureOptions::default()).unwrap();
     assert!(map.data().len() > scores.persons.len());
 }
+
+#[test]
+fn refusals_have_codes_and_fields() {
+    let note = |error: mfrm::Error| error.note();
+    assert_eq!(&*note(mfrm::Results::new([]).unwrap_err().into()).code, "no_results");
+    let scores = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/saved/1/scores.json");
+    let tables = mfrm::load_results(&[scores]).unwrap().tables();
+    let lacking = note(Figure::Profile.draw(&tables, &FigureOptions::default()).unwrap_err().into());
+    assert_eq!((&*lacking.code, lacking.fields["figure"].as_str()), ("lacking", Some("profile")));
+    let taken =
+        note(mfrm::render::check_folder(env!("CARGO_MANIFEST_DIR"), Existing::Refuse).unwrap_err().into());
+    assert_eq!(&*taken.code, "folder_exists");
+}
