@@ -1,6 +1,6 @@
 //! Labelled columns: the persons, the raters, further facets, and person factors.
 
-use crate::text::natural_order;
+use crate::text::{fold, natural_order};
 use mfrm_table::Label;
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +11,12 @@ pub struct FacetId(pub usize);
 impl FacetId {
     /// The raters, who are always the first facet.
     pub const RATER: Self = Self(0);
+
+    /// The facet of that name among `names`, whatever its case or padding. `rater` always names the raters.
+    pub fn find<'a>(mut names: impl Iterator<Item = &'a Label>, name: &str) -> Option<Self> {
+        let name = fold(name);
+        names.position(|own| fold(own) == name).map(Self).or((name == "rater").then_some(Self::RATER))
+    }
 }
 
 /// A column of labels: its distinct levels in natural order, and the level of each scored rating.

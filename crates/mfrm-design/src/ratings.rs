@@ -1,6 +1,5 @@
 //! Ratings in columns. Every column has one entry per scored rating, in the order of the input.
 
-use crate::text::fold;
 use crate::{Columns, DataError, Facet, FacetId, Factor, Missing, Scale, differences};
 use mfrm_table::{Note, Severity};
 use serde::{Deserialize, Serialize};
@@ -158,9 +157,7 @@ impl Ratings {
 
     /// The facet of that name, whatever its case or padding. `rater` always names the raters.
     pub fn find_facet(&self, name: &str) -> Option<FacetId> {
-        let name = fold(name);
-        let named = self.facets().iter().position(|facet| fold(&facet.name) == name);
-        named.map(FacetId).or((name == "rater").then_some(FacetId::RATER))
+        FacetId::find(self.facets().iter().map(Facet::name), name)
     }
 
     /// The attributes of persons.

@@ -32,7 +32,7 @@ pub enum RatingStatus {
 
 impl Basis {
     /// The basis of a model's residuals.
-    pub fn of(spec: Spec) -> Self {
+    pub fn of(spec: &Spec) -> Self {
         match spec.abilities {
             Abilities::Population => Self::Predictive,
             Abilities::ConditionedOut => Self::Pairwise,

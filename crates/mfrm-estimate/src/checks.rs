@@ -118,19 +118,19 @@ impl Checks {
     fn numerical_failure(&self) -> Option<&'static str> {
         if self.person_variance_upper_boundary {
             Some(
-                "the variance of ability reached the limit of the search; raise --person-variance-max, or give --person-sd if the scores agree perfectly",
+                "the variance of ability reached the limit of the search; raise `person_variance_max`, or give `person_sd` if the scores agree perfectly",
             )
         } else if !self.has_converged() {
             Some(
                 "the search did not converge, as when scores separate perfectly or a variance runs away; simplify the model or add ratings",
             )
         } else if !self.person_quadrature_stable() {
-            Some("a finer quadrature changes the result; leave out --gauss-hermite, or give it more points")
+            Some("a finer quadrature changes the result; leave out `gauss_hermite`, or give it more points")
         } else if self.estimated_variance_boundary
             && !below(self.higher_order_zero_variance_score, BOUNDARY_SCORE)
         {
             Some(
-                "a finer quadrature does not confirm a rater variance of zero; leave out --gauss-hermite, or give it more points",
+                "a finer quadrature does not confirm a rater variance of zero; leave out `gauss_hermite`, or give it more points",
             )
         } else {
             None

@@ -1,30 +1,11 @@
 //! The choice of estimator and its options.
 
-use crate::{Abilities, Anchors, Fit, FitError, Spec};
-use mfrm_design::Ratings;
-use mfrm_table::Observer;
+use mfrm_model::{Abilities, Anchors, FitError, Method, Spec, Variance};
 use serde::{Deserialize, Serialize};
-use std::fmt;
 
 const GAUSS_HERMITE_POINTS: std::ops::RangeInclusive<usize> = 7..=601;
 /// No scale of logits is wider than this. An estimate that reaches it has run away.
 pub(crate) const LARGEST_SD: f64 = 30.0;
-
-/// How persons and raters are treated.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
-pub enum Method {
-    /// Persons and raters are both drawn from normal populations.
-    #[default]
-    Shared,
-    /// Persons are drawn from a normal population; each rater has a fixed effect.
-    Fixed,
-    /// Persons are conditioned out, a pair of ratings at a time; each rater has a fixed effect.
-    Pairwise,
-    /// Persons and raters all have fixed effects, as in FACETS.
-    Joint,
-}
 
 /// A method with its options. Start from a method, add options, then call [`fit`](Self::fit).
 ///
@@ -84,39 +65,6 @@ pub struct Model {
 fn two_facets(text: &str) -> Result<[String; 2], &'static str> {
     let (first, second) = text.split_once(':').ok_or("write two facets, as in item:rater")?;
     Ok([first.into(), second.into()])
-}
-
-impl Method {
-    /// The word for it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Shared => "shared",
-            Self::Fixed => "fixed",
-            Self::Pairwise => "pairwise",
-            Self::Joint => "joint",
-        }
-    }
-
-    /// What the method assumes.
-    pub fn spec(self) -> Spec {
-        let abilities = match self {
-            Self::Shared | Self::Fixed => Abilities::Population,
-            Self::Pairwise => Abilities::ConditionedOut,
-            Self::Joint => Abilities::Fitted,
-        };
-        Spec { random_raters: self == Self::Shared, abilities }
-    }
-
-    /// Whether ability is integrated over a normal population.
-    pub fn is_marginal(self) -> bool {
-        matches!(self, Self::Shared | Self::Fixed)
-    }
-}
-
-impl fmt::Display for Method {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
 }
 
 impl Model {
@@ -206,23 +154,15 @@ impl Model {
         Self { uncentred: Some(facet.into()), ..self }
     }
 
-    /// Fits the model. A fit that fails a numerical check is still returned: see [`Fit::is_ready`].
-    ///
-    /// # Errors
-    /// An option is out of range or belongs to another method, a facet or anchor is unknown, or the
-    /// ratings cannot determine the model: too few persons, raters or categories, unlinked subsets,
-    /// or confounded facets.
-    pub fn fit(&self, ratings: &Ratings) -> Result<Fit, FitError> {
-        self.fit_observed(ratings, &Observer::default())
-    }
-
-    /// As [`fit`](Self::fit), telling an observer of each pass over the ratings.
-    ///
-    /// # Errors
-    /// As [`fit`](Self::fit), or the observer cancels.
-    pub fn fit_observed(&self, ratings: &Ratings, observer: &Observer) -> Result<Fit, FitError> {
-        self.check()?;
-        Fit::estimate(ratings, self, observer)
+    /// What the method and the options assume.
+    pub fn spec(&self) -> Spec {
+        let mut spec = self.method.spec();
+        let known = [(Variance::Ability, self.person_sd), (Variance::Raters, self.rater_sd)];
+        spec.known.extend(known.into_iter().filter_map(|(variance, sd)| Some((variance, sd?))));
+        (spec.partial_credit, spec.interaction) = (self.partial_credit.clone(), self.interaction.clone());
+        (spec.anchors, spec.uncentred) = (self.anchors.clone(), self.uncentred.clone());
+        spec.allow_disconnected = self.allow_disconnected;
+        spec
     }
 
     /// Checks the options, without any ratings.
@@ -230,14 +170,15 @@ impl Model {
     /// # Errors
     /// An option is out of range or belongs to another method.
     pub fn check(&self) -> Result<(), FitError> {
-        let (method, marginal) = (self.method, self.method.is_marginal());
+        let (method, spec) = (self.method, self.method.spec());
+        let marginal = spec.has_population();
         let given = [
-            ("--rater-sd", self.rater_sd.is_some(), method == Method::Shared, "shared"),
-            ("--person-sd", self.person_sd.is_some(), marginal, "shared or fixed"),
-            ("--person-variance-max", self.person_variance_max.is_some(), marginal, "shared or fixed"),
-            ("--gauss-hermite", self.gauss_hermite.is_some(), marginal, "shared or fixed"),
-            ("--allow-disconnected", self.allow_disconnected, marginal, "shared or fixed"),
-            ("--uncentred", self.uncentred.is_some(), method == Method::Joint, "joint"),
+            ("rater_sd", self.rater_sd.is_some(), spec.random_raters, "shared"),
+            ("person_sd", self.person_sd.is_some(), marginal, "shared or fixed"),
+            ("person_variance_max", self.person_variance_max.is_some(), marginal, "shared or fixed"),
+            ("gauss_hermite", self.gauss_hermite.is_some(), marginal, "shared or fixed"),
+            ("allow_disconnected", self.allow_disconnected, marginal, "shared or fixed"),
+            ("uncentred", self.uncentred.is_some(), spec.abilities == Abilities::Fitted, "joint"),
         ];
         if let Some(&(option, _, _, methods)) =
             given.iter().find(|&&(_, given, applies, _)| given && !applies)
@@ -248,13 +189,13 @@ impl Model {
             Some(value) if !fits(value) => Err(FitError::OptionOutOfRange { option, value, range }),
             _ => Ok(()),
         };
-        within("--rater-sd", self.rater_sd, "from 0 to 30", &|sd| (0.0..=LARGEST_SD).contains(&sd))?;
-        within("--person-sd", self.person_sd, "above 0 and at most 30", &|sd| sd > 0.0 && sd <= LARGEST_SD)?;
-        within("--person-variance-max", self.person_variance_max, "above 0", &|limit| {
+        within("rater_sd", self.rater_sd, "from 0 to 30", &|sd| (0.0..=LARGEST_SD).contains(&sd))?;
+        within("person_sd", self.person_sd, "above 0 and at most 30", &|sd| sd > 0.0 && sd <= LARGEST_SD)?;
+        within("person_variance_max", self.person_variance_max, "above 0", &|limit| {
             limit > 0.0 && limit.is_finite()
         })?;
         let points = self.gauss_hermite.map(|points| points as f64);
-        within("--gauss-hermite", points, "from 7 to 601", &|points| {
+        within("gauss_hermite", points, "from 7 to 601", &|points| {
             GAUSS_HERMITE_POINTS.contains(&(points as usize))
         })
     }

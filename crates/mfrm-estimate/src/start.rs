@@ -3,11 +3,11 @@
 //! The slope of the expected score in the predictor is the score's own variance. So a difference in
 //! mean scores, divided by the variance that persons and facets leave over, is roughly one in logits.
 
-use crate::basis::Basis;
-use crate::{Layout, Method, Status};
+use crate::{Layout, Status};
 use mfrm_design::{FacetId, Ratings};
 use mfrm_integrate::ScaleParameters;
 use mfrm_linalg::dot;
+use mfrm_model::Basis;
 
 /// No starting effect or SD is larger than this, so that an odd design cannot start far out on a flat.
 const LARGEST_START: f64 = 3.0;
@@ -178,7 +178,7 @@ impl<'a> Start<'a> {
             let (product, square) =
                 terms.fold((0.0, 0.0), |sums, (rate, miss)| (sums.0 + rate * miss, sums.1 + rate * rate));
             product / square
-        } else if layout.method() == Method::Shared {
+        } else if layout.spec().random_raters {
             0.0
         } else {
             -value(values, &layout.step_centre())

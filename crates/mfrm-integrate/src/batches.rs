@@ -1,12 +1,12 @@
 //! Compiles persons' ratings to sufficient statistics, in batches that can be summed apart.
 //!
 //! A person enters the likelihood only through the cells they were rated in and their total.
-//! A *block* is one rater's cells for a person, a *panel* is a list of blocks, and a *group* is the
+//! A *block* is one rater's cells for a person, a *panel* is a bundle as a list of blocks, and a *group* is the
 //! persons who share a panel and a total. A *tier* is the panels with similar numbers of ratings,
 //! which share a grid. The cut into batches and shards depends on the data alone, never on threads.
 
-use crate::Structure;
 use mfrm_linalg::Pattern;
+use mfrm_model::{Groups, Structure};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -62,12 +62,6 @@ pub(crate) struct Compiled {
     pub(crate) work: usize,
 }
 
-/// One person: their sorted cells, as a range in a shared list, and their total.
-pub(crate) struct Person {
-    pub(crate) cells: Range<usize>,
-    pub(crate) total: u32,
-}
-
 impl Batch {
     #[inline(always)]
     pub(crate) fn cells_of(&self, block: &Block) -> &[u32] {
@@ -117,15 +111,15 @@ fn slice<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
 /// A panel before it is placed in a batch.
 struct Draft<'a> {
     cells: &'a [u32],
-    /// Its persons' place in the sorted list of totals.
-    totals: Range<usize>,
+    /// Its place in the sorted list of groups.
+    groups: Range<usize>,
     raters: usize,
     tier: usize,
     work: usize,
 }
 
-pub(crate) fn compile(structure: &Structure, cells: &[u32], persons: &[Person]) -> Compiled {
-    let (mut drafts, totals) = find_panels(structure, cells, persons);
+pub(crate) fn compile(structure: &Structure, groups: &Groups) -> Compiled {
+    let (mut drafts, groups) = find_panels(structure, groups);
     let tiers = assign_tiers(&mut drafts);
     drafts.sort_by_key(|draft| (draft.tier, draft.cells[0]));
 
@@ -157,45 +151,39 @@ pub(crate) fn compile(structure: &Structure, cells: &[u32], persons: &[Person]) 
             shards[shard].extend(filler.take());
             (shard, filler.batch.tier) = (due, draft.tier);
         }
-        filler.add(draft.cells, &totals[draft.totals.clone()]);
+        filler.add(draft.cells, &groups[draft.groups.clone()]);
         done += draft.work;
     }
     shards[shard].extend(filler.take());
     Compiled { shards, tiers, coupled, pattern, work }
 }
 
-/// The distinct lists of cells, and each one's totals in rising order.
-fn find_panels<'a>(
-    structure: &Structure,
-    cells: &'a [u32],
-    persons: &[Person],
-) -> (Vec<Draft<'a>>, Vec<u32>) {
-    let mut panel_of: FxHashMap<&[u32], usize> = FxHashMap::default();
-    let mut drafts: Vec<Draft> = Vec::new();
-    let mut keyed: Vec<u64> = Vec::with_capacity(persons.len());
-    for person in persons {
-        let cells = &cells[person.cells.clone()];
-        let panel = *panel_of.entry(cells).or_insert(drafts.len());
-        if panel == drafts.len() {
-            drafts.push(Draft {
-                cells,
-                totals: 0..0,
-                raters: by_rater(structure, cells).count(),
-                tier: 0,
-                work: 0,
-            });
-        }
-        keyed.push((panel as u64) << 32 | u64::from(person.total));
-    }
-    keyed.sort_unstable();
+/// A panel for each bundle, and each one's groups in rising order of their totals.
+fn find_panels<'a>(structure: &Structure, groups: &'a Groups) -> (Vec<Draft<'a>>, Vec<Group>) {
+    let keyed = |group: mfrm_model::Group| ((group.bundle as u64) << 32 | group.total as u64, group.persons);
+    let mut sorted: Vec<(u64, u32)> = groups.iter().map(keyed).collect();
+    sorted.sort_unstable_by_key(|&(key, _)| key);
     let mut start = 0;
-    for (draft, members) in drafts.iter_mut().zip(keyed.chunk_by(|a, b| a >> 32 == b >> 32)) {
-        let groups = members.chunk_by(|a, b| a == b).count();
-        draft.totals = start..start + members.len();
-        draft.work = draft.raters * (6 + draft.raters) + groups * (12 + 2 * draft.raters);
-        start += members.len();
-    }
-    (drafts, keyed.into_iter().map(|key| key as u32).collect())
+    let draft = |members: &[(u64, u32)]| {
+        let (cells, count) = (groups.bundle((members[0].0 >> 32) as usize), members.len());
+        let raters = by_rater(structure, cells).count();
+        start += count;
+        Draft {
+            cells,
+            groups: start - count..start,
+            raters,
+            tier: 0,
+            work: raters * (6 + raters) + count * (12 + 2 * raters),
+        }
+    };
+    let drafts = sorted.chunk_by(|a, b| a.0 >> 32 == b.0 >> 32).map(draft).collect();
+    (
+        drafts,
+        sorted
+            .iter()
+            .map(|&(key, persons)| Group { total: f64::from(key as u32), persons: persons.into() })
+            .collect(),
+    )
 }
 
 /// A quarter of the ratings needs half the nodes. Gives the most ratings in each tier.
@@ -236,7 +224,7 @@ impl<'a> Filler<'a> {
         }
     }
 
-    fn add(&mut self, cells: &'a [u32], totals: &[u32]) {
+    fn add(&mut self, cells: &'a [u32], groups: &[Group]) {
         let (first_block, first_group) =
             (self.batch.panel_blocks.len() as u32, self.batch.groups.len() as u32);
         for cells in by_rater(self.structure, cells) {
@@ -248,10 +236,7 @@ impl<'a> Filler<'a> {
             self.batch.panel_blocks.push(block);
         }
         let batch = &mut self.batch;
-        let groups = totals.chunk_by(|a, b| a == b);
-        batch
-            .groups
-            .extend(groups.map(|equal| Group { total: equal[0].into(), persons: equal.len() as f64 }));
+        batch.groups.extend(groups);
         let (blocks, groups) =
             (first_block..batch.panel_blocks.len() as u32, first_group..batch.groups.len() as u32);
         batch.panels.push(Panel { blocks, groups });

@@ -6,11 +6,12 @@
 //! l = - sum_i y_i o_i - sum_k N_k C_k + sum_p log ∫ exp(T_p t - sum_{i of p} A(t - o_i)) N(t; 0, sd²) dt
 //! ```
 
-use crate::batches::{Compiled, Person, compile};
+use crate::batches::{Compiled, compile};
 use crate::pass::{Pass, Workspaces};
-use crate::{Quadrature, Structure};
+use crate::{IntegrateError, Quadrature, Structure};
 use mfrm_kernel::lanes::{Real, run};
 use mfrm_linalg::{Matrix, Pattern, Symmetric, add_scaled};
+use mfrm_model::{Groups, Responses, ScaleParameters};
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -89,39 +90,57 @@ impl Request<'_> {
 }
 
 impl Likelihood {
-    /// Compiles each person's ratings, given as `(cell, category)`. A person without any is passed over.
-    pub fn new<Ratings: IntoIterator<Item = (u32, u8)>>(
+    /// Compiles the persons' ratings. A person without any is passed over.
+    ///
+    /// # Errors
+    /// The structure is not sound, or a rating has an unknown cell or a category that cannot occur.
+    pub fn new(structure: Arc<Structure>, responses: Responses) -> Result<Self, IntegrateError> {
+        Self::compiled(structure, responses, |scale, category| scale.used.get(category) == Some(&true))
+    }
+
+    /// As [`new`](Self::new), where only the effects and the SDs will move. A category between two that can occur
+    /// is then as good as any, and the log-likelihood lacks a constant.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new), for a category beyond those.
+    pub fn with_known_steps(structure: Arc<Structure>, responses: Responses) -> Result<Self, IntegrateError> {
+        Self::compiled(structure, responses, |scale, category| {
+            scale.used.get(category..).is_some_and(|above| above.contains(&true))
+                && scale.used[..=category].contains(&true)
+        })
+    }
+
+    fn compiled(
         structure: Arc<Structure>,
-        persons: impl Iterator<Item = Ratings>,
-    ) -> Self {
-        let first_sums: Vec<usize> =
-            structure.scale_of.iter().map(|&scale| structure.scales[scale as usize].first).collect();
-        let mut counts = vec![0u32; structure.parameters];
-        let mut cell_totals = vec![0u64; structure.cells()];
-        let (mut cells, mut listed) = (Vec::new(), Vec::new());
-        for ratings in persons {
-            let (start, mut total) = (cells.len(), 0);
-            for (cell, category) in ratings {
-                cells.push(cell);
-                total += u32::from(category);
-                cell_totals[cell as usize] += u64::from(category);
-                counts[first_sums[cell as usize] + usize::from(category)] += 1;
+        responses: Responses,
+        can_occur: impl Fn(&ScaleParameters, usize) -> bool,
+    ) -> Result<Self, IntegrateError> {
+        if !structure.is_sound() {
+            return Err(IntegrateError::Structure);
+        }
+        let (mut counts, mut cell_totals) = (vec![0u32; structure.parameters], vec![0u64; structure.cells()]);
+        for (&cell, &category) in responses.cells.iter().zip(&responses.categories) {
+            let scale = structure
+                .scale_of
+                .get(cell as usize)
+                .ok_or(IntegrateError::UnknownCell { cell, cells: structure.cells() })?;
+            let scale = &structure.scales[*scale as usize];
+            if !can_occur(scale, category.into()) {
+                return Err(IntegrateError::OffScale { cell, category });
             }
-            if cells.len() > start {
-                cells[start..].sort_unstable();
-                listed.push(Person { cells: start..cells.len(), total });
-            }
+            cell_totals[cell as usize] += u64::from(category);
+            counts[scale.first + usize::from(category)] += 1;
         }
         let mut observed: Vec<f64> = counts.into_iter().map(f64::from).collect();
         for (cell, total) in cell_totals.into_iter().enumerate() {
             structure.effects_of(cell).iter().for_each(|&effect| observed[effect as usize] += total as f64);
         }
-        Self {
-            compiled: compile(&structure, &cells, &listed),
+        Ok(Self {
+            compiled: compile(&structure, &Groups::new(responses)),
             structure,
             observed,
             workspaces: Arc::default(),
-        }
+        })
     }
 
     /// A much smaller likelihood that equals this one where the SD of ability is zero.
@@ -181,6 +200,9 @@ impl Likelihood {
     }
 
     /// One pass over the ratings at the parameter `values`.
+    ///
+    /// # Panics
+    /// There is not one value for each parameter.
     pub fn sums(&self, values: &[f64], quadrature: &Quadrature, request: Request) -> Sums<f64> {
         self.generic_sums(values, quadrature, request)
     }
@@ -208,6 +230,7 @@ impl Likelihood {
 
     // Private, so that the passes are compiled in this crate and nowhere else.
     fn generic_sums<D: Real>(&self, values: &[D], quadrature: &Quadrature, mut request: Request) -> Sums<D> {
+        assert_eq!(values.len(), self.structure.parameters, "there is one value for each parameter");
         if request.curvature == Curvature::Full && !self.compiled.coupled {
             request.curvature = Curvature::Diagonal;
         }

@@ -255,7 +255,11 @@ impl Inverse {
         matrix
     }
 
-    fn apply_terms(&self, terms: &[(usize, f64)]) -> Vec<f64> {
+    /// `A⁻¹ vector`, for a vector given as `(index, value)`.
+    pub fn apply_terms(&self, terms: &[(usize, f64)]) -> Vec<f64> {
+        if self.rest.is_none() {
+            return (0..self.size()).map(|row| self.between(&[(row, 1.0)], terms)).collect();
+        }
         let mut vector = vec![0.0; self.size()];
         terms.iter().for_each(|&(index, value)| vector[index] += value);
         self.apply(&vector)

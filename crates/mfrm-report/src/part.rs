@@ -6,6 +6,7 @@
 #[allow(missing_docs, reason = "most are named after their results")]
 pub enum Part {
     Fit,
+    Calibration,
     Skipped,
     Scores,
     Comparison,

@@ -1,6 +1,7 @@
 //! Everything that can be saved.
 
 use crate::{Analysis, Part, ReportError};
+use mfrm_estimate::{Calibrated, Calibration};
 use mfrm_inference::{Bootstrap, Intervals, LaplaceCheck, Profile};
 use mfrm_table::Tables;
 use serde::{Deserialize, Serialize};
@@ -62,6 +63,7 @@ macro_rules! saved {
 
 saved! {
     Fit(Analysis) = "a fit",
+    Calibration(Calibration) = "a calibration",
     Skipped(crate::Skipped) = "a list of skipped parts",
     Scores(mfrm_score::Scores) = "scores",
     Comparison(crate::Comparison) = "a comparison",
@@ -73,4 +75,18 @@ saved! {
     Dif(mfrm_inference::Dif) = "a DIF analysis",
     Bias(mfrm_diagnose::Bias) = "a bias analysis",
     Laplace(LaplaceCheck) = "a Laplace check",
+}
+
+impl Saved {
+    /// The fit or the calibration that this holds.
+    ///
+    /// # Errors
+    /// It holds another kind of result.
+    pub fn calibrated(&self) -> Result<&dyn Calibrated, ReportError> {
+        match self {
+            Self::Fit(analysis) => Ok(analysis.fit()),
+            Self::Calibration(calibration) => Ok(calibration),
+            other => Err(ReportError::WrongKind { found: other.kind(), wanted: "a fit or a calibration" }),
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! Persons' fair averages against cut scores.
 
 use crate::{PersonScore, Scores};
-use mfrm_table::{Cell, Label, Reason, Stat, Table, Tables};
+use mfrm_table::{Cell, Label, Reason, Stat, Table, Tables, note};
 
 /// An average that differs from a cut score by no more than rounding has reached it.
 const ROUNDING: f64 = 1e-9;
@@ -38,7 +38,7 @@ pub struct Sides {
 /// How many persons stand where against one cut score. Each count is of their [`Sides`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "the columns of the table `cuts`")]
+#[allow(missing_docs, reason = "the columns of the table of cuts")]
 pub struct CutCount {
     pub cut: f64,
     pub cut_total: Option<f64>,
@@ -191,9 +191,9 @@ impl Scores {
             .finish();
         let mut tables: Tables = [cuts, each].into_iter().collect();
         if self.marking.is_some() {
-            tables.note("A fair average is rounded to the nearest step of the person's own raw average before it meets a cut.");
+            tables.note(note!(Advice, "rounding", "A fair average is rounded to the nearest step of the person's own raw average before it meets a cut."));
         }
-        tables.note("An average at the cut counts as above it. A person is borderline, and worth another marking, when the interval of their fair average holds the cut.");
+        tables.note(note!(Advice, "borderline", "An average at the cut counts as above it. A person is borderline, and worth another marking, when the interval of their fair average holds the cut."));
         tables
     }
 }

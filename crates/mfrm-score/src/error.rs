@@ -5,27 +5,26 @@ use mfrm_estimate::FitError;
 use mfrm_table::Label;
 
 /// Why persons cannot be scored, or ratings predicted.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, thiserror::Error)]
+#[serde(tag = "code", rename_all = "snake_case")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its variant and fields mean")]
 pub enum ScoreError {
-    #[error("the fit is not ready, so nothing is derived from it: {failure}")]
-    NotReady { failure: &'static str },
     #[error("there is no person {}; labels must match exactly{}", quoted(persons), nearest_is(nearest))]
     UnknownPersons { persons: Vec<Label>, nearest: Option<Label> },
     #[error(
         "line {line}: the fit has no rater {}{}. Correct the label{}",
         quote(rater),
         nearest_is(nearest),
-        if *may_be_new { ", or give --new-raters if they are new" } else { ", or fit again: a rater with steps of their own cannot be new" }
+        if *may_be_new { ", or give `new_raters` if they are new" } else { ", or fit again: a rater with steps of their own cannot be new" }
     )]
     UnknownRater { line: u32, rater: Label, nearest: Option<Label>, may_be_new: bool },
-    #[error("there is no facet {} to equate{}", quote(facet), if known.is_empty() { "; name it with --facet when fitting".into() } else { format!("; the facets are {}", quoted(known)) })]
+    #[error("there is no facet {} to equate{}", quote(facet), if known.is_empty() { "; name it with `facet` when fitting".into() } else { format!("; the facets are {}", quoted(known)) })]
     UnknownFacet { facet: Label, known: Vec<Label> },
     #[error(
         "{} has a weight, but is no level of any facet{}",
         quote(level),
-        if nearest.is_some() { nearest_is(nearest) } else { "; name the criteria with --facet or --wide when fitting".into() }
+        if nearest.is_some() { nearest_is(nearest) } else { "; name the criteria with `facet` or `wide` when fitting".into() }
     )]
     UnknownWeight { level: Label, nearest: Option<Label> },
     #[error("{} is a level of both {}; give its weight as {}:{level}", quote(level), quoted(facets), facets[0])]
@@ -68,11 +67,11 @@ pub enum ScoreError {
     )]
     AboveCeiling { line: u32, score: String, level: Label },
     #[error(
-        "the cut {cut} is off the scale, which runs from {lowest} to {highest}. A cut is an average rating; give a total with --cut-total, or declare a wider scale with --scale"
+        "the cut {cut} is off the scale, which runs from {lowest} to {highest}. A cut is an average rating; give a total with `cut_total`, or declare a wider scale with `scale`"
     )]
     CutOutOfRange { cut: f64, lowest: f64, highest: f64 },
     #[error(
-        "the total {cut} is off the scale: the weighted scores of one whole reading add up to between {lowest} and {highest}. Check --weights, and give the total of one reading, not of all the raters'"
+        "the total {cut} is off the scale: the weighted scores of one whole reading add up to between {lowest} and {highest}. Check `weights`, and give the total of one reading, not of all the raters'"
     )]
     TotalOutOfRange { cut: f64, lowest: f64, highest: f64 },
     #[error(
@@ -89,7 +88,10 @@ pub enum ScoreError {
     Ability { line: u32, limit: f64 },
     #[error("line {line}: {found} levels are given, and the fit needs one for each of {}", quoted(facets))]
     LevelCount { line: u32, found: usize, facets: Vec<Label> },
+    #[error("{what} needs the fit's own candidates, and a calibration has none; give the fit")]
+    NeedsFit { what: &'static str },
     #[error(transparent)]
+    #[serde(untagged)]
     Fit(#[from] FitError),
 }
 

@@ -2,7 +2,7 @@
 
 use mfrm_design::limits::CATEGORIES;
 use mfrm_design::{FacetId, Scale};
-use mfrm_estimate::{Fit, Target};
+use mfrm_estimate::Fit;
 use mfrm_kernel::Steps;
 use mfrm_table::Stat;
 
@@ -25,9 +25,11 @@ pub struct FairAverages {
 impl FairAverages {
     /// The fair averages of a fit by any method.
     pub fn new(fit: &Fit) -> Self {
-        let layout = fit.layout();
+        let (layout, parameters) = (fit.layout(), fit.parameters());
         let partial_credit = layout.partial_credit();
-        let mean = |facet| if partial_credit == Some(facet) { 0.0 } else { mean_measure(fit, facet) };
+        let mean = |facet: FacetId| {
+            if partial_credit == Some(facet) { 0.0 } else { parameters.facets[facet.0].mean_and_sd().0 }
+        };
         Self {
             scale: fit.ratings().scale().clone(),
             scales: fit.scales(),
@@ -65,11 +67,4 @@ impl FairAverages {
         };
         scales.iter().map(mean).sum::<f64>() / scales.len() as f64
     }
-}
-
-/// The mean of a facet's levels that have a measure.
-pub(crate) fn mean_measure(fit: &Fit, facet: FacetId) -> f64 {
-    let levels = fit.layout().active_levels(facet);
-    let measures = levels.clone().filter_map(|level| fit.estimate_of(Target::Level(facet, level)).value());
-    measures.sum::<f64>() / levels.count().max(1) as f64
 }

@@ -2,6 +2,7 @@
 //!
 //! [`score`] gives every person a fair mark in the file's units, and a measure in logits by the fit's own method.
 //! [`Scoring`] chooses persons, sets weights and cuts, and scores another roster or late candidates.
+//! A [`Scorer`] marks late candidates from a calibration alone.
 //! [`predict`] gives category probabilities at given abilities, and [`predictive`] those of each rating
 //! that was made, on which residuals rest.
 //!
@@ -20,20 +21,21 @@
 //! ```
 
 mod assemble;
-mod calibration;
 mod decisions;
 mod error;
 mod fair;
-mod groups;
+mod gauge;
 mod locate;
 mod marking;
 mod marks;
+mod measured;
 mod measures;
 mod person;
 mod posterior;
 mod predict;
 mod predictive;
 mod roster;
+mod scorer;
 mod scores;
 mod scoring;
 mod smoothing;
@@ -44,10 +46,12 @@ pub use error::ScoreError;
 pub use fair::FairAverages;
 pub use locate::{Estimator, Item, Location, locate};
 pub use marking::{Marking, StandardKind};
-pub use measures::{Measures, PersonMeasure, measures, measures_observed};
+pub use measured::PersonMeasure;
+pub use measures::{Measures, measures, measures_observed};
 pub use person::{Ability, PersonScore, ScoreStatus};
 pub use predict::{Prediction, Predictions, Query, Raters, predict};
 pub use predictive::{PredictedRating, Predictive, predictive, predictive_observed};
-pub use scores::{ScoreUsage, Scores, Source};
-pub use scoring::{Rules, Scoring, score};
+pub use scorer::{Scorer, score};
+pub use scores::{ScoreUsage, Scores};
+pub use scoring::{Rules, Scoring, Source};
 pub use summaries::{CriterionMark, GroupMean, PersonContrast};

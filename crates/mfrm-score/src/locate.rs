@@ -77,8 +77,14 @@ pub fn locate(estimator: Estimator, items: &[Item], total: f64) -> Option<Locati
     Some(Location { estimate, se: information.sqrt().recip(), extreme: total <= lowest || total >= highest })
 }
 
+/// Whether a total is at an end of its range.
+pub(crate) fn is_extreme(items: &[Item], total: f64) -> bool {
+    let (lowest, highest) = total_range(items);
+    total <= lowest || total >= highest
+}
+
 /// The lowest and the highest total that the ratings can have.
-pub(crate) fn total_range(items: &[Item]) -> (f64, f64) {
+fn total_range(items: &[Item]) -> (f64, f64) {
     items.iter().fold((0.0, 0.0), |(lowest, highest), item| {
         let (bottom, top) = item.steps.range();
         (lowest + item.count * bottom as f64, highest + item.count * top as f64)

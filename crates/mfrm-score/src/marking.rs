@@ -1,12 +1,11 @@
 //! The rules by which fair marks were made, and the file's units.
 
-use crate::marks::Marker;
 use crate::scoring::Rules;
 use crate::{CriterionMark, GroupMean, PersonContrast};
 use mfrm_design::text::list_up_to;
 use mfrm_design::{Ratings, Scale};
-use mfrm_estimate::Fit;
-use mfrm_table::{Label, Reason, Stat};
+use mfrm_model::Calibration;
+use mfrm_table::{Label, Note, Reason, Stat, note};
 use serde::{Deserialize, Serialize};
 
 /// How the fair marks of some [`Scores`](crate::Scores) were made, and what was derived from them.
@@ -54,21 +53,21 @@ pub(crate) struct Units<'a> {
 
 impl Marking {
     pub(crate) fn new(
-        fit: &Fit,
+        calibration: &Calibration,
         scored: &Ratings,
         rules: &Rules,
-        marker: &Marker,
+        merit: &[Label],
         whole_reading: f64,
     ) -> Self {
         Self {
-            standard: match fit.model().anchors.standard() {
-                Some(_) => StandardKind::Inherited,
-                None if marker.is_anchored() => StandardKind::ZeroSeverity,
+            standard: match calibration.anchored {
+                Some((_, true)) => StandardKind::Inherited,
+                Some(_) => StandardKind::ZeroSeverity,
                 None => StandardKind::Own,
             },
             whole_reading,
-            halo_sd: marker.halo_sd().into(),
-            merit: marker.merit().to_vec(),
+            halo_sd: calibration.halo.map(f64::sqrt).into(),
+            merit: merit.to_vec(),
             kept: scored.kept().iter().map(|column| column.name().clone()).collect(),
             groups: Vec::new(),
             contrasts: Vec::new(),
@@ -88,21 +87,30 @@ impl Marking {
         (!self.rules.weights.is_empty()).then(|| list_up_to(usize::MAX, given))
     }
 
-    pub(crate) fn notes(&self) -> impl Iterator<Item = String> {
+    pub(crate) fn notes(&self) -> impl Iterator<Item = Note> {
         let standard = match self.standard {
             StandardKind::Own => None,
-            StandardKind::Inherited => Some(
-                "Fair marks are on the standard of the anchoring fit: they are what its raters would have given on its tasks.",
-            ),
-            StandardKind::ZeroSeverity => Some(
-                "The anchors have no panel of raters, so fair marks are what a rater of severity zero would have given.",
-            ),
+            StandardKind::Inherited => Some(note!(
+                Remark,
+                "inherited_standard",
+                "Fair marks are on the standard of the anchoring fit: they are what its raters would have given on its tasks."
+            )),
+            StandardKind::ZeroSeverity => Some(note!(
+                Remark,
+                "zero_severity_standard",
+                "The anchors have no panel of raters, so fair marks are what a rater of severity zero would have given."
+            )),
         };
         let weights = self.weights().map(|weights| {
-            format!("Averages and totals have the weights {weights}. Any other level weighs 1.")
+            note!(
+                Remark,
+                "weights",
+                "Averages and totals have the weights {weights}. Any other level weighs 1.",
+                weights
+            )
         });
-        let merit = self.merit.iter().map(|facet| format!("No person has more than one {facet}, so differences between its levels count as merit and stay in the fair marks. If it is a task that each person was dealt, take it out with --equate {facet}."));
-        standard.map(String::from).into_iter().chain(weights).chain(merit)
+        let merit = self.merit.iter().map(|facet| note!(Caution, "merit", "No person has more than one {facet}, so differences between its levels count as merit and stay in the fair marks. If it is a task that each person was dealt, take it out with `equate = {facet}`.", facet));
+        standard.into_iter().chain(weights).chain(merit)
     }
 }
 

@@ -1,13 +1,12 @@
 //! Category probabilities at given abilities.
 
 use crate::ScoreError;
-use crate::calibration::require_ready;
-use crate::roster::{Placer, positions, unknown_level};
+use crate::roster::{positions, unknown_level};
 use crate::smoothing::normal_nodes;
 use mfrm_design::{FacetId, Scale};
-use mfrm_estimate::{Fit, FitError, Method};
 use mfrm_kernel::Steps;
-use mfrm_table::{Label, Reason, Stat, Table, Tables};
+use mfrm_model::{Calibrated, FitError, Predictor};
+use mfrm_table::{Label, Reason, Stat, Table, Tables, note};
 use serde::{Deserialize, Serialize};
 
 /// An ability further out than this many logits is in some other unit.
@@ -81,22 +80,21 @@ impl Query {
     }
 }
 
-/// The category probabilities and the expected score of each query.
+/// The category probabilities and the expected score of each query, from a fit or a calibration.
 ///
 /// # Errors
 /// The fit is not ready; new raters are asked of a fit that has no population of them; or a query has
 /// an unknown level, a rater of the wrong kind, or no finite ability.
-pub fn predict(fit: &Fit, queries: &[Query], raters: Raters) -> Result<Predictions, ScoreError> {
-    require_ready(fit)?;
-    if raters == Raters::New && fit.method() != Method::Shared {
+pub fn predict(fit: &impl Calibrated, queries: &[Query], raters: Raters) -> Result<Predictions, ScoreError> {
+    let Predictor { fit_id, method, cautions, parameters, rater_sds } = &*fit.predictor()?;
+    if raters == Raters::New && !method.spec().random_raters {
         let what = "a prediction for a new rater";
-        return Err(FitError::WrongMethod { what, method: fit.method(), methods: "shared" }.into());
+        return Err(FitError::WrongMethod { what, method: *method, methods: "shared" }.into());
     }
-    let (facets, scale) = (fit.ratings().facets(), fit.ratings().scale());
-    let names: Vec<Label> = facets[1..].iter().map(|facet| facet.name().clone()).collect();
-    let (positions, placer): (Vec<_>, _) = (facets.iter().map(positions).collect(), Placer::new(fit));
-    let scales: Vec<_> = fit.scales().into_iter().map(|steps| (steps.largest_variance(), steps)).collect();
-    let severities = severities(fit);
+    let (facets, scale) = (&parameters.facets, &parameters.scale);
+    let names: Vec<Label> = facets[1..].iter().map(|facet| facet.name.clone()).collect();
+    let positions: Vec<_> = facets.iter().map(|facet| positions(&facet.levels)).collect();
+    let scales: Vec<_> = parameters.scales.iter().map(|steps| (steps.largest_variance(), steps)).collect();
     let one = |(query, number): (&Query, u32)| {
         let (line, rater) = (query.line.unwrap_or(number), query.rater.clone());
         if !(-ABILITY_LIMIT..=ABILITY_LIMIT).contains(&query.ability) {
@@ -105,10 +103,10 @@ pub fn predict(fit: &Fit, queries: &[Query], raters: Raters) -> Result<Predictio
         if query.levels.len() != names.len() {
             return Err(ScoreError::LevelCount { line, found: query.levels.len(), facets: names.clone() });
         }
-        let (own, (mean, sd)) = match (raters, positions[FacetId::RATER.0].get(&rater)) {
-            (Raters::Observed, Some(&own)) => (own, severities[own]),
+        let (own, sd) = match (raters, positions[FacetId::RATER.0].get(&rater)) {
+            (Raters::Observed, Some(&own)) => (own, rater_sds.get(own).copied().unwrap_or(0.0)),
             (Raters::Observed, None) => return Err(ScoreError::NotObserved { line, rater }),
-            (Raters::New, None) => (0, (0.0, fit.rater_sd().value().unwrap_or(0.0))),
+            (Raters::New, None) => (facets[0].levels.len(), parameters.newcomer_sd),
             (Raters::New, Some(_)) => return Err(ScoreError::NotNew { line, rater }),
         };
         let mut levels = vec![own];
@@ -117,8 +115,8 @@ pub fn predict(fit: &Fit, queries: &[Query], raters: Raters) -> Result<Predictio
                 *positions[facet].get(level).ok_or_else(|| unknown_level(&facets[facet], level, line))?,
             );
         }
-        let averaged = |(own, offset): (usize, f64)| average(&scales[own], query.ability - offset - mean, sd);
-        Ok(Prediction::new(query, scale, placer.place(&levels).map(averaged)))
+        let averaged = |(own, offset): (usize, f64)| average(&scales[own], query.ability - offset, sd);
+        Ok(Prediction::new(query, scale, parameters.place(&levels, parameters.severity(own)).map(averaged)))
     };
     let rows = queries.iter().zip(1..).map(one).collect::<Result<_, _>>()?;
     Ok(Predictions {
@@ -126,21 +124,12 @@ pub fn predict(fit: &Fit, queries: &[Query], raters: Raters) -> Result<Predictio
         raters,
         facets: names,
         scale: scale.clone(),
-        cautions: fit.cautions(),
-        fit_id: fit.id().into(),
+        cautions: cautions.clone(),
+        fit_id: fit_id.clone(),
     })
 }
 
-/// The mean and SD of what each rater adds to the offset that a [`Placer`] gives.
-fn severities(fit: &Fit) -> Vec<(f64, f64)> {
-    if fit.method() != Method::Shared {
-        return vec![(0.0, 0.0); fit.layout().structure().raters];
-    }
-    let or_zero = |stat: Stat| stat.value().unwrap_or(0.0);
-    fit.raters().iter().map(|rater| (or_zero(rater.estimate), or_zero(rater.conditional_sd))).collect()
-}
-
-fn average((rating_variance, steps): &(f64, Steps), predictor: f64, sd: f64) -> Vec<f64> {
+fn average((rating_variance, steps): &(f64, &Steps), predictor: f64, sd: f64) -> Vec<f64> {
     let (mut sums, mut probabilities) = (vec![0.0; steps.categories()], vec![0.0; steps.categories()]);
     for (node, weight) in normal_nodes(CAUTION * sd * sd, *rating_variance) {
         steps.moments(predictor + sd * node, &mut probabilities);
@@ -198,7 +187,7 @@ impl Predictions {
             .column("probability", |row| row.2);
         let mut tables: Tables = [table.finish(), probabilities.finish()].into_iter().collect();
         tables.notes.clone_from(&self.cautions);
-        tables.note("Predictions take the calibration and the abilities as known. Rows that share a random rater are dependent, so their probabilities must not be multiplied.");
+        tables.note(note!(Advice, "predictions_conditional", "Predictions take the calibration and the abilities as known. Rows that share a random rater are dependent, so their probabilities must not be multiplied."));
         tables
     }
 }

@@ -1,11 +1,9 @@
 //! The distribution of one more rating like each of those that were made.
 
+use crate::posterior::CHECKS;
 use crate::{Measures, ScoreError};
 use mfrm_estimate::{Fit, FitError};
 use mfrm_table::{Observer, Reason};
-
-/// After its probabilities, each slot holds its integration difference and its normalisation error.
-pub(crate) const CHECKS: usize = 2;
 
 /// The posterior predictive category probabilities of every rating of a shared or fixed fit.
 ///
@@ -16,6 +14,8 @@ pub struct Predictive {
     measures: Measures,
     numbers: Vec<f64>,
     stride: usize,
+    /// The first slot of each group.
+    starts: Vec<usize>,
 }
 
 /// The distribution of one more rating like a given one.
@@ -50,7 +50,11 @@ pub fn predictive_observed(fit: &Fit, observer: &Observer) -> Result<Predictive,
     }
     let stride = fit.ratings().scale().categories() + CHECKS;
     let (measures, numbers) = Measures::new(fit, stride, observer)?;
-    Ok(Predictive { measures, numbers, stride })
+    let starts = measures
+        .groups
+        .iter()
+        .scan(0, |next, group| Some(std::mem::replace(next, *next + group.cells.len())));
+    Ok(Predictive { starts: starts.collect(), measures, numbers, stride })
 }
 
 impl Predictive {
@@ -64,7 +68,9 @@ impl Predictive {
         let (cell, group) =
             fit.layout().cell_of(rating).zip(groups.of_person(person)).ok_or(Reason::UnmeasuredLevel)?;
         self.measures.found[group].as_ref().map_err(|&reason| reason)?;
-        let numbers = &self.numbers[groups.slot_of(group, cell) * self.stride..][..self.stride];
+        let slot =
+            self.starts[group] + groups.get(group).cells.partition_point(|&other| (other as usize) < cell);
+        let numbers = &self.numbers[slot * self.stride..][..self.stride];
         let (probabilities, checks) = numbers.split_at(self.stride - CHECKS);
         Ok(PredictedRating {
             probabilities,

@@ -1,10 +1,10 @@
 //! The scores of persons, and their tables.
 
-use crate::{Marking, PersonScore, ScoreStatus, Scoring, summaries};
+use crate::{Marking, PersonScore, ScoreStatus, Scoring, Source, summaries};
 use mfrm_design::text::{counted, natural_order};
 use mfrm_design::{Disguise, Ratings};
-use mfrm_estimate::Method;
-use mfrm_table::{Cell, Label, Level, Reason, Stat, Table, TableBuilder, Tables};
+use mfrm_model::{Abilities, Method};
+use mfrm_table::{Cell, Label, Level, Note, Reason, Stat, Table, TableBuilder, Tables, note};
 use serde::{Deserialize, Serialize};
 
 /// The scores of some persons, given a fit's calibration.
@@ -32,19 +32,6 @@ pub struct Scores {
     pub(crate) cautions: Vec<mfrm_table::Note>,
 }
 
-/// Whose ratings were scored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Source {
-    /// The fit's own.
-    Fitted,
-    /// Others, in place of the fit's own.
-    Roster,
-    /// Those of late candidates, beside the fit's own.
-    Late,
-}
-
 /// How many ratings and persons went into some scores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -59,17 +46,6 @@ pub struct ScoreUsage {
     pub roster_persons: usize,
     /// Those who have a row.
     pub requested_persons: usize,
-}
-
-impl Source {
-    /// The word in tables.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Fitted => "fitted",
-            Self::Roster => "roster",
-            Self::Late => "late",
-        }
-    }
 }
 
 impl ScoreUsage {
@@ -128,7 +104,7 @@ impl Scores {
             tables.tables.extend(further.into_iter().filter(|table| !table.is_empty()));
         }
         let notes = self.marking.iter().flat_map(Marking::notes).chain(self.notes().into_iter().flatten());
-        self.cautions.iter().cloned().chain(notes.map(Into::into)).for_each(|note| tables.note(note));
+        self.cautions.iter().cloned().chain(notes).for_each(|note| tables.note(note));
         if !self.cuts.is_empty() {
             tables.merge(self.decision_tables());
         }
@@ -206,7 +182,7 @@ impl Scores {
         }
         table =
             table.column("extreme", |row| row.extreme).column("status", |row| &words[row.status as usize]);
-        if self.method.is_marginal() {
+        if self.method.spec().has_population() {
             table = table
                 .column("integration_difference", |row| row.integration_difference)
                 .column("interpolation_difference", |row| row.interpolation_difference);
@@ -215,10 +191,10 @@ impl Scores {
     }
 
     fn summary_table(&self) -> Table {
-        let estimator = match self.method {
-            Method::Pairwise => "warm",
-            Method::Joint => "maximum_likelihood",
-            _ => "posterior_mean",
+        let estimator = match self.method.spec().abilities {
+            Abilities::ConditionedOut => "warm",
+            Abilities::Fitted => "maximum_likelihood",
+            Abilities::Population => "posterior_mean",
         };
         let usage = [self.usage];
         let table = Table::of("scoring", &usage)
@@ -240,37 +216,62 @@ impl Scores {
             .finish()
     }
 
-    fn notes(&self) -> [Option<String>; 7] {
-        let about = |holds: fn(&PersonScore) -> bool, text: &str| {
+    fn notes(&self) -> [Option<Note>; 7] {
+        let about = |holds: fn(&PersonScore) -> bool| {
             let count = self.persons.iter().filter(|row| holds(row)).count();
-            (count > 0).then(|| format!("{}: {text}", counted(count, "person")))
+            (count > 0).then(|| counted(count, "person"))
         };
-        let (kind, extreme) = match self.method {
-            Method::Pairwise => ("Warm's weighted likelihood estimates", "Warm's correction"),
-            Method::Joint => ("maximum likelihood estimates", "moving the total 0.3 of a category inward"),
-            _ => ("posterior means, drawn towards the mean of all persons", "the population of ability"),
+        let (kind, extreme) = match self.method.spec().abilities {
+            Abilities::ConditionedOut => ("Warm's weighted likelihood estimates", "Warm's correction"),
+            Abilities::Fitted => {
+                ("maximum likelihood estimates", "moving the total 0.3 of a category inward")
+            }
+            Abilities::Population => {
+                ("posterior means, drawn towards the mean of all persons", "the population of ability")
+            }
         };
-        let earlier = "These scores were saved in format 1, where the fair average is the estimate in the units of an average item, and is not rounded for decisions. Score the fit again for a pass list.";
-        let measures = match self.persons.iter().any(|row| row.estimate.reason() == Some(Reason::SingleRatings)) {
-            true => "Nobody has two ratings, so the error of a mark cannot be told from ability: there are no limits and no measures.".into(),
-            false => format!("The measures in logits are {kind}. Their limits leave out the uncertainty of the calibration."),
+        let earlier = note!(
+            Caution,
+            "format_1_scores",
+            "These scores were saved in format 1, where the fair average is the estimate in the units of an average item, and is not rounded for decisions. Score the fit again for a pass list."
+        );
+        let measures = match self
+            .persons
+            .iter()
+            .any(|row| row.estimate.reason() == Some(Reason::SingleRatings))
+        {
+            true => note!(
+                Caution,
+                "no_limits",
+                "Nobody has two ratings, so the error of a mark cannot be told from ability: there are no limits and no measures."
+            ),
+            false => note!(
+                Advice,
+                "measures",
+                "The measures in logits are {kind}. Their limits leave out the uncertainty of the calibration.",
+                kind
+            ),
         };
-        let afresh = "The raters are judged from this roster alone. Score late candidates with --late to keep what the fit learned of them.";
+        let afresh = note!(
+            Remark,
+            "raters_afresh",
+            "The raters are judged from this roster alone. Score late candidates with `late` to keep what the fit learned of them."
+        );
+        let ranks = match self.persons.iter().any(|row| row.rank.reason() == Some(Reason::NotApplicable)) {
+            true => note!(Advice, "no_ranks", "A calibration holds no candidates, so there are no ranks."),
+            false => {
+                note!(Advice, "late_ranks", "Ranks are among the fit's persons and the late ones together.")
+            }
+        };
         [
-            self.marking.is_none().then(|| earlier.into()),
+            self.marking.is_none().then_some(earlier),
             Some(measures),
-            (self.source == Source::Roster && self.method == Method::Shared).then(|| afresh.into()),
+            (self.source == Source::Roster && self.method.spec().random_raters).then_some(afresh),
             (self.source == Source::Late && self.marking.is_some())
-                .then(|| "Ranks are among the fit's persons and the late ones together.".into()),
-            about(
-                |row| row.extreme,
-                &format!("extreme scores throughout, so the measure is finite only through {extreme}."),
-            ),
-            about(|row| row.counted == 0, "not measured, for want of a score that counts."),
-            about(
-                |row| row.counted < row.observed,
-                "some scores are at a level that has no measure. They count in the raw mark, but not in the measure.",
-            ),
+.then_some(ranks),
+            about(|row| row.extreme).map(|persons| note!(Remark, "extreme_persons", "{persons}: extreme scores throughout, so the measure is finite only through {extreme}.", persons, extreme)),
+            about(|row| row.counted == 0).map(|persons| note!(Remark, "unmeasured_persons", "{persons}: not measured, for want of a score that counts.", persons)),
+            about(|row| row.counted < row.observed).map(|persons| note!(Remark, "uncounted_scores", "{persons}: some scores are at a level that has no measure. They count in the raw mark, but not in the measure.", persons)),
         ]
     }
 }

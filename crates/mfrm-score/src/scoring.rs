@@ -1,11 +1,12 @@
 //! The options for scoring.
 
+use crate::ScoreError;
 use crate::marks::Weights;
 use crate::roster::positions;
-use crate::{ScoreError, Scores, Source};
 use mfrm_design::text::nearest;
-use mfrm_design::{Disguise, Ratings};
-use mfrm_estimate::{Fit, Model};
+use mfrm_design::{Disguise, FacetId, Ratings, Scale};
+use mfrm_estimate::Model;
+use mfrm_model::{Calibration, Standard};
 use mfrm_table::{Label, Level};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -89,22 +90,42 @@ pub struct Rules {
     pub by_criterion: bool,
 }
 
-/// The options, checked against some ratings.
+/// Whose ratings were scored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Source {
+    /// The fit's own.
+    Fitted,
+    /// Others, in place of the fit's own.
+    Roster,
+    /// Those of late candidates, beside the fit's own.
+    Late,
+}
+
+impl Source {
+    /// The word in tables.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fitted => "fitted",
+            Self::Roster => "roster",
+            Self::Late => "late",
+        }
+    }
+}
+
+/// The rules, checked against a fit's facets and scale.
 pub(crate) struct Checked {
     pub(crate) weights: Weights,
     pub(crate) whole_reading: f64,
     /// As averages, rising.
     pub(crate) cuts: Vec<f64>,
-    pub(crate) chosen: Vec<usize>,
-    pub(crate) contrasts: Vec<[usize; 2]>,
 }
 
-/// Scores every person of a fit. [`Scoring`] has the options.
-///
-/// # Errors
-/// The fit is not ready.
-pub fn score(fit: &Fit) -> Result<Scores, ScoreError> {
-    Scoring::new().score(fit)
+/// The persons whom the options name, by their positions in some ratings.
+pub(crate) struct Named {
+    pub(crate) chosen: Vec<usize>,
+    pub(crate) contrasts: Vec<[usize; 2]>,
 }
 
 impl Scoring {
@@ -206,33 +227,29 @@ impl Scoring {
     /// A cut is off the scale, a weight is negative, the grades do not match the cuts, or a level, facet
     /// or person is not there.
     pub fn check(&self, ratings: &Ratings, model: &Model) -> Result<(), ScoreError> {
-        self.checked(ratings, model).map(drop)
+        self.checked(ratings, model.anchors.standard())?;
+        self.named(self.other.as_ref().map_or(ratings, |(other, _)| other)).map(drop)
     }
 
-    /// Scores the persons by the fit's own method.
-    ///
-    /// # Errors
-    /// As [`check`](Self::check); the fit is not ready; or other ratings have a rater, a level or a score that
-    /// the fit cannot place, or a late person whom it already has.
-    pub fn score(&self, fit: &Fit) -> Result<Scores, ScoreError> {
-        crate::assemble::scores(self, &self.checked(fit.ratings(), fit.model())?, fit)
+    pub(crate) fn checked(
+        &self,
+        fitted: &Ratings,
+        standard: Option<&Standard>,
+    ) -> Result<Checked, ScoreError> {
+        let facets = fitted.facets().iter().map(|facet| (facet.name(), facet.levels()));
+        self.rules.checked(facets, fitted.scale(), standard, |weights| weights.whole_reading(fitted))
     }
 
-    fn checked(&self, fitted: &Ratings, model: &Model) -> Result<Checked, ScoreError> {
+    pub(crate) fn checked_against(&self, calibration: &Calibration) -> Result<Checked, ScoreError> {
+        let (parameters, own) = (&calibration.predictor.parameters, &calibration.own);
+        let facets = parameters.facets.iter().map(|facet| (&facet.name, &facet.levels[..]));
+        self.rules.checked(facets, &parameters.scale, Some(calibration.standard()), |weights| {
+            weights.whole_reading_of(own)
+        })
+    }
+
+    pub(crate) fn named(&self, scored: &Ratings) -> Result<Named, ScoreError> {
         let rules = &self.rules;
-        let weights = Weights::resolve(&rules.weights, fitted, model.anchors.standard())?;
-        let whole_reading = weights.whole_reading(fitted);
-        if whole_reading == 0.0 && !rules.weights.is_empty() {
-            return Err(ScoreError::NothingWeighted);
-        }
-        if let Some(facet) = rules.equate.iter().find(|name| fitted.find_facet(name).is_none()) {
-            let known = fitted.facets()[1..].iter().map(|facet| facet.name().clone()).collect();
-            return Err(ScoreError::UnknownFacet { facet: facet.as_str().into(), known });
-        }
-        if rules.top == Some(0) {
-            return Err(ScoreError::NoPlaces);
-        }
-        let scored = self.other.as_ref().map_or(fitted, |(ratings, _)| ratings);
         let everyone = || Ok((0..scored.persons().levels().len()).collect());
         let mut chosen: Vec<usize> =
             self.persons.as_ref().map_or_else(everyone, |labels| find(scored, labels))?;
@@ -244,20 +261,38 @@ impl Scoring {
         if let Some(pair) = rules.contrasts.iter().find(|pair| pair[0] == pair[1]) {
             return Err(ScoreError::SamePerson { person: pair[0].clone() });
         }
-        Ok(Checked {
-            cuts: rules.averages(fitted, whole_reading)?,
-            weights,
-            whole_reading,
-            chosen,
-            contrasts,
-        })
+        Ok(Named { chosen, contrasts })
     }
 }
 
 impl Rules {
+    /// The `facets` are the fit's, the raters first, each with its levels.
+    fn checked<'a>(
+        &self,
+        facets: impl Iterator<Item = (&'a Label, &'a [Label])> + Clone,
+        scale: &Scale,
+        standard: Option<&'a Standard>,
+        whole_reading: impl Fn(&Weights) -> f64,
+    ) -> Result<Checked, ScoreError> {
+        let weights = Weights::resolve(&self.weights, facets.clone().skip(1), standard)?;
+        let (whole_reading, names) = (whole_reading(&weights), facets.map(|(name, _)| name));
+        if whole_reading == 0.0 && !self.weights.is_empty() {
+            return Err(ScoreError::NothingWeighted);
+        }
+        if let Some(facet) = self.equate.iter().find(|name| FacetId::find(names.clone(), name).is_none()) {
+            return Err(ScoreError::UnknownFacet {
+                facet: facet.as_str().into(),
+                known: names.skip(1).cloned().collect(),
+            });
+        }
+        if self.top == Some(0) {
+            return Err(ScoreError::NoPlaces);
+        }
+        Ok(Checked { cuts: self.averages(scale, whole_reading)?, weights, whole_reading })
+    }
+
     /// Every cut as an average, rising.
-    fn averages(&self, ratings: &Ratings, whole_reading: f64) -> Result<Vec<f64>, ScoreError> {
-        let scale = ratings.scale();
+    fn averages(&self, scale: &Scale, whole_reading: f64) -> Result<Vec<f64>, ScoreError> {
         let (lowest, highest) = (scale.value(0), scale.value(scale.categories() - 1));
         let slack = ROUNDING * scale.spacing();
         let is_off = |average: f64| !(lowest - slack..=highest + slack).contains(&average);
@@ -284,7 +319,7 @@ fn find(ratings: &Ratings, labels: &[Label]) -> Result<Vec<usize>, ScoreError> {
     if labels.is_empty() {
         return Ok(Vec::new());
     }
-    let positions = positions(ratings.persons());
+    let positions = positions(ratings.persons().levels());
     let persons: Vec<Label> = labels.iter().filter(|label| !positions.contains_key(label)).cloned().collect();
     match persons.first() {
         None => Ok(labels.iter().map(|label| positions[label]).collect()),

@@ -1,10 +1,10 @@
 //! Fair marks of groups, of differences between persons, and on single criteria.
 
 use crate::marking::Units;
-use crate::marks::{Marked, Marker, Raters};
-use mfrm_design::{Facet, Ratings};
-use mfrm_estimate::Dealt;
-use mfrm_table::{Label, Level, Stat, Table};
+use crate::marks::{Marked, Marker};
+use mfrm_design::Ratings;
+use mfrm_model::{Dealt, FacetMeasures};
+use mfrm_table::{Cancelled, Label, Level, Observer, Stat, Table};
 use serde::{Deserialize, Serialize};
 
 /// The persons at one level of a factor.
@@ -68,10 +68,9 @@ pub struct CriterionMark {
 /// What it takes to mark some ratings again, a level at a time.
 pub(crate) struct Criteria<'a> {
     /// The fit's facets after the raters.
-    pub(crate) facets: &'a [Facet],
+    pub(crate) facets: &'a [FacetMeasures],
     pub(crate) marker: &'a Marker<'a>,
     pub(crate) dealt: &'a Dealt,
-    pub(crate) raters: &'a Raters<'a>,
 }
 
 pub(crate) fn groups(
@@ -134,18 +133,25 @@ pub(crate) fn contrasts(
 
 impl Criteria<'_> {
     /// For each of the `chosen` persons in turn, the levels at which they have a score.
-    pub(crate) fn marks(&self, ratings: &Ratings, chosen: &[usize], units: Units) -> Vec<CriterionMark> {
+    pub(crate) fn marks(
+        &self,
+        ratings: &Ratings,
+        chosen: &[usize],
+        units: Units,
+        observer: &Observer,
+    ) -> Result<Vec<CriterionMark>, Cancelled> {
         let mut rows = vec![Vec::new(); chosen.len()];
-        for facet in self.facets.iter().filter(|facet| !self.marker.merit().contains(facet.name())) {
-            for level in facet.levels() {
-                let Some(marker) = self.marker.within(facet.name(), level) else { continue };
-                let marked = marker.mark(self.dealt, self.raters);
+        for facet in self.facets.iter().filter(|facet| !self.marker.merit().contains(&facet.name)) {
+            for level in &facet.levels {
+                observer.check()?;
+                let Some(marker) = self.marker.within(&facet.name, level) else { continue };
+                let marked = marker.mark(self.dealt);
                 for (own, &person) in rows.iter_mut().zip(chosen) {
                     let (Ok(raw), mark) = (marked.raw(person), marked.mark(person)) else { continue };
                     let [fair_lower, fair_upper] = units.limits(mark.and_then(|mark| mark.limits));
                     own.push(CriterionMark {
                         person: ratings.persons().levels()[person].clone(),
-                        facet: facet.name().clone(),
+                        facet: facet.name.clone(),
                         level: level.clone(),
                         raw_average: units.mark(Ok(raw)),
                         fair_average: units.mark(mark.map(|mark| mark.fair)),
@@ -155,7 +161,7 @@ impl Criteria<'_> {
                 }
             }
         }
-        rows.concat()
+        Ok(rows.concat())
     }
 }
 

@@ -124,15 +124,3 @@ impl<'de> Deserialize<'de> for Note {
         }
     }
 }
-
-impl From<String> for Note {
-    fn from(text: String) -> Self {
-        Self::new(Severity::Remark, "note", text)
-    }
-}
-
-impl From<&str> for Note {
-    fn from(text: &str) -> Self {
-        text.to_owned().into()
-    }
-}

@@ -2,11 +2,11 @@
 
 use crate::fit::{FitError, StepForm};
 use crate::io::Sheet;
-use crate::{Analysis, Anchors, Result, Saved};
+use crate::{Anchors, Result, Saved};
 use mfrm_io::SavedOrSheet;
 use std::path::Path;
 
-/// Reads anchors from a saved fit, as [`Anchors::from_fit`] takes them, or from a table.
+/// Reads anchors from a saved fit or calibration, as [`Anchors::from_fit`] takes them, or from a table.
 ///
 /// A table is a CSV file or a workbook shaped like `measures` (`facet`, `level`, `estimate`) or like
 /// `steps` (`scale`, `score`, and `estimate` for a centred step or `threshold`), or with rows of both
@@ -18,11 +18,11 @@ use std::path::Path;
 /// ```
 ///
 /// # Errors
-/// The file cannot be read, holds a result other than a fit, or has a row that is neither a level nor
+/// The file cannot be read, holds a result other than those, or has a row that is neither a level nor
 /// a step; or it anchors nothing.
 pub fn read_anchors(path: impl AsRef<Path>) -> Result<Anchors> {
     match SavedOrSheet::<Saved>::read(&path, &["estimate", "threshold"])? {
-        SavedOrSheet::Saved(saved) => Ok(Anchors::from_fit(Analysis::try_from(saved)?.fit())?),
+        SavedOrSheet::Saved(saved) => Ok(Anchors::from_fit(&saved.calibrated()?)?),
         SavedOrSheet::Sheet(sheet) => from_sheet(&sheet, path.as_ref()),
     }
 }

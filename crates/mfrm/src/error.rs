@@ -70,6 +70,8 @@ pub enum RequestError {
     ContrastNeedsTwo { text: String },
     #[error("give `roster` or `late`, but not both")]
     RosterAndLate,
+    #[error("a calibration holds no candidates; name some with `late`, or give the fit")]
+    NoCandidates,
     #[error("the bootstrap of a fit needs `seed = N`, so that it can be repeated")]
     NeedsSeed,
     #[error(
@@ -104,9 +106,9 @@ impl Error {
             Self::Data(error) => Note::of_error(error),
             #[cfg(feature = "io")]
             Self::File(error) => Note::of_error(error),
-            Self::Fit(_) => plain("fit"),
-            Self::Score(_) => plain("score"),
             Self::Simulate(error) => Note::of_error(error),
+            Self::Fit(error) => Note::of_error(error),
+            Self::Score(error) => Note::of_error(error),
             Self::Inference(_) => plain("inference"),
             Self::Diagnose(_) => plain("diagnose"),
             #[cfg(feature = "render")]

@@ -50,6 +50,7 @@
 //! ```
 //!
 //! [`Scoring`] adds weights, cuts, ranks and late candidates, and [`predict`] says what a given or a new rater would do.
+//! A marking service keeps only a [`Calibration`], which holds no candidate, and a [`Scorer`].
 //!
 //! # Who needs a conversation?
 //!
@@ -110,7 +111,7 @@ pub use error::{Error, Result};
 pub use files::{read, read_from, read_roster};
 pub use mfrm_design::{Columns, Ratings, Scale};
 pub use mfrm_diagnose::{Bias, DiagnoseOptions, Diagnosis};
-pub use mfrm_estimate::{Anchors, Fit, Method, Model};
+pub use mfrm_estimate::{Anchors, Calibration, Fit, Method, Model};
 pub use mfrm_inference::{
     Bootstrap, Diagnostics, Dif, DifOptions, InteractionTest, IntervalOptions, Intervals, LaplaceCheck,
     Profile, RaterFlags,
@@ -120,7 +121,7 @@ pub use mfrm_io::{Existing, write_csv, write_json, write_ratings, write_terminal
 #[cfg(feature = "render")]
 pub use mfrm_render::{Figure, FigureOptions};
 pub use mfrm_report::{Analysis, Comparison, Digest, Plan, Results, Saved};
-pub use mfrm_score::{Predictions, Scores, Scoring, predict, score};
+pub use mfrm_score::{Predictions, Scorer, Scores, Scoring, predict, score};
 pub use mfrm_simulate::{Simulation, example};
 pub use mfrm_table::{Cell, Label, Level, Limit, Note, Observer, Reason, Stat, Table, Tables, spell_flags};
 #[cfg(feature = "io")]
@@ -143,8 +144,9 @@ pub mod ratings {
 /// The rows, checks and errors of a [`Fit`], and the parts of [`Anchors`].
 pub mod fit {
     pub use mfrm_estimate::{
-        Abilities, Checks, FitError, InteractionEffect, LevelAnchor, Measure, Population, Rater,
-        SparseCategories, Spec, Status, Step, StepAnchor, StepForm, Target,
+        Abilities, Calibrated, Checks, FitError, InteractionEffect, LevelAnchor, Measure, Population, Rater,
+        SearchKind, SearchStage, SparseCategories, Spec, Status, Step, StepAnchor, StepForm, Stop, Target,
+        Variance,
     };
 }
 

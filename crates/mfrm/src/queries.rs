@@ -1,8 +1,9 @@
 //! Reading the ratings to predict.
 
+use crate::fit::Calibrated;
 use crate::io::Sheet;
 use crate::scoring::{Query, Raters};
-use crate::{Fit, Label, Result};
+use crate::{Label, Result};
 use mfrm_design::text::parse_number;
 use std::path::Path;
 
@@ -13,8 +14,14 @@ use std::path::Path;
 ///
 /// # Errors
 /// The file cannot be read, a column is not found, or an ability is not a number.
-pub fn read_queries(path: impl AsRef<Path>, fit: &Fit, ability: &str, raters: Raters) -> Result<Vec<Query>> {
-    let names: Vec<&str> = fit.ratings().facets().iter().map(|facet| &**facet.name()).collect();
+pub fn read_queries(
+    path: impl AsRef<Path>,
+    fit: &impl Calibrated,
+    ability: &str,
+    raters: Raters,
+) -> Result<Vec<Query>> {
+    let predictor = fit.predictor()?;
+    let names: Vec<&str> = predictor.parameters.facets.iter().map(|facet| &*facet.name).collect();
     let common = parse_number(ability);
     let mut required = names[usize::from(raters == Raters::New)..].to_vec();
     required.extend(common.is_none().then_some(ability));

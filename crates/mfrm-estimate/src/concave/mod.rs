@@ -3,16 +3,17 @@
 //! Once the persons are conditioned or maximised out, both log-likelihoods are concave in the layout's
 //! parameters, so [`newton`] climbs either.
 
+mod cell_table;
 mod joint;
 mod newton;
 mod outer;
 mod pairwise;
-mod responses;
 
 use crate::fit::{Pull, Solution};
 use crate::start::Start;
-use crate::{Combination, Covariance, Fit, FitError, Layout, Method, Model, Target};
+use crate::{Combination, Covariance, Fit, FitError, Layout, Model, Target};
 use mfrm_design::Ratings;
+use mfrm_model::Abilities;
 use mfrm_table::{Observer, Reason};
 use newton::Problem;
 
@@ -41,10 +42,10 @@ pub(crate) fn estimate(
         }
         _ => Start::new(layout, ratings).values(&problem.basis, false),
     };
-    if model.method == Method::Pairwise {
+    if is_pairwise(layout) {
         pairwise::estimate(&problem, start, effort)
     } else {
-        joint::estimate(&problem, model, start, effort)
+        joint::estimate(&problem, start, effort)
     }
 }
 
@@ -52,7 +53,7 @@ pub(crate) fn estimate(
 pub(crate) fn covariance(fit: &Fit) -> Result<Covariance, Reason> {
     let problem =
         Problem::new(fit.ratings(), fit.model(), fit.layout()).map_err(|_| Reason::NotIdentified)?;
-    if fit.method() == Method::Pairwise {
+    if is_pairwise(fit.layout()) {
         pairwise::covariance(&problem, fit.values())
     } else {
         joint::covariance(&problem, fit.values())
@@ -62,9 +63,23 @@ pub(crate) fn covariance(fit: &Fit) -> Result<Covariance, Reason> {
 /// The pull of a fit's ratings on each anchor, which moves in the direction given.
 pub(crate) fn pulls(fit: &Fit, anchors: &[(Target, Combination)]) -> Option<Vec<Pull>> {
     let problem = Problem::new(fit.ratings(), fit.model(), fit.layout()).ok()?;
-    if fit.method() == Method::Pairwise {
+    if is_pairwise(fit.layout()) {
         Some(pairwise::expansion(&problem, fit.values())?.pulls(anchors))
     } else {
         Some(joint::pulls(&problem, fit.values(), anchors))
     }
+}
+
+/// The log-likelihood at a fit's saved values.
+pub(crate) fn objective(fit: &Fit) -> Option<f64> {
+    let problem = Problem::new(fit.ratings(), fit.model(), fit.layout()).ok()?;
+    if is_pairwise(fit.layout()) {
+        Some(pairwise::expansion(&problem, fit.values())?.value)
+    } else {
+        Some(joint::objective(&problem, fit.values()))
+    }
+}
+
+fn is_pairwise(layout: &Layout) -> bool {
+    layout.spec().abilities == Abilities::ConditionedOut
 }

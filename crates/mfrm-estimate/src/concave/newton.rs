@@ -1,11 +1,11 @@
 //! Damped Newton steps on a concave log-likelihood.
 
-use crate::basis::Basis;
 use crate::fit::Pull;
 use crate::{Checks, Combination, FitError, Layout, Model, SearchKind, SearchStage, Stop, Target};
 use mfrm_design::Ratings;
 use mfrm_kernel::newton::{Ascent, Ending, climb};
 use mfrm_linalg::{Cholesky, Pattern, Singular, Symmetric, dot, largest};
+use mfrm_model::Basis;
 use mfrm_table::{Observer, Reason};
 use std::sync::Arc;
 

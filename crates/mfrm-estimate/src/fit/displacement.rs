@@ -50,7 +50,7 @@ impl Fit {
     fn displacements(&self) -> Vec<Option<Stat>> {
         let layout = self.layout();
         let anchors = anchor_directions(layout);
-        let pulls = match self.method().is_marginal() {
+        let pulls = match self.spec().has_population() {
             _ if !self.is_ready() => None,
             true => self.marginal_pulls(anchors.iter().map(|anchor| &anchor.1)),
             false => concave::pulls(self, &anchors),

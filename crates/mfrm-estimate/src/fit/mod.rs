@@ -1,5 +1,6 @@
 //! A fitted model, whatever its method.
 
+mod calibration;
 mod displacement;
 mod notes;
 mod rows;
@@ -13,46 +14,50 @@ pub use sparse::SparseCategories;
 
 use crate::concave::{self, Effort};
 use crate::model::LARGEST_SD;
-use crate::{
-    Checks, Covariance, FitError, Layout, Method, Model, SearchStage, Spec, Status, Target, marginal,
-};
+use crate::{Checks, Model, SearchStage, marginal};
 use mfrm_design::{FacetId, Ratings};
 use mfrm_integrate::{Likelihood, Rule};
 use mfrm_kernel::Steps;
+use mfrm_model::{
+    Abilities, Covariance, FitError, Layout, Method, Parameters, Spec, Status, Target, Variance,
+};
 use mfrm_table::{Observer, Reason, Stat};
 use serde::{Deserialize, Serialize};
-use std::borrow::Cow;
+use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 /// Fewer raters than this say less of their population's SD than an anchoring fit does.
 const FEW_NEW_RATERS: usize = 4;
 
 /// A fitted model with its ratings, options and checks. It never changes, and cloning shares it.
-#[derive(Clone, Debug)]
+/// `Debug` prints no label.
+#[derive(Clone)]
 pub struct Fit(Arc<Inner>);
 
-#[derive(Debug)]
 struct Inner {
     record: Record,
     layout: Layout,
     likelihood: OnceLock<Likelihood>,
-    covariance: OnceLock<Result<Covariance, Reason>>,
+    covariance: OnceLock<Result<Arc<Covariance>, Reason>>,
     /// At each anchor's slot in the layout.
     displacements: OnceLock<Vec<Option<Stat>>>,
     id: OnceLock<String>,
 }
 
 /// All that is saved of a fit. The rest is rebuilt when it is needed.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Record {
     version: String,
     model: Model,
     ratings: Ratings,
+    /// These and the errors are saved by name. Only format 1 has them here.
+    #[serde(default, skip_serializing)]
     values: Vec<f64>,
     log_likelihood: Stat,
     checks: Checks,
     pub(crate) rule: Option<Rule>,
     /// The standard error of each target, at its slot in the layout.
+    #[serde(default, skip_serializing)]
     errors: Vec<Stat>,
     conditional_variances: Vec<f64>,
     #[serde(default)]
@@ -94,15 +99,33 @@ impl Solution {
     }
 }
 
-impl Fit {
-    pub(crate) fn estimate(ratings: &Ratings, model: &Model, observer: &Observer) -> Result<Self, FitError> {
-        let (layout, mut model) = (Layout::new(ratings, model)?, Cow::Borrowed(model));
-        if let Some(sd) = inherited_rater_sd(&model, &layout) {
-            model.to_mut().rater_sd = Some(sd);
-        }
-        Self::solve(ratings, &model, layout, Effort::Full, observer)
+impl Model {
+    /// Fits the model. A fit that fails a numerical check is still returned: see [`Fit::is_ready`].
+    ///
+    /// # Errors
+    /// An option is out of range or belongs to another method, a facet or anchor is unknown, or the
+    /// ratings cannot determine the model: too few persons, raters or categories, unlinked subsets,
+    /// or confounded facets.
+    pub fn fit(&self, ratings: &Ratings) -> Result<Fit, FitError> {
+        self.fit_observed(ratings, &Observer::default())
     }
 
+    /// As [`fit`](Self::fit), telling an observer of each pass over the ratings.
+    ///
+    /// # Errors
+    /// As [`fit`](Self::fit), or the observer cancels.
+    pub fn fit_observed(&self, ratings: &Ratings, observer: &Observer) -> Result<Fit, FitError> {
+        self.check()?;
+        let (mut layout, mut model) = (Layout::new(ratings, self.spec())?, self.clone());
+        if let Some(sd) = inherited_rater_sd(&layout) {
+            model.rater_sd = Some(sd);
+            layout.know(Variance::Raters, sd);
+        }
+        Fit::solve(ratings, &model, layout, Effort::Full, observer)
+    }
+}
+
+impl Fit {
     /// The same model on other scores of the same design, as a replicate needs it: a pairwise or joint
     /// fit starts from these estimates, and has no standard errors.
     ///
@@ -117,7 +140,7 @@ impl Fit {
     /// # Errors
     /// As for [`Model::fit_observed`].
     pub fn refit_estimates_observed(&self, ratings: &Ratings, observer: &Observer) -> Result<Self, FitError> {
-        let layout = Layout::new(ratings, self.model())?;
+        let layout = Layout::new(ratings, self.spec().clone())?;
         let near = self.layout().has_same_parameters(&layout).then(|| self.values());
         Self::solve(ratings, self.model(), layout, Effort::Estimates(near), observer)
     }
@@ -129,15 +152,14 @@ impl Fit {
         effort: Effort,
         observer: &Observer,
     ) -> Result<Self, FitError> {
-        layout.check_identified(ratings, model)?;
+        layout.check_identified(ratings)?;
         let likelihood = OnceLock::new();
         observer.check()?;
-        let solution = match model.method {
-            Method::Shared | Method::Fixed => {
-                let likelihood = likelihood.get_or_init(|| marginal::compile(model, &layout, ratings));
-                marginal::estimate(ratings, model, &layout, likelihood, observer)
-            }
-            Method::Pairwise | Method::Joint => concave::estimate(ratings, model, &layout, effort, observer),
+        let solution = if layout.spec().has_population() {
+            let likelihood = likelihood.get_or_init(|| marginal::compile(model, &layout, ratings));
+            marginal::estimate(ratings, model, &layout, likelihood, observer)
+        } else {
+            concave::estimate(ratings, model, &layout, effort, observer)
         };
         // A cancelled search fails in whatever way is nearest, or ends with numbers that mean nothing.
         observer.check()?;
@@ -151,7 +173,7 @@ impl Fit {
             .facets()
             .any(|facet| (0..layout.levels(facet).len()).any(|level| is_extreme(facet, level)));
         let covariance = usable(&solution.checks).and(solution.covariance.as_ref().map_err(|&reason| reason));
-        let mut errors = standard_errors(&layout, model, covariance);
+        let mut errors = standard_errors(&layout, covariance);
         for &(target, error) in &solution.errors {
             errors[layout.slot(target)] = errors[layout.slot(target)].zip(error, |_, own| own);
         }
@@ -160,10 +182,10 @@ impl Fit {
         } = solution;
         let (version, model, ratings) = (env!("CARGO_PKG_VERSION").into(), model.clone(), ratings.clone());
         // Where a rebuilt covariance would differ in the last bits, it is always rebuilt, so saving changes nothing.
-        let covariance = if matches!(model.method, Method::Shared | Method::Joint) {
+        let covariance = if layout.spec().random_raters || layout.spec().abilities == Abilities::Fitted {
             OnceLock::new()
         } else {
-            OnceLock::from(covariance)
+            OnceLock::from(covariance.map(Arc::new))
         };
         let record = Record {
             version,
@@ -197,14 +219,22 @@ impl Fit {
         &self.record().model
     }
 
+    /// Whether anything can be derived from the fit.
+    ///
+    /// # Errors
+    /// It is not ready.
+    pub fn require_ready(&self) -> Result<(), FitError> {
+        self.checks().failure().map_or(Ok(()), |failure| Err(FitError::NotReady { failure }))
+    }
+
     /// The estimator.
     pub fn method(&self) -> Method {
         self.model().method
     }
 
     /// What the model assumes.
-    pub fn spec(&self) -> Spec {
-        self.method().spec()
+    pub fn spec(&self) -> &Spec {
+        self.layout().spec()
     }
 
     /// The numerical checks.
@@ -242,18 +272,9 @@ impl Fit {
         self.estimate_of(Target::RaterSd)
     }
 
-    /// The SD of a shared fit's population of raters, or else that of the raters' estimates.
-    pub fn panel_sd(&self) -> f64 {
-        self.rater_sd().value().unwrap_or_else(|| {
-            let raters = self.layout().active_levels(FacetId::RATER);
-            let own: Vec<f64> = raters
-                .filter_map(|rater| self.estimate_of(Target::Level(FacetId::RATER, rater)).value())
-                .collect();
-            let mean = own.iter().sum::<f64>() / own.len() as f64;
-            (own.iter().map(|severity| (severity - mean).powi(2)).sum::<f64>()
-                / (own.len().max(2) - 1) as f64)
-                .sqrt()
-        })
+    /// The estimates by name.
+    pub fn parameters(&self) -> Parameters {
+        Parameters::new(self.ratings(), self.layout(), self.values())
     }
 
     /// Whether the error of a person's mark can be known.
@@ -269,10 +290,7 @@ impl Fit {
 
     /// The estimate of any target. That of a random rater is their conditional mode.
     pub fn estimate_of(&self, target: Target) -> Stat {
-        let sum = |terms: Vec<(usize, f64)>| {
-            terms.iter().map(|&(parameter, weight)| weight * self.values()[parameter]).sum()
-        };
-        self.layout().combination(target).map(sum).into()
+        self.layout().estimate(target, self.values())
     }
 
     /// The standard error of any target. That of a random rater is their prediction SE.
@@ -287,12 +305,16 @@ impl Fit {
     /// # Errors
     /// The fit is not ready, a variance is estimated as zero, or a pairwise fit has too few persons.
     pub fn covariance(&self) -> Result<&Covariance, Reason> {
+        self.shared_covariance().map(Arc::as_ref)
+    }
+
+    fn shared_covariance(&self) -> Result<&Arc<Covariance>, Reason> {
         usable(self.checks())?;
-        let rebuild = || match self.method().is_marginal() {
+        let rebuild = || match self.spec().has_population() {
             true => self.marginal_covariance().ok_or(Reason::NotIdentified),
             false => concave::covariance(self),
         };
-        self.0.covariance.get_or_init(rebuild).as_ref().map_err(|&reason| reason)
+        self.0.covariance.get_or_init(|| rebuild().map(Arc::new)).as_ref().map_err(|&reason| reason)
     }
 
     /// The parameters, and the cell of each rating.
@@ -312,8 +334,7 @@ impl Fit {
 
     /// For each cell, what is taken from ability to give the predictor. Random raters are at their modes.
     pub fn offsets(&self) -> Vec<f64> {
-        let (structure, origin) = (self.layout().structure(), self.values()[self.layout().origin()]);
-        (0..structure.cells()).map(|cell| structure.offset(cell, self.values()) - origin).collect()
+        self.layout().offsets(self.values())
     }
 
     /// The ratings as the marginal likelihood's sufficient statistics.
@@ -326,10 +347,22 @@ impl Fit {
     }
 }
 
+impl fmt::Debug for Fit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Fit")
+            .field("method", &self.method())
+            .field("ratings", &self.ratings().len())
+            .field("log_likelihood", &self.log_likelihood())
+            .field("checks", self.checks())
+            .finish_non_exhaustive()
+    }
+}
+
 /// The anchoring fit's SD of the raters, where nearly all the raters of a shared fit have come back.
-fn inherited_rater_sd(model: &Model, layout: &Layout) -> Option<f64> {
-    let is_estimated = model.method == Method::Shared && model.rater_sd.is_none();
-    let sd = model.anchors.rater_sd.filter(|_| is_estimated)?;
+fn inherited_rater_sd(layout: &Layout) -> Option<f64> {
+    let spec = layout.spec();
+    let sd =
+        spec.anchors.rater_sd.filter(|_| spec.random_raters && spec.known_sd(Variance::Raters).is_none())?;
     let new = layout.levels(FacetId::RATER).len() - layout.anchored_raters().len();
     // An SD of zero would make a new rater like the rest whatever they did.
     (new == 0 || new < FEW_NEW_RATERS && sd > 0.0).then_some(sd.min(LARGEST_SD))
@@ -345,7 +378,7 @@ fn usable(checks: &Checks) -> Result<(), Reason> {
     }
 }
 
-fn standard_errors(layout: &Layout, model: &Model, covariance: Result<&Covariance, Reason>) -> Vec<Stat> {
+fn standard_errors(layout: &Layout, covariance: Result<&Covariance, Reason>) -> Vec<Stat> {
     let error = |target| {
         let combination = layout.combination(target)?;
         let held = match target {
@@ -353,8 +386,10 @@ fn standard_errors(layout: &Layout, model: &Model, covariance: Result<&Covarianc
                 return Err(Reason::Anchored);
             }
             Target::PersonSd | Target::RaterSd | Target::PersonMean => Reason::Known,
-            Target::Level(facet, _) if model.method == Method::Shared && facet.0 == 0 => Reason::Known,
-            Target::Step(..) | Target::Threshold(..) if !model.anchors.steps.is_empty() => Reason::Anchored,
+            Target::Level(facet, _) if layout.spec().is_random(facet) => Reason::Known,
+            Target::Step(..) | Target::Threshold(..) if !layout.spec().anchors.steps.is_empty() => {
+                Reason::Anchored
+            }
             _ => Reason::FixedByOrigin,
         };
         Some(covariance?.variance(&combination)).filter(|&variance| variance > 0.0).map(f64::sqrt).ok_or(held)

@@ -1,7 +1,7 @@
 //! What a reader of a fit needs to be told.
 
 use super::Fit;
-use crate::{Method, Status};
+use crate::{Abilities, Status};
 use mfrm_design::FacetId;
 use mfrm_design::text::{counted, list};
 use mfrm_table::{Label, Note, Reason, note};
@@ -38,55 +38,70 @@ impl Fit {
     pub fn notes(&self) -> Vec<Note> {
         let (mut notes, checks) = (self.cautions(), self.checks());
         if checks.estimated_variance_boundary {
-            notes.push("The rater variance is estimated as zero, so there are no standard errors. That does not prove the raters equal.".into());
+            notes.push(note!(Caution, "rater_variance_zero", "The rater variance is estimated as zero, so there are no standard errors. That does not prove the raters equal."));
         }
         if self.tells_error_from_ability().is_err() {
-            notes.push("Nobody has two ratings, so ability cannot be told from error. The SD of ability means nothing, and persons get fair marks without limits.".into());
+            notes.push(note!(Caution, "single_ratings", "Nobody has two ratings, so ability cannot be told from error. The SD of ability means nothing, and persons get fair marks without limits."));
         } else if checks.estimated_person_variance_boundary {
-            notes.push("The variance of ability is estimated as zero: the ratings do not tell the persons apart. There are no standard errors, and no measures of persons.".into());
+            notes.push(note!(Caution, "person_variance_zero", "The variance of ability is estimated as zero: the ratings do not tell the persons apart. There are no standard errors, and no measures of persons."));
         }
         if !checks.information_exact {
-            notes.push("With this many levels, the standard errors leave out how the Laplace correction bends with facets and steps, a small term when raters have many ratings.".into());
+            notes.push(note!(Remark, "information_approximate", "With this many levels, the standard errors leave out how the Laplace correction bends with facets and steps, a small term when raters have many ratings."));
         }
-        if self.method() != Method::Shared && self.ratings().raters().levels().len() == 1 {
-            notes.push("There is one rater, so the fit has no rater effect.".into());
+        if !self.spec().random_raters && self.ratings().raters().levels().len() == 1 {
+            notes.push(note!(Remark, "one_rater", "There is one rater, so the fit has no rater effect."));
         }
-        notes.extend(self.standard_error_note().map(Note::from));
-        self.layout().facets().for_each(|facet| notes.extend(self.level_notes(facet).map(Note::from)));
-        notes.extend(self.unused_category_note().map(Note::from));
-        notes.extend(
-            self.layout().facets().filter_map(|facet| self.absent_anchor_note(facet)).map(Note::from),
-        );
+        notes.extend(self.standard_error_note());
+        self.layout().facets().for_each(|facet| notes.extend(self.level_notes(facet)));
+        notes.extend(self.unused_category_note());
+        notes.extend(self.layout().facets().filter_map(|facet| self.absent_anchor_note(facet)));
         notes
     }
 
-    fn standard_error_note(&self) -> Option<String> {
+    fn standard_error_note(&self) -> Option<Note> {
         let mut reasons = self.record().errors.iter().filter_map(|error| error.reason());
         let too_few = reasons.find(|reason| {
             matches!(reason, Reason::TooFewPersons { .. } | Reason::TooFewEffectivePersons { .. })
         });
-        match (self.method(), too_few, self.checks().model_based_persons) {
-            (Method::Joint, ..) => Some("The standard errors of levels are model SEs, as in FACETS: they take the abilities and all other measures as known. Joint estimates also spread too wide when persons have few ratings.".into()),
-            (_, Some(reason), _) => Some(format!("There are no standard errors ({reason}). Pairwise standard errors come from the scatter between persons, which needs more persons than parameters; --method fixed has no such need.")),
+        match (self.spec().abilities, too_few, self.checks().model_based_persons) {
+            (Abilities::Fitted, ..) => Some(note!(
+                Advice,
+                "model_errors",
+                "The standard errors of levels are model SEs, as in FACETS: they take the abilities and all other measures as known. Joint estimates also spread too wide when persons have few ratings."
+            )),
+            (_, Some(reason), _) => Some(note!(
+                Caution,
+                "no_standard_errors",
+                "There are no standard errors ({reason}). Pairwise standard errors come from the scatter between persons, which needs more persons than parameters; `method = fixed` has no such need.",
+                reason = reason.to_string()
+            )),
             (_, _, 0) => None,
-            (_, _, persons) => Some(format!("Some comparisons rest on too few persons, or on too little disagreement, for the scatter between persons to show their error. For {}, the standard errors use the scatter that the model expects.", counted(persons as usize, "person"))),
+            (_, _, persons) => Some(note!(
+                Remark,
+                "model_based_errors",
+                "Some comparisons rest on too few persons, or on too little disagreement, for the scatter between persons to show their error. For {persons}, the standard errors use the scatter that the model expects.",
+                persons = counted(persons as usize, "person")
+            )),
         }
     }
 
-    fn absent_anchor_note(&self, id: FacetId) -> Option<String> {
+    fn absent_anchor_note(&self, id: FacetId) -> Option<Note> {
         let absent: Vec<&str> = self.layout().absent_anchors(id).collect();
         let facet = self.ratings().facet(id).name();
         (!absent.is_empty()).then(|| {
-            format!(
-                "The anchors for {facet} {} are not used, because these ratings lack those labels.",
-                list(&absent)
+            note!(
+                Remark,
+                "absent_anchors",
+                "The anchors for {facet} {levels} are not used, because these ratings lack those labels.",
+                facet,
+                levels = list(&absent)
             )
         })
     }
 
-    fn level_notes(&self, id: FacetId) -> impl Iterator<Item = String> {
+    fn level_notes(&self, id: FacetId) -> impl Iterator<Item = Note> {
         let facet = self.ratings().facet(id);
-        let [low, high] = match self.method().is_marginal() {
+        let [low, high] = match self.spec().has_population() {
             true => ["only the lowest score", "only the highest score"],
             false => [
                 "only the lowest score (but for persons whose other scores are all the highest)",
@@ -103,12 +118,12 @@ impl Fit {
             let levels = facet.levels().iter().enumerate().filter(|(level, _)| self.layout().status(id, *level) == status);
             let labels: Vec<Label> = levels.map(|(_, label)| label.clone()).collect();
             (!labels.is_empty()).then(|| {
-                format!("No finite measure for {} {}, with {cause}. Those ratings are left out, and the rest is estimated and centred without them.", facet.name(), list(&labels))
+                note!(Caution, "unmeasured_levels", "No finite measure for {facet} {levels}, with {cause}. Those ratings are left out, and the rest is estimated and centred without them.", facet = facet.name(), levels = list(&labels), cause)
             })
         })
     }
 
-    fn unused_category_note(&self) -> Option<String> {
+    fn unused_category_note(&self) -> Option<Note> {
         let (layout, ratings) = (self.layout(), self.ratings());
         let mut unused: Vec<Label> = Vec::new();
         for (position, scale) in layout.structure().scales.iter().enumerate() {
@@ -118,7 +133,7 @@ impl Fit {
             }
         }
         (!unused.is_empty()).then(|| {
-            format!("Unused category in the fitted ratings: {}. It keeps its place on the scale with probability zero, and the steps that touch it are unavailable.", list(&unused))
+            note!(Remark, "unused_categories", "Unused category in the fitted ratings: {categories}. It keeps its place on the scale with probability zero, and the steps that touch it are unavailable.", categories = list(&unused))
         })
     }
 }

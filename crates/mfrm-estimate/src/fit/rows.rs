@@ -1,7 +1,7 @@
 //! A fit's estimates as labelled rows. All are in logits; larger means stricter or harder.
 
 use super::Fit;
-use crate::{Method, Status, Target};
+use crate::{Status, Target};
 use mfrm_design::FacetId;
 use mfrm_table::{Label, Reason, Stat};
 
@@ -99,7 +99,7 @@ impl Fit {
     /// Every level of every fixed facet. Random raters are in [`raters`](Self::raters) alone.
     pub fn measures(&self) -> Vec<Measure> {
         let mut measures = Vec::new();
-        for id in self.layout().facets().skip(usize::from(self.method() == Method::Shared)) {
+        for id in self.layout().facets().skip(usize::from(self.spec().random_raters)) {
             let facet = self.ratings().facet(id);
             measures.extend(facet.levels().iter().enumerate().map(|(position, level)| {
                 let (target, status) = (Target::Level(id, position), self.layout().status(id, position));
@@ -149,11 +149,11 @@ impl Fit {
         }
         let rater = |(position, label): (usize, &Label)| {
             let target = Target::Level(FacetId::RATER, position);
-            let conditional_sd = match self.method() {
-                Method::Shared if self.layout().status(FacetId::RATER, position) == Status::Anchored => {
+            let conditional_sd = match self.spec().random_raters {
+                true if self.layout().status(FacetId::RATER, position) == Status::Anchored => {
                     Reason::Anchored.into()
                 }
-                Method::Shared => Stat::new(
+                true => Stat::new(
                     self.record().conditional_variances.get(position).map_or(0.0, |variance| variance.sqrt()),
                 ),
                 _ => Reason::NotApplicable.into(),

@@ -2,7 +2,7 @@
 
 use super::Fit;
 use mfrm_design::FacetId;
-use mfrm_table::{Label, Table};
+use mfrm_table::{Label, Note, Table, note};
 
 /// A step next to a category with fewer ratings than this is poorly determined.
 const SPARSE_BELOW: u32 = 8;
@@ -75,8 +75,8 @@ impl Fit {
     }
 }
 
-pub(super) fn note(rows: &[SparseCategories]) -> Option<String> {
+pub(super) fn note(rows: &[SparseCategories]) -> Option<Note> {
     rows.iter().any(|row| row.has_steps).then(|| {
-        format!("Some steps lie next to a category with under {SPARSE_BELOW} ratings (see sparse_categories). They are poorly determined, and their standard errors are rough.")
+        note!(Caution, "sparse_categories", "Some steps lie next to a category with under {fewest} ratings (see sparse_categories). They are poorly determined, and their standard errors are rough.", fewest = SPARSE_BELOW)
     })
 }

@@ -1,23 +1,9 @@
 //! A fit's tables.
 
 use super::{Fit, sparse};
-use crate::{Method, Status, Target};
+use crate::Target;
 use mfrm_design::FacetId;
 use mfrm_table::{Cell, Table, TableBuilder, Tables};
-
-impl Status {
-    /// The word that tables use.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Estimated => "estimated",
-            Self::Anchored => "anchored",
-            Self::ExtremeLow => "extreme_low",
-            Self::ExtremeHigh => "extreme_high",
-            Self::Constant => "constant",
-            Self::Unrated => "unrated",
-        }
-    }
-}
 
 impl Fit {
     /// `summary`, `checks`, `measures` and `steps`; `populations`, `raters`, `interactions` and `sparse_categories` where
@@ -29,20 +15,20 @@ impl Fit {
             self.measures_table(),
             self.steps_table(),
         ]);
-        if self.method().is_marginal() {
+        if self.spec().has_population() {
             tables.insert(self.populations_table());
         }
-        if self.method() == Method::Shared {
+        if self.spec().random_raters {
             tables.insert(self.raters_table());
         }
         if self.layout().interaction().is_some() {
             tables.insert(self.interactions_table());
         }
         tables.notes = self.notes();
-        if !self.method().is_marginal() {
+        if !self.spec().has_population() {
             let rows = self.sparse_categories();
             tables.insert(self.sparse_table(&rows));
-            tables.notes.extend(sparse::note(&rows).map(Into::into));
+            tables.notes.extend(sparse::note(&rows));
         }
         tables
     }

@@ -3,12 +3,12 @@
 use super::newton::SMALL_GRADIENT;
 use super::problem::Optimum;
 use super::search::{Nearby, Point, tolerance};
-use crate::basis::Basis;
 use crate::fit::Solution;
 use crate::{Checks, Covariance, FitError, SearchKind, SearchStage, Stop};
 use mfrm_integrate::{Exactness, Likelihood, Quadrature, Request, Rule};
 use mfrm_kernel::newton::{Ascent, climb};
 use mfrm_linalg::{Cholesky, Matrix, dot, largest};
+use mfrm_model::Basis;
 use mfrm_table::{Reason, Stat};
 use std::convert::Infallible;
 

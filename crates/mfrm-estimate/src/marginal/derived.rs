@@ -141,6 +141,21 @@ impl Fit {
         )
     }
 
+    /// The log-likelihood at the estimates, worked out again.
+    pub(crate) fn marginal_objective(&self) -> Option<f64> {
+        let value = self.with_problem(self.held_spreads(), &Observer::default(), |problem, quadrature| {
+            let request = Request { curvature: Curvature::None, detail: Detail::Gradient };
+            Ok(match problem.has_random_raters() {
+                true => problem
+                    .laplace(&quadrature)
+                    .mode(self.values().to_vec(), None)
+                    .map(|mode| mode.log_likelihood),
+                false => Some(problem.likelihood.sums(self.values(), &quadrature, request).value),
+            })
+        });
+        value.ok().flatten()
+    }
+
     pub(crate) fn marginal_covariance(&self) -> Option<Covariance> {
         let rebuilt = self.with_problem(self.held_spreads(), &Observer::default(), |problem, quadrature| {
             let values = self.values().to_vec();
@@ -193,7 +208,7 @@ impl Fit {
 
     /// The SDs that are known or at zero.
     fn held_spreads(&self) -> Spreads {
-        let (given, checks) = (Spreads::given(self.model()), self.checks());
+        let (given, checks) = (Spreads::given(self.spec()), self.checks());
         Spreads {
             person: given.person.or(checks.estimated_person_variance_boundary.then_some(0.0)),
             rater: given.rater.or(checks.estimated_variance_boundary.then_some(0.0)),

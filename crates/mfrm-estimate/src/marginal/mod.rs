@@ -30,7 +30,8 @@ use std::sync::Arc;
 const CLEAR_SCORE: f64 = 1.0;
 
 pub(crate) fn compile(model: &Model, layout: &Layout, ratings: &Ratings) -> Likelihood {
-    let likelihood = Likelihood::new(Arc::clone(layout.structure()), layout.counted_ratings(ratings));
+    let likelihood = Likelihood::new(Arc::clone(layout.structure()), layout.responses(ratings))
+        .expect("a layout holds only the cells and categories of its own ratings");
     if model.dense { likelihood.dense() } else { likelihood }
 }
 
@@ -42,7 +43,7 @@ pub(crate) fn estimate(
     observer: &Observer,
 ) -> Result<Solution, FitError> {
     let setting = Setting::new(ratings, model, layout, likelihood, observer)?;
-    let given = Spreads::given(model);
+    let given = Spreads::given(layout.spec());
     let (start, pooled) = (Start::new(layout, ratings), &likelihood.pooled());
     let fit = |likelihood, spreads, start: &Start| {
         let problem = Problem::new(&setting, likelihood, spreads);

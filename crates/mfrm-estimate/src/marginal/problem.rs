@@ -1,11 +1,12 @@
 //! One marginal likelihood to maximise: the ratings, the constraints, and which SDs are free.
 
 use super::search::Point;
-use crate::basis::Basis;
 use crate::{FitError, Layout, Model, SearchStage};
 use mfrm_design::Ratings;
 use mfrm_integrate::{Curvature, Detail, Grid, Laplace, Likelihood, Quadrature, Request, Rule, Structure};
 use mfrm_linalg::{Cholesky, Matrix, Singular, Symmetric};
+use mfrm_model::Basis;
+use mfrm_model::{Spec, Variance};
 use mfrm_table::{Observer, Stage};
 
 /// A posterior further out than this many population SDs means that the search has gone astray.
@@ -113,8 +114,8 @@ impl<'a> Setting<'a> {
 }
 
 impl Spreads {
-    pub(super) fn given(model: &Model) -> Self {
-        Self { person: model.person_sd, rater: model.rater_sd }
+    pub(super) fn given(spec: &Spec) -> Self {
+        Self { person: spec.known_sd(Variance::Ability), rater: spec.known_sd(Variance::Raters) }
     }
 }
 

@@ -162,7 +162,7 @@ fn faulty_anchors_are_refused_by_name() {
         })
     };
     let cases = [
-        (none().level("rater", "R9", 0.0), "rater `R9` names nothing"),
+        (none().level("rater", "R9", 0.0), "rater \"R9\" names nothing"),
         (none().level("site", "north", 0.0), "--facet"),
         (none().level("rater", "R0", 0.0).level("rater", "R0", 1.0), "twice"),
         (none().level("rater", "R0", f64::NAN), "between -100 and 100"),
@@ -173,6 +173,6 @@ fn faulty_anchors_are_refused_by_name() {
     for (anchors, words) in cases {
         let error =
             Model::pairwise().partial_credit("task").anchors(anchors).fit(&ratings(&marks())).unwrap_err();
-        assert!(error.to_string().contains(words), "{error}");
+        assert!(mfrm_table::spell_flags(&error.to_string()).contains(words), "{error}");
     }
 }

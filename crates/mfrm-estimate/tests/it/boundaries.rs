@@ -90,7 +90,7 @@ fn too_few_gauss_hermite_points_fail_the_check() {
         .fit(&ratings(&draw(1, 60, &SEVERITIES, 3.0, [4; 3])))
         .unwrap();
     assert_eq!((fit.checks().quadrature_points, fit.checks().check_points), (Some(7), Some(15)));
-    assert!(!fit.checks().person_quadrature_stable() && fit.notes()[0].contains("--gauss-hermite"));
+    assert!(!fit.checks().person_quadrature_stable() && fit.notes()[0].contains("`gauss_hermite`"));
 }
 
 #[test]

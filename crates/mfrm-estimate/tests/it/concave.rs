@@ -185,7 +185,7 @@ fn what_cannot_be_estimated_is_named() {
         let error = model.clone().partial_credit("task").fit(&ratings(&nested)).unwrap_err();
         assert!(
             matches!(error, FitError::Confounded { .. })
-                && error.to_string().contains("`rater` (R9) and `task` (T2)"),
+                && error.to_string().contains("\"rater\" (R9) and \"task\" (T2)"),
             "{error}"
         );
         let error = model.fit(&ratings(&apart)).unwrap_err();

@@ -10,7 +10,7 @@ fn marks() -> Vec<Mark> {
 #[track_caller]
 fn refusal(model: Model, marks: &[Mark], words: &[&str]) -> FitError {
     let error = model.fit(&ratings(marks)).unwrap_err();
-    assert!(words.iter().all(|word| error.to_string().contains(word)), "{error}");
+    assert!(words.iter().all(|word| mfrm_table::spell_flags(&error.to_string()).contains(word)), "{error}");
     error
 }
 
@@ -30,7 +30,7 @@ fn a_task_with_its_own_rater_is_confounded_only_with_fixed_raters() {
     nested.retain(|mark| mark.2 != 2 || mark.1 == mark.0 % 4);
     nested.iter_mut().filter(|mark| mark.2 == 2).for_each(|mark| mark.1 = 9);
     assert!(matches!(
-        refusal(Model::fixed_raters(), &nested, &["`rater` (R9)", "`task` (T2)"]),
+        refusal(Model::fixed_raters(), &nested, &["\"rater\" (R9)", "\"task\" (T2)"]),
         FitError::Confounded { .. }
     ));
     assert!(Model::shared_raters().fit(&ratings(&nested)).unwrap().is_ready());
@@ -41,7 +41,7 @@ fn too_little_data_is_refused() {
     let kept = |keep: fn(&Mark) -> bool| marks().into_iter().filter(keep).collect::<Vec<_>>();
     refusal(Model::shared_raters(), &kept(|mark| mark.0 == 1), &["at least 2"]);
     refusal(Model::shared_raters(), &kept(|mark| mark.1 == 1), &["--method fixed"]);
-    refusal(Model::fixed_raters(), &kept(|mark| mark.2 == 1), &["`task`", "one level"]);
+    refusal(Model::fixed_raters(), &kept(|mark| mark.2 == 1), &["\"task\"", "one level"]);
     assert!(Model::fixed_raters().fit(&ratings(&kept(|mark| mark.1 == 1))).unwrap().is_ready());
 }
 
@@ -51,6 +51,6 @@ fn options_are_checked() {
     refusal(Model::shared_raters().person_sd(f64::NAN), &marks(), &["--person-sd"]);
     refusal(Model::shared_raters().gauss_hermite(3), &marks(), &["--gauss-hermite"]);
     refusal(Model::fixed_raters().rater_sd(0.5), &marks(), &["--rater-sd", "shared"]);
-    refusal(Model::shared_raters().partial_credit("item"), &marks(), &["`item`", "task"]);
+    refusal(Model::shared_raters().partial_credit("item"), &marks(), &["\"item\"", "task"]);
     refusal(Model::shared_raters().interaction("task", "rater"), &marks(), &["--method fixed"]);
 }

@@ -63,8 +63,11 @@ pub fn designs() -> impl Strategy<Value = Design> {
 impl Design {
     /// With a grid that is wide and fine enough to leave only rounding and the window's cut.
     pub fn compiled(&self) -> (Likelihood, Quadrature) {
-        let likelihood =
-            Likelihood::new(Arc::clone(&self.structure), self.persons.iter().map(|own| own.iter().copied()));
+        let likelihood = Likelihood::new(
+            Arc::clone(&self.structure),
+            mfrm_model::Responses::new(self.persons.iter().cloned()),
+        )
+        .unwrap();
         let grid = Grid::new(&self.structure.steps(&self.values), self.values[PARAMETERS - 2]);
         let quadrature = Quadrature::new(Rule::Grid(Grid { reach: 12.0, halvings: 1, ..grid }), &likelihood);
         (likelihood, quadrature)

@@ -3,3 +3,4 @@
 mod derivatives;
 mod design;
 mod plain;
+mod refusals;

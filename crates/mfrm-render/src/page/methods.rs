@@ -16,7 +16,7 @@ pub struct Approach {
 }
 
 impl Approach {
-    pub fn of(spec: Spec) -> Self {
+    pub fn of(spec: &Spec) -> Self {
         match spec.abilities {
             Abilities::Population if spec.random_raters => Self {
                 name: "Raters as a random sample",

@@ -122,6 +122,7 @@ impl Saved {
             Self::Bias(bias) => Box::new(bias.person_labels()),
             Self::Comparison(comparison) => Box::new(comparison.person_labels()),
             Self::Intervals(_)
+            | Self::Calibration(_)
             | Self::Profile(_)
             | Self::Bootstrap(_)
             | Self::Predictions(_)
@@ -151,6 +152,7 @@ impl Saved {
         vec![match self {
             Self::Fit(_) => return Vec::new(),
             Self::Comparison(comparison) => return comparison.fit_ids_mut(),
+            Self::Calibration(own) => &mut own.predictor.fit_id,
             Self::Skipped(own) => &mut own.fit_id,
             Self::Scores(own) => &mut own.fit_id,
             Self::Predictions(own) => &mut own.fit_id,

@@ -33,12 +33,14 @@ macro_rules! finders {
 
 impl Results {
     /// Gathers results, in any order. Without a fit, only the figures of the other results can be drawn.
+    /// A calibration adds nothing to a report, and is passed over.
     ///
     /// # Errors
     /// There are none, two are of one kind, or one comes from another fit.
     pub fn new(saved: impl IntoIterator<Item = Saved>) -> Result<Self, ReportError> {
+        let saved = saved.into_iter().filter(|saved| !matches!(saved, Saved::Calibration(_)));
         let (mut fits, mut parts): (Vec<Saved>, Vec<Saved>) =
-            saved.into_iter().partition(|saved| matches!(saved, Saved::Fit(_)));
+            saved.partition(|saved| matches!(saved, Saved::Fit(_)));
         // Of two fits, the report is on the one that the other results came from.
         let owned = |fit: &Saved| parts.iter().filter(|part| part.fit_id() == fit.fit_id()).count();
         if fits.len() == 2 && owned(&fits[1]) > owned(&fits[0]) {

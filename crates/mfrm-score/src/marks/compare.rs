@@ -48,7 +48,7 @@ impl Marked<'_> {
         let fair = both[0].1.fair - both[1].1.fair;
         let doubt = self.equating.reach.powi(2) * self.doubt(both.into_iter().zip([1.0, -1.0]));
         let [first, second] = both.map(|(case, mark)| {
-            own.load(self.sheet.dealt.bundle(case.bundle), &self.sheet.cells);
+            own.load(self.sheet.dealt.groups.bundle(case.bundle), &self.sheet.cells);
             Ok(self.equating.limits(&mut own, case, mark.fair, 0.0)?.map(|limit| (limit - mark.fair).powi(2)))
         });
         let limits = first.and_then(|[below, above]| {
@@ -89,7 +89,7 @@ impl Marked<'_> {
     fn doubt<'m>(&self, sum: impl Iterator<Item = ((&'m Case, &'m Mark), f64)>) -> f64 {
         let (mut own, mut shares, mut weights) = (Own::new(), Vec::new(), Vec::new());
         for ((case, mark), weight) in sum {
-            own.load(self.sheet.dealt.bundle(case.bundle), &self.sheet.cells);
+            own.load(self.sheet.dealt.groups.bundle(case.bundle), &self.sheet.cells);
             own.rater_shares(&mut shares);
             weights.extend(shares.iter().map(|&(rater, share)| (rater, share * mark.slope * weight)));
         }

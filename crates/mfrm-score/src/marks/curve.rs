@@ -3,8 +3,8 @@
 //! Each logit is tabulated when it is first needed, and from the mix alone, so no value depends on which
 //! others were asked for. Between nodes the curve is the quintic that matches two derivatives at both.
 
-use super::expected::{Jet, Mix, Probe};
 use mfrm_kernel::root::falling_root;
+use mfrm_model::{Jet, Mix, Probe};
 use std::sync::OnceLock;
 
 /// Abilities further from zero than this are rare, and are evaluated cell by cell.
@@ -62,7 +62,7 @@ impl<'a> Curve<'a> {
                 (value - found, slope)
             })
         };
-        end_reached(value, self.ends).or_else(root).unwrap_or(f64::NAN)
+        Mix::end_reached(value, self.ends).or_else(root).unwrap_or(f64::NAN)
     }
 
     #[inline(never)]
@@ -97,16 +97,6 @@ impl<'a> Curve<'a> {
     }
 }
 
-/// The infinite ability of a value that is at or beyond one of these ends, rounding aside.
-pub(super) fn end_reached(value: f64, [low, high]: [f64; 2]) -> Option<f64> {
-    const ROUNDING: f64 = 1e-11;
-    match value {
-        _ if value <= low + ROUNDING => Some(f64::NEG_INFINITY),
-        _ if value >= high - ROUNDING => Some(f64::INFINITY),
-        _ => None,
-    }
-}
-
 /// The value and the slope at the share `x` of the way from one node to the next.
 #[inline(always)]
 fn quintic(left: Jet, right: Jet, spacing: f64, x: f64) -> (f64, f64) {
@@ -126,9 +116,9 @@ fn quintic(left: Jet, right: Jet, spacing: f64, x: f64) -> (f64, f64) {
 
 #[cfg(test)]
 mod tests {
-    use super::super::expected::Term;
     use super::*;
     use mfrm_kernel::Steps;
+    use mfrm_model::Term;
 
     #[test]
     fn the_table_gives_the_binomial_mean_and_a_sharp_jump() {

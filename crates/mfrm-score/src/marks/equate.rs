@@ -5,6 +5,7 @@ use super::own::{Noise, Own, step_of_total};
 use super::panel::{Panel, Tasks};
 use super::sheet::{CASES_PER_THREAD, Case, Sheet};
 use mfrm_kernel::distributions::normal_cdf;
+use mfrm_model::Mix;
 use mfrm_table::Reason;
 use rayon::prelude::*;
 
@@ -15,7 +16,7 @@ const NEGLIGIBLE: f64 = 1e-8;
 pub(super) struct Equating<'a> {
     pub(super) panel: &'a Panel<'a>,
     pub(super) tasks: Tasks<'a>,
-    pub(super) doubt: Doubt<'a>,
+    pub(super) doubt: &'a Doubt<'a>,
     /// The variance of halo, or why marks have no limits.
     pub(super) halo: Result<f64, Reason>,
     /// The half-width of the limits, in SDs.
@@ -52,7 +53,7 @@ struct Shared {
 impl<'a> Equating<'a> {
     /// The mark of each case.
     pub(super) fn marks(&self, sheet: &Sheet<'a>) -> Vec<Result<Mark, Reason>> {
-        let bundles = (0..sheet.dealt.bundles()).into_par_iter().with_min_len(CASES_PER_THREAD);
+        let bundles = (0..sheet.dealt.groups.bundles()).into_par_iter().with_min_len(CASES_PER_THREAD);
         let shared: Vec<Shared> = bundles
             .map_init(
                 || (Own::new(), Vec::new()),
@@ -91,14 +92,13 @@ impl<'a> Equating<'a> {
         own: &mut Own<'a>,
         raters: &mut Vec<(usize, f64)>,
     ) -> Shared {
-        let cells = sheet.dealt.bundle(bundle);
+        let cells = sheet.dealt.groups.bundle(bundle);
         own.load(cells, &sheet.cells);
         own.rater_shares(raters);
         let share =
             |&cell: &u32| (self.tasks.of_cell[cell as usize], sheet.cells[cell as usize].weight / own.weight);
         let tasks = summed_by_key(cells.iter().map(share).filter(|&(_, share)| share > 0.0).collect());
-        let differs =
-            |&(task, share): &(u32, f64)| (share - self.tasks.curves[task as usize].0).abs() > 1e-12;
+        let differs = |&(task, share): &(u32, f64)| (share - self.tasks.get(task).0).abs() > 1e-12;
         Shared {
             doubt: self.doubt.variance(raters),
             step: step_of_total(cells, &sheet.cells) / own.weight,
@@ -111,13 +111,13 @@ impl<'a> Equating<'a> {
         let ability = match case.ability {
             ability if !ability.is_nan() => ability,
             _ if !own.mix.terms.is_empty() => return Err(Reason::NotFinite),
-            _ => super::curve::end_reached(case.raw, [0.0, self.top]).ok_or(Reason::UnmeasuredLevel)?,
+            _ => Mix::end_reached(case.raw, [0.0, self.top]).ok_or(Reason::UnmeasuredLevel)?,
         };
         let (on_curve, slope) = self.panel.curve.with_slope(ability);
         let equated = if ability.is_finite() { on_curve } else { self.extended(own, case.raw, ability) };
         let fair = case.raw - unless_negligible(case.raw - equated);
         let on_own_tasks = |tasks: &Vec<(u32, f64)>| -> f64 {
-            tasks.iter().map(|&(task, share)| share * self.tasks.curves[task as usize].1.at(ability)).sum()
+            tasks.iter().map(|&(task, share)| share * self.tasks.get(task).1.at(ability)).sum()
         };
         let task_effect = unless_negligible(shared.tasks.as_ref().map_or(on_curve, on_own_tasks) - on_curve);
         let limits = self.limits(own, case, fair, shared.doubt);

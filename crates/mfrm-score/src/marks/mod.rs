@@ -13,8 +13,6 @@ mod compare;
 mod curve;
 mod doubt;
 mod equate;
-mod expected;
-mod halo;
 mod own;
 mod panel;
 mod ranks;
@@ -28,12 +26,10 @@ pub(crate) use ranks::Rank;
 pub(crate) use rubric::Weights;
 
 use crate::ScoreError;
-use doubt::Severities;
+use doubt::Doubt;
 use equate::{Equating, Mark};
-use halo::Halo;
-use mfrm_estimate::{Dealt, Fit, Method, Standard};
 use mfrm_kernel::distributions::normal_quantile;
-use mfrm_linalg::Inverse;
+use mfrm_model::{Calibration, Dealt, RaterErrors};
 use mfrm_table::{Label, Level, Reason};
 use panel::Panel;
 use ranks::Entry;
@@ -41,130 +37,86 @@ use rubric::Rubric;
 use session::Session;
 use sheet::Sheet;
 
-/// A fit's own raters and tasks, and the standard that its marks are held to.
-pub(crate) struct Sessions<'a> {
-    fit: &'a Fit,
-    pub(crate) dealt: Dealt,
-    own: Session,
-    anchored: Option<Session>,
-}
-
-/// A fit's standard under one rubric, with how well the fit knows its raters.
+/// A calibration's standard under one rubric. Marking with it costs the same whatever the size of the fit.
 pub(crate) struct Marker<'a> {
-    sessions: &'a Sessions<'a>,
+    calibration: &'a Calibration,
+    judged: Judged<'a>,
     rubric: Rubric,
+    own: Session<'a>,
     panel: Panel<'a>,
-    halo: Halo,
+    doubt: Doubt<'a>,
     reach: f64,
     cuts: Vec<(f64, f64)>,
 }
 
-/// What is known of the raters of some ratings.
-pub(crate) struct Raters<'a> {
-    severities: Severities<'a>,
-    /// Whether they are numbered as the fit's are, and were estimated with them.
-    are_the_fits: bool,
-}
-
-/// The fit's own ratings with equal weights, from which the errors of all marks are judged.
-pub(crate) struct Evidence<'a> {
-    pub(crate) raters: Raters<'a>,
-    sheet: Sheet<'a>,
-    rubric: Rubric,
-    halo: Halo,
-}
-
-impl<'a> Sessions<'a> {
-    pub(crate) fn new(fit: &'a Fit) -> Self {
-        let (dealt, scale) = (Dealt::of_fit(fit), fit.ratings().scale());
-        let own = Standard::own(fit, &dealt);
-        let anchored = Standard::anchored(fit, &own).map(|standard| Session::new(standard, scale));
-        Self { fit, dealt, own: Session::new(own, scale), anchored }
-    }
-
-    /// The fit's own facets, cells and scales.
-    pub(crate) fn own(&self) -> &Standard {
-        &self.own.standard
-    }
-
-    /// `random` is the covariance of a shared fit's raters. The facets in `equate` are never merit.
-    pub(crate) fn evidence(&'a self, equate: &[String], random: Option<&'a Inverse>) -> Evidence<'a> {
-        let rubric = Rubric::new(Weights::default(), equate, self.own(), &self.standard().standard);
-        let sheet = self.sheet(&self.dealt, &rubric);
-        let severities = match self.fit.method() {
-            Method::Shared => Severities::random(self.fit, random),
-            _ => Severities::fixed(self.fit, &sheet),
-        };
-        let halo = halo::estimate(&sheet, severities.parameters(self.fit));
-        let raters =
-            Raters { severities: severities.dispersed(self.fit, halo.dispersion), are_the_fits: true };
-        Evidence { raters, sheet, rubric, halo }
-    }
-
-    fn standard(&self) -> &Session {
-        self.anchored.as_ref().unwrap_or(&self.own)
-    }
-
-    fn sheet(&'a self, dealt: &'a Dealt, rubric: &Rubric) -> Sheet<'a> {
-        Sheet::new(dealt, self.own.weigh(&dealt.cells, rubric))
-    }
+/// Whose ratings the raters were judged from.
+#[derive(Clone, Copy)]
+pub(crate) enum Judged<'a> {
+    /// The fit's. They are numbered as its raters are.
+    InTheFit,
+    /// A roster's alone. They have these errors, unless none is uncertain.
+    Afresh(Option<&'a RaterErrors>),
 }
 
 impl<'a> Marker<'a> {
-    /// `cuts` are in categories.
+    /// The facets in `equate` are never merit. `cuts` are in the file's units.
     pub(crate) fn new(
-        sessions: &'a Sessions<'a>,
-        evidence: &Evidence,
+        calibration: &'a Calibration,
+        judged: Judged<'a>,
         weights: Weights,
+        equate: &[String],
         level: Level,
         cuts: &[f64],
     ) -> Result<Self, ScoreError> {
-        let rubric = Rubric { weights, ..evidence.rubric.clone() };
-        let panel = Panel::new(sessions.standard(), &rubric).ok_or(ScoreError::NothingWeighted)?;
-        let cuts = cuts.iter().map(|&cut| (cut, panel.curve.ability_at(cut))).collect();
-        Ok(Self { sessions, rubric, panel, halo: evidence.halo, reach: -normal_quantile(level.tail()), cuts })
+        let rubric = Rubric::new(weights, equate, &calibration.own, calibration.standard());
+        let marker = Self::under(calibration, judged, rubric, -normal_quantile(level.tail()))
+            .ok_or(ScoreError::NothingWeighted)?;
+        let categories = cuts.iter().map(|&cut| calibration.predictor.parameters.scale.category(cut));
+        Ok(Self { cuts: categories.map(|cut| (cut, marker.panel.curve.ability_at(cut))).collect(), ..marker })
     }
 
     /// The same for one level of a facet alone, unless the standard has no such level that ability changes.
     pub(crate) fn within(&self, facet: &Label, level: &Label) -> Option<Self> {
         let rubric = Rubric { weights: self.rubric.weights.only(facet, level), ..self.rubric.clone() };
-        let panel = Panel::new(self.sessions.standard(), &rubric)?;
-        Some(Self { rubric, panel, cuts: Vec::new(), ..*self })
+        Self::under(self.calibration, self.judged, rubric, self.reach)
     }
 
-    /// The raters of a roster, who were judged afresh and have this covariance.
-    pub(crate) fn afresh<'r>(&self, covariance: Option<&'r Inverse>) -> Raters<'r> {
-        let fit = self.sessions.fit;
-        Raters {
-            severities: Severities::random(fit, covariance).dispersed(fit, self.halo.dispersion),
-            are_the_fits: false,
+    fn under(calibration: &'a Calibration, judged: Judged<'a>, rubric: Rubric, reach: f64) -> Option<Self> {
+        let session = |standard| Session::new(standard, &calibration.predictor.parameters.scale, &rubric);
+        let (own, mut panel) = (session(&calibration.own), Panel::new(&session(calibration.standard()))?);
+        let is_anchored = calibration.anchored.is_some();
+        if is_anchored {
+            panel.adopt(&own);
         }
+        let doubt = match judged {
+            Judged::InTheFit => Doubt::new(
+                calibration,
+                Some(&calibration.rater_errors),
+                (!is_anchored).then_some(&panel.rater_shares),
+            ),
+            Judged::Afresh(errors) => Doubt::new(calibration, errors, None),
+        };
+        Some(Self { calibration, judged, rubric, own, panel, doubt, reach, cuts: Vec::new() })
     }
 
     /// Marks any ratings that have the fit's levels.
-    pub(crate) fn mark(&'a self, dealt: &'a Dealt, raters: &'a Raters<'a>) -> Marked<'a> {
-        self.equate(self.sessions.sheet(dealt, &self.rubric), raters)
-    }
-
-    /// Marks the fit's own ratings. With equal weights, the evidence has done part of the work.
-    pub(crate) fn mark_own(&'a self, evidence: &'a Evidence<'a>) -> Marked<'a> {
-        match self.rubric.weights.are_equal() {
-            true => self.equate(evidence.sheet.clone(), &evidence.raters),
-            false => self.mark(&self.sessions.dealt, &evidence.raters),
-        }
+    pub(crate) fn mark<'m>(&'m self, dealt: &'m Dealt) -> Marked<'m> {
+        let sheet = Sheet::new(dealt, self.own.weigh(&dealt.cells));
+        let equating = Equating {
+            panel: &self.panel,
+            tasks: self.panel.tasks(&self.own, &dealt.cells, &sheet.cells, |cell| dealt.severities[cell]),
+            doubt: &self.doubt,
+            halo: self.calibration.halo,
+            reach: self.reach,
+            cuts: &self.cuts,
+            top: (self.calibration.predictor.parameters.scale.categories() - 1) as f64,
+        };
+        Marked { marks: equating.marks(&sheet), sheet, equating }
     }
 
     /// The facets whose measures stay in ability.
     pub(crate) fn merit(&self) -> &[Label] {
         &self.rubric.merit
-    }
-
-    pub(crate) fn halo_sd(&self) -> Result<f64, Reason> {
-        self.sessions.fit.tells_error_from_ability().map(|()| self.halo.variance.sqrt())
-    }
-
-    pub(crate) fn is_anchored(&self) -> bool {
-        self.sessions.anchored.is_some()
     }
 
     /// The ability at each cut. It is infinite where no ability has that mark.
@@ -177,27 +129,12 @@ impl<'a> Marker<'a> {
     pub(crate) fn expected(&self, ability: f64) -> f64 {
         self.panel.curve.at(ability)
     }
-
-    fn equate(&'a self, sheet: Sheet<'a>, raters: &'a Raters<'a>) -> Marked<'a> {
-        let Sessions { fit, own, anchored, .. } = self.sessions;
-        let is_panel = raters.are_the_fits && anchored.is_none();
-        let equating = Equating {
-            panel: &self.panel,
-            tasks: self.panel.tasks(own, sheet.dealt, &sheet.cells, &self.rubric),
-            doubt: raters.severities.against(is_panel.then_some(&self.panel.rater_shares)),
-            halo: self.halo_sd().map(|sd| sd * sd),
-            reach: self.reach,
-            cuts: &self.cuts,
-            top: (fit.ratings().scale().categories() - 1) as f64,
-        };
-        Marked { marks: equating.marks(&sheet), sheet, equating }
-    }
 }
 
 impl Marked<'_> {
     /// What a person's merit facets take from their ability.
     pub(crate) fn merit(&self, person: usize) -> f64 {
-        let cells = self.sheet.dealt.of_person(person).0;
+        let cells = self.sheet.dealt.groups.responses.of(person).0;
         cells.iter().map(|&cell| self.sheet.cells[cell as usize].merit).sum::<f64>()
             / cells.len().max(1) as f64
     }

@@ -6,10 +6,9 @@
 //! variance = sum w²V + halo · sum_r S_r² + doubt · (sum_r S_r)²
 //! ```
 
-use super::curve::end_reached;
-use super::expected::{Jet, Mix, Probe};
 use super::session::Weighted;
 use mfrm_kernel::root::falling_root;
+use mfrm_model::{Jet, Mix, Probe};
 
 /// Newton's method leaves about the square of a last step of this size.
 const TOLERANCE: f64 = 1e-6;
@@ -57,16 +56,7 @@ impl<'a> Own<'a> {
 
     /// The ability at which a raw mark is expected. It is infinite at or beyond an end, and NaN without terms.
     pub(super) fn ability_at(&mut self, raw: f64) -> f64 {
-        if self.mix.terms.is_empty() {
-            return f64::NAN;
-        }
-        let root = || {
-            falling_root(self.mix.guess(raw), TOLERANCE, |ability| {
-                let jet = self.mix.at(self.probe.move_to(ability));
-                (raw - jet.value, jet.slope)
-            })
-        };
-        end_reached(raw, self.mix.ends()).or_else(root).unwrap_or(f64::NAN)
+        self.mix.ability_at(raw, &mut self.probe)
     }
 
     /// The abilities from which `raw` is `reach` SDs above and below its mean. `ability` is where it is expected.

@@ -3,7 +3,7 @@
 use crate::ScoreError;
 use mfrm_design::Ratings;
 use mfrm_design::text::{fold, nearest};
-use mfrm_estimate::{Standard, StandardFacet};
+use mfrm_model::{Portion, Standard, StandardFacet};
 use mfrm_table::Label;
 
 /// Weights multiply across facets, and must not overflow.
@@ -29,16 +29,17 @@ pub(super) struct Rubric {
 pub(super) struct Applied {
     weights: Vec<Vec<f64>>,
     merits: Vec<Option<Vec<Option<f64>>>>,
+    /// The positions of the facets that make a task, in the order of their names.
+    pub(super) task_facets: Vec<usize>,
 }
 
 impl Weights {
-    /// A name is a level, or `facet:level`, of the ratings or of the standard that they are held to.
-    pub(crate) fn resolve(
+    /// A name is a level, or `facet:level`, of the `own` facets or of the standard that they are held to.
+    pub(crate) fn resolve<'a>(
         given: &[(String, f64)],
-        ratings: &Ratings,
-        standard: Option<&Standard>,
+        own: impl Iterator<Item = (&'a Label, &'a [Label])> + Clone,
+        standard: Option<&'a Standard>,
     ) -> Result<Self, ScoreError> {
-        let own = ratings.facets()[1..].iter().map(|facet| (facet.name(), facet.levels()));
         let held = standard.into_iter().flat_map(|standard| &standard.facets[1..]);
         let levels = own
             .chain(held.map(|facet| (&facet.name, &facet.levels[..])))
@@ -60,10 +61,6 @@ impl Weights {
     /// These weights within one level, and none outside it.
     pub(super) fn only(&self, facet: &Label, level: &Label) -> Self {
         Self { given: self.given.clone(), only: Some((facet.clone(), level.clone())) }
-    }
-
-    pub(super) fn are_equal(&self) -> bool {
-        self.given.iter().all(|own| own.2 == 1.0) && self.only.is_none()
     }
 
     /// The weights of one whole reading: the most that the distinct tasks of any one person add up to.
@@ -88,6 +85,19 @@ impl Weights {
             last = own;
         }
         most
+    }
+
+    /// The same from a fit's `own` standard, which has each person's tasks.
+    pub(crate) fn whole_reading_of(&self, own: &Standard) -> f64 {
+        let applied = Rubric { weights: self.clone(), merit: Vec::new() }.apply(own);
+        let reading = |portion: &Portion| {
+            let mut cells: Vec<_> =
+                portion.counts.iter().map(|&(cell, _)| own.cells.levels(cell as usize)).collect();
+            cells.sort_unstable_by_key(|levels| &levels[1..]);
+            cells.dedup_by_key(|levels| &levels[1..]);
+            cells.into_iter().map(|levels| applied.weight(levels)).sum()
+        };
+        own.portions.iter().map(reading).fold(0.0, f64::max)
     }
 
     fn of(&self, facet: &str, levels: &[Label]) -> Vec<f64> {
@@ -120,9 +130,14 @@ impl Rubric {
             self.merit.iter().any(|name| fold(name) == fold(&facet.name)).then(|| facet.measures.clone())
         };
         let facets = session.facets[1..].iter();
+        let merits: Vec<_> = facets.clone().map(merit).collect();
+        let mut task_facets: Vec<usize> =
+            (1..session.facets.len()).filter(|&facet| merits[facet - 1].is_none()).collect();
+        task_facets.sort_by_cached_key(|&facet| fold(&session.facets[facet].name));
         Applied {
-            weights: facets.clone().map(|facet| self.weights.of(&facet.name, &facet.levels)).collect(),
-            merits: facets.map(merit).collect(),
+            weights: facets.map(|facet| self.weights.of(&facet.name, &facet.levels)).collect(),
+            merits,
+            task_facets,
         }
     }
 }
@@ -136,11 +151,6 @@ impl Applied {
     /// The part of such a cell's offset that is the person's own doing.
     pub(super) fn merit(&self, levels: &[u32]) -> f64 {
         self.merits.iter().zip(&levels[1..]).filter_map(|(own, &level)| own.as_ref()?[level as usize]).sum()
-    }
-
-    /// The positions of the facets that make a task.
-    pub(super) fn task_facets(&self) -> impl Iterator<Item = usize> + '_ {
-        (1..).zip(&self.merits).filter(|(_, merit)| merit.is_none()).map(|(facet, _)| facet)
     }
 }
 

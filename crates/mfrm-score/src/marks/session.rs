@@ -1,15 +1,14 @@
 //! The cells of one session under a rubric, in the categories of the ratings that are being marked.
 
-use super::expected::{Mix, Term};
 use super::rubric::{Applied, Rubric};
 use mfrm_design::Scale;
-use mfrm_estimate::{Cells, Response, Standard};
-use mfrm_kernel::Steps;
+use mfrm_model::{Cells, Mix, Response, Standard, Term};
+use mfrm_table::Label;
 
-/// The facets and scales of a fit, or of the standard that it is held to.
-pub(super) struct Session {
-    pub(super) standard: Standard,
-    scales: Vec<Steps>,
+/// The facets and scales of a fit, or of the standard that it is held to, under a rubric.
+pub(super) struct Session<'a> {
+    pub(super) standard: &'a Standard,
+    applied: Applied,
     /// What turns its categories into those of the ratings, whose scale may start elsewhere.
     shift: f64,
     top: f64,
@@ -30,32 +29,33 @@ pub(super) struct Weighted<'a> {
     pub(super) merit: f64,
 }
 
-impl Session {
-    pub(super) fn new(standard: Standard, scale: &Scale) -> Self {
-        let (scales, shift) = (standard.scales(), scale.category(standard.lowest));
-        Self { standard, scales, shift, top: (scale.categories() - 1) as f64 }
+impl<'a> Session<'a> {
+    pub(super) fn new(standard: &'a Standard, scale: &Scale, rubric: &Rubric) -> Self {
+        let (applied, shift) = (rubric.apply(standard), scale.category(standard.lowest));
+        Self { standard, applied, shift, top: (scale.categories() - 1) as f64 }
     }
 
     /// `cells` have this session's levels.
-    pub(super) fn weigh(&self, cells: &Cells, rubric: &Rubric) -> Vec<Weighted<'_>> {
-        let applied = rubric.apply(&self.standard);
-        let one = |(cell, &response)| self.weigh_cell(cells.levels(cell), response, &applied);
+    pub(super) fn weigh(&self, cells: &Cells) -> Vec<Weighted<'a>> {
+        let one = |(cell, &response)| self.weigh_cell(cells.levels(cell), response);
         cells.responses().iter().enumerate().map(one).collect()
     }
 
-    fn weigh_cell(&self, levels: &[u32], response: Response, applied: &Applied) -> Weighted<'_> {
-        let merit = applied.merit(levels);
-        let (term, constant) = match response {
-            Response::Curve { scale, offset } => {
-                (Some(Term::new(&self.scales[scale as usize], offset - merit)), 0.0)
-            }
-            Response::Constant(category) => (None, category),
-        };
+    /// The task of a cell with these levels. Tasks are known by their labels, since two sessions number their levels apart.
+    pub(super) fn task(&self, levels: &[u32]) -> Vec<Label> {
+        let label = |&facet: &usize| self.standard.facets[facet].levels[levels[facet] as usize].clone();
+        self.applied.task_facets.iter().map(label).collect()
+    }
+
+    fn weigh_cell(&self, levels: &[u32], response: Response) -> Weighted<'a> {
+        let merit = self.applied.merit(levels);
+        let term = response.term(&self.standard.scales, merit);
+        let (term, constant) = (term.ok(), term.err().unwrap_or(0.0));
         let ceiling = match &self.standard.ceilings {
             Some((facet, tops)) => f64::from(tops[levels[facet.0] as usize]) + self.shift,
             None => self.top,
         };
-        let (rater, weight) = (levels[0], applied.weight(levels));
+        let (rater, weight) = (levels[0], self.applied.weight(levels));
         Weighted { rater, weight, term, constant: constant + self.shift, ceiling, merit }
     }
 }

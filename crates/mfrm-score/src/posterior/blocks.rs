@@ -2,17 +2,17 @@
 
 use super::grid::Normal;
 use super::{LEAST_SD, reset};
-use crate::Item;
-use crate::calibration::{Calibration, Population};
-use crate::groups::Group;
+use crate::gauge::{Gauge, Population};
+use crate::locate::Item;
 use mfrm_design::limits::CATEGORIES;
 use mfrm_kernel::Steps;
 use mfrm_kernel::lanes::Vector;
 use mfrm_kernel::root::falling_root;
+use mfrm_model::Group;
 
 /// A person's ratings. Each uncertain rater has a block, and one last block holds all the known ones.
 pub(super) struct Blocks<'a, V> {
-    calibration: &'a Calibration,
+    gauge: &'a Gauge,
     pub(super) population: &'a Population,
     /// Their offsets are counted from the population's mean.
     pub(super) items: Vec<Item<'a>>,
@@ -21,6 +21,8 @@ pub(super) struct Blocks<'a, V> {
     /// The rater of each block but the last, rising.
     pub(super) raters: Vec<usize>,
     pub(super) total: f64,
+    /// The total that each of those raters gave to the group's first person.
+    pub(super) given: Vec<f64>,
     /// Those of each block's total, as last evaluated.
     pub(super) cumulants: Vec<Cumulants<V>>,
     /// Room for the probabilities of one rating.
@@ -42,18 +44,19 @@ pub(super) struct Cumulants<V> {
 }
 
 impl<'a, V: Vector<Scalar = f64>> Blocks<'a, V> {
-    pub(super) fn new(zero: V, calibration: &'a Calibration, population: &'a Population) -> Self {
-        let categories = calibration.scales.iter().map(Steps::categories).max().unwrap_or(0);
+    pub(super) fn new(zero: V, gauge: &'a Gauge, population: &'a Population) -> Self {
+        let categories = gauge.scales.iter().map(Steps::categories).max().unwrap_or(0);
         Self {
-            calibration,
+            gauge,
             population,
             items: Vec::new(),
             block_of: Vec::new(),
             raters: Vec::new(),
             total: 0.0,
+            given: Vec::new(),
             cumulants: Vec::new(),
             probabilities: vec![zero; categories],
-            rating_variances: vec![None; calibration.scales.len()],
+            rating_variances: vec![None; gauge.scales.len()],
             scale_of: Vec::new(),
             furthest_offset: 0.0,
             precision: population.sd.max(LEAST_SD).powi(-2),
@@ -63,17 +66,17 @@ impl<'a, V: Vector<Scalar = f64>> Blocks<'a, V> {
 
     pub(super) fn load(&mut self, group: Group) {
         self.total = group.total;
-        self.calibration.load_items(group, &mut self.items);
+        self.gauge.load_items(group, &mut self.items);
         self.items.iter_mut().for_each(|item| item.offset -= self.population.mean);
         self.furthest_offset = self.items.iter().fold(0.0, |furthest, item| item.offset.abs().max(furthest));
         self.raters.clear();
         self.block_of.clear();
         self.scale_of.clear();
         for (cell, _) in group.counted_cells() {
-            let cell = self.calibration.cells[cell];
+            let cell = self.gauge.cells[cell];
             let rater = cell.rater as usize;
             let uncertain =
-                self.population.raters.as_ref().is_some_and(|all| all.covariance.get(rater, rater) > 0.0);
+                self.population.raters.as_ref().is_some_and(|all| all.covariance(rater, rater) > 0.0);
             if uncertain && self.raters.last() != Some(&rater) {
                 self.raters.push(rater);
             }
@@ -81,6 +84,15 @@ impl<'a, V: Vector<Scalar = f64>> Blocks<'a, V> {
             self.scale_of.push(cell.scale as usize);
         }
         self.block_of.iter_mut().for_each(|block| *block = self.raters.len().min(*block));
+        reset(&mut self.given, self.raters.len() + 1, 0.0);
+        let mut categories = group.categories.iter();
+        for (item, &block) in self.items.iter().zip(&self.block_of) {
+            self.given[block] += categories
+                .by_ref()
+                .take(item.count as usize)
+                .map(|&category| f64::from(category))
+                .sum::<f64>();
+        }
     }
 
     /// The largest variance that a rating of this item can have.

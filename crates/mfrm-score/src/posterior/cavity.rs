@@ -9,12 +9,14 @@
 //!
 //! `M` and `V` are the mean and variance of each rater's total, and moments are over ability with the
 //! raters at their mode. `s` is this person's part of the gradient that `λ = -Ws/2` is made from.
+//!
+//! A person who had no part in `W` has nothing to take out: `L = W⁻¹` and `a = W⁻¹λ - T`, with `T` each rater's total.
 
 use super::blocks::{Blocks, Cumulants};
 use super::grid::{Grid, Normal};
 use super::packed::{apply, at, invert};
 use super::{DEPTH, MOST_HALVINGS, SPACING, reset};
-use crate::calibration::RandomRaters;
+use crate::gauge::RandomRaters;
 use mfrm_kernel::lanes::{Vector, sum_of_products};
 use mfrm_linalg::dot;
 
@@ -101,7 +103,9 @@ impl<V: Vector<Scalar = f64>> Cavity<V> {
         self.take_tilt(grid);
         apply(&self.covariance, |entry| entry, &self.slopes, &mut self.drifts);
         let widening = 1.0 + sd * sd * dot(&self.slopes, &self.drifts);
-        if self.has_few_raters() {
+        if all.outsiders.is_some() {
+            self.admit_outsider(&blocks.given)
+        } else if self.has_few_raters() {
             self.condition_exactly(grid)
         } else {
             self.condition_on_total(grid)
@@ -137,9 +141,9 @@ impl<V: Vector<Scalar = f64>> Cavity<V> {
         self.covariance.resize(at(raters.len(), 0), 0.0);
         for (column, &first) in raters.iter().enumerate() {
             for (row, &second) in raters.iter().enumerate().skip(column) {
-                self.covariance[at(row, column)] = all.covariance.get(second, first);
+                self.covariance[at(row, column)] = all.covariance(second, first);
             }
-            self.shifts[column] = all.skew[first];
+            self.shifts[column] = all.skew.get(first).copied().unwrap_or(0.0);
         }
     }
 
@@ -194,6 +198,19 @@ impl<V: Vector<Scalar = f64>> Cavity<V> {
         for (tilt, sum) in self.tilt.iter_mut().zip(&self.sums) {
             *tilt += sum.total();
         }
+    }
+
+    /// Turns `W` into `P`, for a person who had no part in it and was `given` these totals.
+    fn admit_outsider(&mut self, given: &[f64]) {
+        invert(0.0, &mut self.covariance, &mut self.scratch[0]);
+        if self.has_few_raters() {
+            self.precision.extend_from_slice(&self.covariance);
+        }
+        for (rater, &variance) in self.variances.iter().enumerate() {
+            self.covariance[at(rater, rater)] += variance;
+            self.tilt[rater] = self.means[rater] - given[rater] - variance * self.shifts[rater];
+        }
+        invert(0.0, &mut self.covariance, &mut self.scratch[0]);
     }
 
     /// Turns `W` into `P`, and finds `L`.

@@ -19,16 +19,17 @@ mod packed;
 mod ratings;
 mod tails;
 
-use crate::PersonMeasure;
-use crate::calibration::{Calibration, Population};
-use crate::groups::{Group, Groups};
-use crate::measures::{Measured, is_extreme};
+use crate::gauge::{Gauge, Population};
+use crate::locate::is_extreme;
+use crate::measured::{Measured, PersonMeasure};
 use blocks::Blocks;
 use cavity::Cavity;
 use conditional::Conditional;
 use grid::{Grid, Normal};
 use mfrm_kernel::lanes::{Task, Vector, run};
+use mfrm_model::{Group, Groups};
 use mfrm_table::Reason;
+pub(crate) use ratings::CHECKS;
 use ratings::Forecast;
 use std::ops::Range;
 use tails::Tails;
@@ -58,7 +59,7 @@ pub(crate) struct Request<'a> {
 
 /// A run of groups to summarise.
 pub(crate) struct Job<'a> {
-    pub(crate) calibration: &'a Calibration,
+    pub(crate) gauge: &'a Gauge,
     pub(crate) population: &'a Population,
     pub(crate) groups: &'a Groups,
     pub(crate) run: Range<usize>,
@@ -87,7 +88,7 @@ impl Task<f64> for Job<'_> {
     #[inline(always)]
     fn run<V: Vector<Scalar = f64>>(mut self, zero: V) -> Self::Output {
         let mut workspace = Workspace {
-            blocks: Blocks::new(zero, self.calibration, self.population),
+            blocks: Blocks::new(zero, self.gauge, self.population),
             grid: Grid::new(zero),
             cavity: Cavity::new(),
             conditional: Conditional::new(),

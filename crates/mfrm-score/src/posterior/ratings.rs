@@ -4,9 +4,11 @@ use super::blocks::{Blocks, magnitude};
 use super::conditional::Severity;
 use super::grid::{Grid, coarse_sum};
 use super::reset;
-use crate::predictive::CHECKS;
 use crate::smoothing::normal_nodes;
 use mfrm_kernel::lanes::Vector;
+
+/// After its probabilities, each slot holds its integration difference and its normalisation error.
+pub(crate) const CHECKS: usize = 2;
 
 pub(super) struct Forecast<V> {
     /// For one rater at each vector of nodes, the mean and SD of ability less their shift.

@@ -3,208 +3,167 @@
 mod labels;
 mod raters;
 
-pub(crate) use labels::{Placer, positions, unknown_level};
+pub(crate) use labels::{Lexicon, positions, unknown_level};
 
-use crate::calibration::{Calibration, Cell, Rule, has_random_raters};
-use crate::groups::Groups;
-use crate::{ScoreError, Source};
-use labels::Translation;
+use crate::ScoreError;
+use crate::gauge::{Cell, Gauge, Rule};
+use mfrm_design::Ratings;
 use mfrm_design::text::{list, quote};
-use mfrm_design::{FacetId, Ratings};
-use mfrm_estimate::{Cells, Dealt, Fit, Method, Response, Standard, Status};
+use mfrm_estimate::Fit;
+use mfrm_model::{Cells, Dealt, Groups, Response, Responses};
+use mfrm_table::{Note, Stat, note};
 use raters::Panel;
-use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 /// Other ratings, placed in cells.
-pub(crate) struct Roster<'a> {
+pub(crate) struct Roster {
+    /// For the persons' marks. Unless they are judged afresh, the raters stay as fitted, so that no
+    /// person's mark depends on another's scores.
+    pub(crate) dealt: Dealt,
     /// For the persons' measures.
-    pub(crate) calibration: Calibration,
-    placed: Placed<'a>,
-    translation: Translation<'a>,
-    placer: Placer<'a>,
-    is_random: bool,
-    /// If the raters are judged from these ratings alone, the severity of each.
-    afresh: Option<Vec<f64>>,
+    pub(crate) gauge: Gauge,
+    /// Names the raters who are taken as of average severity.
+    pub(crate) caution: Option<Note>,
+    /// The gauge's cell for each of `dealt`, unless it has a level without a measure.
+    gauged: Vec<Option<u32>>,
 }
 
-/// The cell and the category, on the fit's scale, of each rating.
-struct Placed<'a> {
-    ratings: &'a Ratings,
-    /// A rating at a level without a measure has no cell.
-    cells: Vec<Option<u32>>,
-    /// One beyond those that the fit used is taken as the nearest that it did.
-    categories: Vec<u8>,
+/// What random raters are judged from.
+#[derive(Clone, Copy)]
+pub(crate) enum Evidence<'a> {
+    /// The calibration, and each person's own ratings.
+    Calibration,
+    /// All the fit's ratings and the roster's together.
+    Joined(&'a Fit),
+    /// The roster alone.
+    Afresh(&'a Fit),
 }
 
-/// Distinct cells, in the order in which they were met.
-#[derive(Default)]
-struct CellList {
-    cells: Vec<Cell>,
-    seen: FxHashMap<(u32, u32, u64), u32>,
-}
-
-impl<'a> Roster<'a> {
-    /// `own` has the fit's own levels. A roster of a shared fit may have `new_raters` in any case.
+impl Roster {
+    /// The `gauge` has the fit's own cells if the evidence is joined, and otherwise none.
     pub(crate) fn new(
-        fit: &'a Fit,
-        own: &Standard,
-        ratings: &'a Ratings,
-        source: Source,
+        lexicon: &Lexicon,
+        gauge: Gauge,
+        ratings: &Ratings,
+        evidence: Evidence,
         new_raters: bool,
     ) -> Result<Self, ScoreError> {
-        let mut calibration = Calibration::with_known_raters(fit)?;
-        if source == Source::Late {
-            refuse_known_persons(fit, ratings)?;
+        let parameters = &lexicon.calibration.predictor.parameters;
+        let (is_afresh, known) = (matches!(evidence, Evidence::Afresh(_)), parameters.facets[0].levels.len());
+        let translation = lexicon.translate(ratings, new_raters || is_afresh)?;
+        let place = |rating: usize| {
+            let levels: Vec<usize> = translation.levels(rating).collect();
+            let (severity, given) = (parameters.severity(levels[0]), translation.category(rating));
+            let mut own: Vec<u32> = levels.iter().map(|&level| level as u32).collect();
+            let (response, constant) = match parameters.place(&levels, severity) {
+                Ok((scale, offset)) => (Response::Curve { scale: scale as u32, offset }, 0),
+                // Where the fit has not seen the cell either, nothing can be expected but what was given.
+                Err(_) => (
+                    lexicon.constants.get(&own[..]).copied().unwrap_or(Response::Constant(given.into())),
+                    given,
+                ),
+            };
+            own[0] = if is_afresh { ratings.raters().codes()[rating] } else { own[0] };
+            ((own, constant), response, severity, rating)
+        };
+        let mut placed: Vec<(_, _, Stat, _)> = (0..ratings.len()).map(place).collect();
+        placed.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let (mut cells, mut severities, mut cell_of) = (Cells::default(), Vec::new(), vec![0; ratings.len()]);
+        for same in placed.chunk_by(|a, b| a.0 == b.0) {
+            let ((levels, _), response, severity, _) = &same[0];
+            let cell = cells.push(levels, *response);
+            severities.push(severity.value().unwrap_or(0.0));
+            same.iter().for_each(|&(.., rating)| cell_of[rating] = cell);
         }
-        let is_random = fit.method() == Method::Shared;
-        let is_afresh = is_random && source == Source::Roster;
-        let translation = Translation::new(fit, ratings, new_raters || is_afresh)?;
-        // Without uncertain raters, the fit's own ratings say nothing more of anyone else.
-        let joins = source == Source::Late && has_random_raters(fit);
-        let mut panel = Panel::new(fit, joins);
-        let rater_of: Vec<u32> = translation.raters().iter().map(|&known| panel.admit(fit, known)).collect();
+        let dealt =
+            Dealt::new(ratings, cells, severities, |rating| (cell_of[rating], translation.category(rating)));
 
-        let (mut list, placer, mut levels) = (CellList::default(), Placer::new(fit), Vec::new());
-        let own_cells: Vec<u32> = (calibration.cells.iter().filter(|_| joins))
-            .map(|cell| {
-                list.add(Cell { offset: cell.offset - panel.severities[cell.rater as usize], ..*cell })
-            })
-            .collect();
-        let (mut cells, mut categories) = (Vec::new(), Vec::new());
-        for rating in 0..ratings.len() {
-            translation.levels(rating, &mut levels);
-            translation.check_ceiling(rating, &levels, own)?;
-            let place = placer.place(&levels).ok();
-            let (bottom, top) = calibration.scales[place.map_or(0, |(scale, _)| scale)].range();
-            let rater = rater_of[ratings.raters().codes()[rating] as usize];
-            cells.push(place.map(|(scale, offset)| list.add(Cell { rater, scale: scale as u32, offset })));
-            categories.push(translation.category(rating).clamp(bottom as u8, top as u8));
+        let raters = translation.raters().iter().copied();
+        let new =
+            raters.clone().zip(ratings.raters().levels()).filter(|&(rater, _)| rater >= known && !is_afresh);
+        let new: Vec<_> = new.map(|(_, label)| quote(label)).collect();
+        let caution = (!new.is_empty()).then(|| note!(Caution, "new_raters", "The fit has no rater {raters}. Fair marks take a new rater as of average severity, and their limits allow for not knowing. To measure one, fit their ratings with this fit as anchors.", raters = list(&new)));
+        let mut roster = Self { dealt, gauge, caution, gauged: Vec::new() };
+        let own_cells = roster.gauge_cells();
+        match evidence {
+            Evidence::Calibration => {}
+            Evidence::Joined(fit) => {
+                let moved = |(cell, category): (u32, u8)| (own_cells[cell as usize], category);
+                let earlier = (0..fit.ratings().by_person().iter().len())
+                    .map(|person| fit.layout().ratings_of(fit.ratings(), person).map(moved).collect());
+                roster.judge(fit, Panel::new(fit, 0..known + new.len()), earlier)?;
+            }
+            Evidence::Afresh(fit) => {
+                let severities = roster.judge(fit, Panel::new(fit, raters), std::iter::empty())?;
+                roster.dealt.move_raters(&severities);
+            }
         }
-        let renumbered = list.sort_by_rater();
-        cells.iter_mut().flatten().for_each(|cell| *cell = renumbered[*cell as usize]);
-        let placed = Placed { ratings, cells, categories };
-
-        calibration.cells = list.cells;
-        if let Rule::Posterior(population) = &mut calibration.rule
-            && has_random_raters(fit)
-            && population.sd > 0.0
-        {
-            let moved =
-                |(cell, category): (u32, u8)| (renumbered[own_cells[cell as usize] as usize], category);
-            let earlier = (0..if joins { fit.ratings().by_person().iter().len() } else { 0 })
-                .map(|person| fit.layout().ratings_of(fit.ratings(), person).map(moved).collect());
-            let later = (0..ratings.by_person().iter().len()).map(|person| placed.of(person).collect());
-            population.raters = panel.condition(fit, &calibration.cells, earlier.chain(later))?;
-        }
-        if is_random {
-            calibration
-                .cells
-                .iter_mut()
-                .for_each(|cell| cell.offset += panel.severities[cell.rater as usize]);
-        }
-        let afresh = is_afresh.then_some(panel.severities);
-        Ok(Self { calibration, placed, translation, placer, is_random, afresh })
-    }
-
-    /// Whether the raters are the roster's own, in its order, rather than the fit's.
-    pub(crate) fn judges_afresh(&self) -> bool {
-        self.afresh.is_some()
+        Ok(roster)
     }
 
     /// The groups of some of the persons.
     pub(crate) fn groups(&self, persons: &[usize]) -> Groups {
-        Groups::new(persons.iter().map(|&person| self.placed.of(person)))
-    }
-
-    /// The ratings as fair marks need them, given those of the fit. Unless they are judged afresh, the
-    /// raters stay as fitted, so that no person's mark depends on another's scores.
-    pub(crate) fn dealt(&self, fitted: &Dealt) -> Dealt {
-        let ratings = self.placed.ratings;
-        let newcomers = std::iter::repeat_n(self.placer.newcomer, ratings.raters().levels().len());
-        let severities = self
-            .afresh
-            .clone()
-            .unwrap_or_else(|| fitted.severities.iter().copied().chain(newcomers).collect());
-        let responses = fitted.cells.responses().iter().enumerate();
-        let constants = responses.filter(|(_, response)| matches!(response, Response::Constant(_)));
-        let constants: FxHashMap<_, _> =
-            constants.map(|(cell, &response)| (fitted.cells.levels(cell), response)).collect();
-
-        let mut levels = Vec::new();
-        let mut respond = |rating: usize| {
-            self.translation.levels(rating, &mut levels);
-            let (place, mut own) =
-                (self.placer.place(&levels), levels.iter().map(|&level| level as u32).collect::<Vec<_>>());
-            // Where the fit has not seen the cell either, nothing can be expected but what was given.
-            let (given, held) = (self.translation.category(rating), constants.get(&own[..]).copied());
-            if self.judges_afresh() {
-                own[0] = ratings.raters().codes()[rating];
-            }
-            let severity = if self.is_random { severities[own[0] as usize] } else { 0.0 };
-            match place {
-                Ok((scale, offset)) => {
-                    ((own, 0), Response::Curve { scale: scale as u32, offset: offset + severity })
-                }
-                Err(_) => ((own, given), held.unwrap_or(Response::Constant(given.into()))),
-            }
-        };
-        let mut placed: Vec<_> = (0..ratings.len()).map(|rating| (respond(rating), rating)).collect();
-        placed.sort_unstable_by(|a, b| a.0.0.cmp(&b.0.0));
-        let (mut cells, mut cell_of) = (Cells::default(), vec![0; ratings.len()]);
-        for same in placed.chunk_by(|a, b| a.0.0 == b.0.0) {
-            let ((levels, _), response) = &same[0].0;
-            let cell = cells.push(levels, *response);
-            same.iter().for_each(|&(_, rating)| cell_of[rating] = cell);
+        let responses = Responses::new(persons.iter().map(|&person| self.ratings_of(person)));
+        // What an outsider's ratings say of their raters is no part of the calibration, and is more than a total.
+        match self.gauge.raters().is_some_and(|raters| raters.outsiders.is_some()) {
+            true => Groups::apart(responses),
+            false => Groups::new(responses),
         }
-        Dealt::new(ratings, cells, severities, |rating| (cell_of[rating], self.translation.category(rating)))
-    }
-}
-
-/// Names the raters of other ratings whom the fit lacks, unless all of them are judged afresh.
-pub(crate) fn new_raters_note(fit: &Fit, ratings: &Ratings, source: Source) -> Option<String> {
-    let keeps_raters = source == Source::Late || source == Source::Roster && fit.method() != Method::Shared;
-    let known = keeps_raters.then(|| positions(fit.ratings().raters()))?;
-    let new: Vec<_> = ratings.raters().levels().iter().filter(|label| !known.contains_key(label)).collect();
-    let named = list(new.iter().map(|label| quote(label)));
-    (!new.is_empty()).then(|| format!("The fit has no rater {named}. Fair marks take a new rater as of average severity, and their limits allow for not knowing. To measure one, fit their ratings with this fit as anchors."))
-}
-
-impl Placed<'_> {
-    /// The cell and category of each of a person's ratings that has a cell.
-    fn of(&self, person: usize) -> impl Iterator<Item = (u32, u8)> + '_ {
-        let own = self.ratings.by_person().of(person).iter().map(|&rating| rating as usize);
-        own.filter_map(|rating| Some((self.cells[rating]?, self.categories[rating])))
-    }
-}
-
-impl CellList {
-    fn add(&mut self, cell: Cell) -> u32 {
-        *self.seen.entry((cell.rater, cell.scale, cell.offset.to_bits())).or_insert_with(|| {
-            self.cells.push(cell);
-            self.cells.len() as u32 - 1
-        })
     }
 
-    /// Gives the new position of each cell. The order does not depend on that of the rows.
-    fn sort_by_rater(&mut self) -> Vec<u32> {
-        let mut order: Vec<_> = std::mem::take(&mut self.seen).into_iter().collect();
-        order.sort_unstable();
-        let mut renumbered = vec![0; order.len()];
-        order.iter().zip(0..).for_each(|(&(_, old), new)| renumbered[old as usize] = new);
-        self.cells = order.iter().map(|&(_, old)| self.cells[old as usize]).collect();
-        renumbered
+    /// The gauge's cell and category of each of a person's ratings that has one.
+    fn ratings_of(&self, person: usize) -> impl Iterator<Item = (u32, u8)> {
+        let (cells, categories) = self.dealt.groups.responses.of(person);
+        let gauged = cells
+            .iter()
+            .zip(categories)
+            .filter_map(|(&cell, &category)| Some((self.gauged[cell as usize]?, category)));
+        gauged.map(|rating| self.gauge.within_scale(rating))
+    }
+
+    /// Puts the roster's cells among the gauge's own, and gives the new position of each of those.
+    fn gauge_cells(&mut self) -> Vec<u32> {
+        let (own, dealt) = (self.gauge.cells.len(), &self.dealt.cells);
+        let mut cells: Vec<(Cell, usize)> = self.gauge.cells.iter().copied().zip(0..).collect();
+        for (cell, &response) in dealt.responses().iter().enumerate() {
+            if let Response::Curve { scale, offset } = response {
+                cells.push((Cell { rater: dealt.levels(cell)[0], scale, offset }, own + cell));
+            }
+        }
+        cells.sort_by_key(|(cell, _)| cell.rater);
+        let mut places = vec![None; own + dealt.responses().len()];
+        cells.iter().zip(0..).for_each(|(&(_, old), new)| places[old] = Some(new));
+        (self.gauge.cells, self.gauged) =
+            (cells.into_iter().map(|(cell, _)| cell).collect(), places.split_off(own));
+        places.into_iter().flatten().collect()
+    }
+
+    /// Moves the gauge's raters to their mode given the `earlier` persons and the roster's, and gives them.
+    fn judge(
+        &mut self,
+        fit: &Fit,
+        mut panel: Panel,
+        earlier: impl Iterator<Item = Vec<(u32, u8)>>,
+    ) -> Result<Vec<f64>, ScoreError> {
+        let later = (0..self.dealt.groups.bundle_of().len()).map(|person| self.ratings_of(person).collect());
+        let persons = Responses::new(earlier.chain(later));
+        let Gauge { cells, rule: Rule::Posterior(population), .. } = &mut self.gauge else {
+            return Ok(panel.severities);
+        };
+        if population.raters.take().is_some() && population.sd > 0.0 {
+            cells.iter_mut().for_each(|cell| cell.offset -= panel.severities[cell.rater as usize]);
+            population.raters = panel.condition(fit, cells, persons)?.map(Arc::new);
+            cells.iter_mut().for_each(|cell| cell.offset += panel.severities[cell.rater as usize]);
+        }
+        Ok(panel.severities)
     }
 }
 
 /// Counting a rating twice, or two people as one, would give a plausible wrong score.
-fn refuse_known_persons(fit: &Fit, ratings: &Ratings) -> Result<(), ScoreError> {
-    let (own, positions) = (fit.ratings(), positions(fit.ratings().persons()));
+pub(crate) fn refuse_known_persons(fit: &Fit, ratings: &Ratings) -> Result<(), ScoreError> {
+    let (own, positions) = (fit.ratings(), positions(fit.ratings().persons().levels()));
     let rated =
         |label: &&_| positions.get(label).is_some_and(|&person| !own.by_person().of(person).is_empty());
     let persons: Vec<_> = ratings.persons().levels().iter().filter(rated).cloned().collect();
     if persons.is_empty() { Ok(()) } else { Err(ScoreError::NotLate { persons }) }
-}
-
-fn is_anchored(fit: &Fit, rater: usize) -> bool {
-    fit.layout().status(FacetId::RATER, rater) == Status::Anchored
 }

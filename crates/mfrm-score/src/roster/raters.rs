@@ -1,11 +1,11 @@
 //! The raters of a roster, given its ratings and the fit's calibration.
 
-use super::is_anchored;
 use crate::ScoreError;
-use crate::calibration::{Cell, RandomRaters};
+use crate::gauge::{Cell, RandomRaters};
 use mfrm_design::FacetId;
-use mfrm_estimate::{Fit, FitError, Target};
-use mfrm_integrate::{Grid, Laplace, Likelihood, Quadrature, Rule, ScaleParameters, Structure};
+use mfrm_estimate::Fit;
+use mfrm_integrate::{Grid, Laplace, Likelihood, Quadrature, Rule};
+use mfrm_model::{FitError, RaterErrors, Responses, ScaleParameters, Status, Structure, Target};
 use std::sync::Arc;
 
 /// The grid is widened to no more population SDs than this.
@@ -16,23 +16,23 @@ pub(super) struct Panel {
     /// Each rater's estimate in the fit, or zero, until [`condition`](Self::condition) moves them.
     pub(super) severities: Vec<f64>,
     anchored: Vec<usize>,
-    /// Whether the fit's raters come first, in their own order.
-    joins: bool,
 }
 
 impl Panel {
-    pub(super) fn new(fit: &Fit, joins: bool) -> Self {
-        let mut panel = Self { severities: Vec::new(), anchored: Vec::new(), joins };
-        (0..fit.layout().structure().raters).filter(|_| joins).for_each(|rater| panel.push(fit, Some(rater)));
-        panel
-    }
-
-    /// The place of a rater, who may be one of the fit's.
-    pub(super) fn admit(&mut self, fit: &Fit, own: Option<usize>) -> u32 {
-        own.filter(|_| self.joins).unwrap_or_else(|| {
-            self.push(fit, own);
-            self.severities.len() - 1
-        }) as u32
+    /// From the number that each has among the fit's raters, or after them.
+    pub(super) fn new(fit: &Fit, raters: impl Iterator<Item = usize> + Clone) -> Self {
+        let known = |rater: &usize| *rater < fit.layout().structure().raters;
+        let estimate = |rater| fit.estimate_of(Target::Level(FacetId::RATER, rater)).value();
+        let is_anchored = |(_, rater): &(usize, usize)| {
+            known(rater) && fit.layout().status(FacetId::RATER, *rater) == Status::Anchored
+        };
+        Self {
+            severities: raters
+                .clone()
+                .map(|rater| Some(rater).filter(known).and_then(estimate).unwrap_or(0.0))
+                .collect(),
+            anchored: raters.enumerate().filter(is_anchored).map(|(place, _)| place).collect(),
+        }
     }
 
     /// Moves the raters to their joint mode given the `persons`' ratings, and gives their distribution
@@ -41,7 +41,7 @@ impl Panel {
         &mut self,
         fit: &Fit,
         cells: &[Cell],
-        persons: impl Iterator<Item = Vec<(u32, u8)>>,
+        persons: Responses,
     ) -> Result<Option<RandomRaters>, ScoreError> {
         if cells.is_empty() {
             return Ok(None);
@@ -53,7 +53,8 @@ impl Panel {
             Some(Rule::Grid(own)) => own,
             _ => Grid::new(&fit.scales(), values[structure.person_sd()]),
         };
-        let likelihood = Likelihood::new(Arc::new(structure), persons);
+        let likelihood = Likelihood::with_known_steps(Arc::new(structure), persons)
+            .expect("every category has been brought within its scale");
         while grid.reach < LONGEST_REACH {
             let quadrature = Quadrature::new(Rule::Grid(grid), &likelihood);
             let laplace = Laplace {
@@ -67,19 +68,12 @@ impl Panel {
                 let mut slope = laplace.slope(&mode);
                 slope.shrinkage.scale(variance);
                 self.severities.iter_mut().zip(mode.values).for_each(|(severity, mode)| *severity = mode);
-                return Ok(Some(RandomRaters { covariance: slope.shrinkage, skew: slope.skew }));
+                let errors = RaterErrors::Random(Arc::new(slope.shrinkage));
+                return Ok(Some(RandomRaters { errors, skew: slope.skew, outsiders: None }));
             }
             (values, grid.reach) = (mode.values, 1.5 * grid.reach);
         }
         Err(FitError::NotFinite.into())
-    }
-
-    fn push(&mut self, fit: &Fit, own: Option<usize>) {
-        if own.is_some_and(|rater| is_anchored(fit, rater)) {
-            self.anchored.push(self.severities.len());
-        }
-        let estimate = own.and_then(|rater| fit.estimate_of(Target::Level(FacetId::RATER, rater)).value());
-        self.severities.push(estimate.unwrap_or(0.0));
     }
 
     /// The raters, then the rest of each cell's offset, then the fit's steps and SDs.

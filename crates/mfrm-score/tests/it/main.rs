@@ -1,5 +1,6 @@
 //! Tests of scores and predictions.
 
+mod calibration;
 mod consequences;
 mod decisions;
 mod definitions;

@@ -67,7 +67,7 @@ fn a_person_with_no_scores_is_not_shown_as_average() {
             assert_eq!(stat.reason(), Some(Reason::NoRatings));
         }
         assert_eq!(decision.sides, None);
-        assert_eq!(row.status == ScoreStatus::PriorOnly, model.method.is_marginal());
+        assert_eq!(row.status == ScoreStatus::PriorOnly, model.method.spec().has_population());
         assert_eq!(row.sd.value(), fit.person_sd().value());
     }
 }
@@ -100,7 +100,7 @@ fn persons_who_do_not_differ_have_no_scores_but_their_ratings_have_probabilities
 #[test]
 fn a_fit_that_is_not_ready_is_refused() {
     let fit = Model::shared_raters().person_variance_max(0.01).fit(&build(&usual())).unwrap();
-    assert!(matches!(score(&fit), Err(ScoreError::NotReady { .. })));
+    assert!(matches!(score(&fit), Err(ScoreError::Fit(mfrm_estimate::FitError::NotReady { .. }))));
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn a_wrong_query_is_refused_by_name() {
         (&shared, Query::new("R1", &["C9"], 0.0), Raters::Observed, "no criterion \"C9\""),
         (&shared, Query::new("R1", &[], 0.0), Raters::Observed, "each of \"criterion\""),
         (&shared, Query::new("R1", &["C1"], f64::NAN), Raters::Observed, "the ability is missing"),
-        (&fixed, Query::new("R9", &["C1"], 0.0), Raters::New, "--method shared"),
+        (&fixed, Query::new("R9", &["C1"], 0.0), Raters::New, "`method = shared`"),
     ];
     for (fit, query, raters, expected) in cases {
         let message = predict(fit, &[query], raters).unwrap_err().to_string();

@@ -1,6 +1,7 @@
 //! Where a request's ratings and saved results come from: memory, or else files.
 
 use crate::error::RequestError;
+use crate::fit::Calibrated;
 use crate::scoring::{Query, Raters};
 use crate::{Analysis, Anchors, Columns, Fit, Model, Observer, Ratings, Result, Saved};
 use mfrm_table::note;
@@ -18,7 +19,7 @@ pub struct Inputs(BTreeMap<PathBuf, Input>);
 pub enum Input {
     /// Ratings, a roster or late ratings. They are taken as they are: a request's columns describe only a file.
     Ratings(Ratings),
-    /// A fit or another result. A fit serves as anchors too.
+    /// A fit or another result. A fit or a calibration serves as anchors too.
     Saved(Saved),
     /// Anchors.
     Anchors(Anchors),
@@ -93,7 +94,7 @@ impl Job<'_> {
         for name in anchors {
             model.anchors.merge(match self.inputs.0.get(name) {
                 Some(Input::Anchors(anchors)) => anchors.clone(),
-                Some(Input::Saved(_)) => Anchors::from_fit(&self.fit(name)?)?,
+                Some(Input::Saved(saved)) => Anchors::from_fit(&saved.calibrated()?)?,
                 #[cfg(feature = "io")]
                 None => crate::read_anchors(name)?,
                 _ => return lacking(name, "anchors"),
@@ -102,7 +103,13 @@ impl Job<'_> {
         Ok(())
     }
 
-    pub fn queries(&self, name: &Path, fit: &Fit, ability: &str, raters: Raters) -> Result<Vec<Query>> {
+    pub fn queries(
+        &self,
+        name: &Path,
+        fit: &impl Calibrated,
+        ability: &str,
+        raters: Raters,
+    ) -> Result<Vec<Query>> {
         match self.inputs.0.get(name) {
             Some(Input::Queries(queries)) => Ok(queries.clone()),
             #[cfg(feature = "io")]

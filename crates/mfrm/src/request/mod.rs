@@ -8,6 +8,7 @@
 mod analyze;
 mod bias;
 mod bootstrap;
+mod calibration;
 mod check;
 mod compare;
 mod diagnose;
@@ -75,6 +76,7 @@ commands! {
     Bootstrap(bootstrap::BootstrapRequest),
     Laplace(laplace::LaplaceRequest),
     Score(score::ScoreRequest),
+    Calibration(calibration::CalibrationRequest),
     Predict(predict::PredictRequest),
     Diagnose(diagnose::DiagnoseRequest),
     Bias(bias::BiasRequest),

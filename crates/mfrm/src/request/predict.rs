@@ -15,7 +15,7 @@ use std::path::PathBuf;
 #[serde(deny_unknown_fields)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 pub struct PredictRequest {
-    /// A saved fit.
+    /// A saved fit or calibration.
     pub fit: PathBuf,
     /// One row for each rating to predict, with the fit's rater and facet columns; - is standard input.
     pub file: PathBuf,
@@ -36,7 +36,8 @@ pub struct PredictRequest {
 impl PredictRequest {
     pub(super) fn run(self, job: &Job) -> Result<Output> {
         self.output.prepare()?;
-        let fit = job.fit(&self.fit)?;
+        let saved = job.saved(&self.fit)?;
+        let fit = saved.calibrated()?;
         let queries = job.queries(&self.file, &fit, &self.ability, self.raters)?;
         job.observer.stage("predictions", None).advance(0)?;
         let predictions = crate::predict(&fit, &queries, self.raters)?;

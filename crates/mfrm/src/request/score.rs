@@ -6,7 +6,7 @@ use super::inputs::Job;
 use super::output::Output;
 use crate::error::RequestError;
 use crate::scoring::Rules;
-use crate::{Result, Scoring};
+use crate::{Analysis, Result, Saved, Scoring};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
@@ -18,7 +18,7 @@ use std::path::PathBuf;
 #[serde(deny_unknown_fields)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 pub struct ScoreRequest {
-    /// A saved fit.
+    /// A saved fit, or for late candidates a calibration.
     pub fit: PathBuf,
     /// Score these ratings in place of the fit's own; random raters are judged afresh from them.
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
@@ -43,18 +43,28 @@ impl ScoreRequest {
             return Err(RequestError::RosterAndLate.into());
         }
         output.prepare()?;
-        let fit = job.fit(&fit)?;
-        let read = |name| job.roster(name, &fit.ratings().roster_columns());
-        let other = roster.as_deref().or(late.as_deref()).map(read).transpose()?;
-        let persons = other.as_ref().unwrap_or(fit.ratings()).persons();
-        recut(&mut scoring.rules.contrasts, |label| persons.level(label).is_some())?;
         let main = main_table(&scoring.rules);
         scoring.rules.by_criterion |= output.wants("criterion_marks");
-        if let Some(other) = &other {
-            scoring = if late.is_some() { scoring.late(other) } else { scoring.roster(other) };
-        }
-        job.observer.stage("scores", None).advance(0)?;
-        let scores = scoring.score(&fit)?;
+        let other = roster.as_deref().or(late.as_deref());
+        let scores = match job.saved(&fit)? {
+            Saved::Calibration(calibration) => {
+                let late = job.roster(&late.ok_or(RequestError::NoCandidates)?, &calibration.columns)?;
+                recut(&mut scoring.rules.contrasts, |label| late.persons().level(label).is_some())?;
+                scoring.scorer(&calibration)?.score_observed(&late, job.observer)?
+            }
+            saved => {
+                let fit = Analysis::try_from(saved)?.fit().clone();
+                let other =
+                    other.map(|name| job.roster(name, &fit.ratings().roster_columns())).transpose()?;
+                let persons = other.as_ref().unwrap_or(fit.ratings()).persons();
+                recut(&mut scoring.rules.contrasts, |label| persons.level(label).is_some())?;
+                if let Some(other) = &other {
+                    scoring = if late.is_some() { scoring.late(other) } else { scoring.roster(other) };
+                }
+                job.observer.stage("scores", None).advance(0)?;
+                scoring.score_observed(&fit, job.observer)?
+            }
+        };
         let mut tables = scores.tables();
         if output.wants("results") {
             tables.insert(scores.results_table());

@@ -3,6 +3,7 @@
 
 mod anchors;
 mod awkward;
+mod fit_value;
 mod report;
 mod run;
 mod saved;

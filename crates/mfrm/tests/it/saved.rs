@@ -24,7 +24,7 @@ fn every_saved_sample_gives_the_values_that_it_was_saved_with() {
             kinds.insert(saved.kind());
         }
     }
-    assert!(kinds.len() >= 11, "{kinds:?}");
+    assert!(kinds.len() >= 12, "{kinds:?}");
 }
 
 /// A later release may add tables and columns. What it derives on loading may differ by rounding.

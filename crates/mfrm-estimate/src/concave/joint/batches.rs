@@ -1,11 +1,8 @@
 //! Persons with the same cells and total form a group with one ability. Groups stand side by side in
 //! batches, one to a SIMD lane.
 
-use crate::concave::responses::Responses;
-use mfrm_integrate::Structure;
 use mfrm_kernel::lanes::WIDTH;
-use rustc_hash::FxHashMap;
-use std::ops::Range;
+use mfrm_model::{Group, Groups, Structure};
 
 /// Stands for the cell of a lane that has no rating in a row.
 pub(super) const EMPTY: u32 = u32::MAX;
@@ -26,46 +23,22 @@ pub(super) struct Row {
     pub(super) cells: [u32; WIDTH],
 }
 
-struct Group {
-    ratings: Range<usize>,
-    total: u64,
-    size: f64,
-}
-
-pub(super) fn batches(structure: &Structure, responses: &Responses) -> Vec<Batch> {
-    let mut groups = groups(responses);
+pub(super) fn batches(structure: &Structure, groups: &Groups) -> Vec<Batch> {
+    let mut groups: Vec<Group> = groups.iter().collect();
     // Groups of one length leave few lanes empty.
-    groups.sort_by_key(|group| group.ratings.len());
-    groups.chunks(WIDTH).map(|groups| Batch::new(structure, &responses.cells, groups)).collect()
-}
-
-fn groups(responses: &Responses) -> Vec<Group> {
-    let mut groups: Vec<Group> = Vec::new();
-    let mut known = FxHashMap::with_capacity_and_hasher(responses.persons().len(), Default::default());
-    for own in responses.persons() {
-        let total = responses.categories[own.clone()].iter().map(|&category| u64::from(category)).sum();
-        let group = *known.entry((&responses.cells[own.clone()], total)).or_insert(groups.len());
-        if group == groups.len() {
-            groups.push(Group { ratings: own, total, size: 0.0 });
-        }
-        groups[group].size += 1.0;
-    }
-    groups
+    groups.sort_by_key(|group| group.cells.len());
+    groups.chunks(WIDTH).map(|groups| Batch::new(structure, groups)).collect()
 }
 
 impl Batch {
-    fn new(structure: &Structure, cells: &[u32], groups: &[Group]) -> Self {
+    fn new(structure: &Structure, groups: &[Group]) -> Self {
         let zeros = [0.0; WIDTH];
         let mut batch =
             Self { rows: Vec::new(), lanes: groups.len(), totals: zeros, sizes: zeros, abilities: zeros };
-        let mut entries = Vec::with_capacity(groups.iter().map(|group| group.ratings.len()).sum());
+        let mut entries = Vec::with_capacity(groups.iter().map(|group| group.cells.len()).sum());
         for (lane, group) in groups.iter().enumerate() {
-            (batch.totals[lane], batch.sizes[lane]) = (group.total as f64, group.size);
-            entries.extend(
-                cells[group.ratings.clone()]
-                    .iter()
-                    .map(|&cell| (structure.scale_of[cell as usize], lane, cell)),
-            );
+            (batch.totals[lane], batch.sizes[lane]) = (group.total, group.persons.into());
+            entries.extend(group.cells.iter().map(|&cell| (structure.scale_of[cell as usize], lane, cell)));
         }
         entries.sort_by_key(|entry| entry.0);
         for same_scale in entries.chunk_by(|a, b| a.0 == b.0) {

@@ -7,16 +7,15 @@ mod batches;
 mod pass;
 
 use super::Effort;
+use super::cell_table::{CellTable, effects};
 use super::newton::{Concave, Expansion, Problem};
-use super::responses::{CellTable, Responses, effects};
 use crate::fit::{Pull, Solution};
-use crate::layout::find_facet;
-use crate::{CellCurves, Combination, Covariance, FitError, Layout, Model, Status, Target};
+use crate::{CellCurves, Combination, Covariance, FitError, Layout, Status, Target};
 use batches::Batch;
-use mfrm_design::{FacetId, Ratings, text::fold};
 use mfrm_integrate::Structure;
 use mfrm_kernel::lanes::run;
 use mfrm_linalg::{Symmetric, add_scaled, dot};
+use mfrm_model::Groups;
 use mfrm_table::{Reason, Stat};
 use pass::{Pass, Sums};
 use std::sync::Arc;
@@ -30,14 +29,9 @@ struct Joint<'a> {
     variances: Vec<f64>,
 }
 
-pub(super) fn estimate(
-    problem: &Problem,
-    model: &Model,
-    start: Vec<f64>,
-    effort: Effort,
-) -> Result<Solution, FitError> {
+pub(super) fn estimate(problem: &Problem, start: Vec<f64>, effort: Effort) -> Result<Solution, FitError> {
     let layout = problem.layout;
-    let uncentred = uncentred(problem.ratings, model, layout)?;
+    let uncentred = layout.uncentred(problem.ratings)?;
     let mut joint = Joint::new(problem);
     let mut optimum = problem.maximise(&mut joint, start)?;
     if let Some(facet) = uncentred {
@@ -77,27 +71,19 @@ pub(super) fn pulls(problem: &Problem, values: &[f64], anchors: &[(Target, Combi
     pulls
 }
 
-/// The facet that gives up its centring to the persons, if one does.
-fn uncentred(ratings: &Ratings, model: &Model, layout: &Layout) -> Result<Option<FacetId>, FitError> {
-    let names_persons =
-        |name: &&String| [&**ratings.persons().name(), "person"].map(fold).contains(&fold(name));
-    let Some(name) = model.uncentred.as_ref().filter(|name| !names_persons(name)) else { return Ok(None) };
-    let facet = find_facet(ratings, name)?;
-    if !layout.is_centred(facet) || layout.partial_credit() == Some(facet) && layout.steps_are_located() {
-        return Err(FitError::UncentredAnchors { facet: ratings.facet(facet).name().clone() });
-    }
-    Ok(Some(facet))
+pub(super) fn objective(problem: &Problem, values: &[f64]) -> f64 {
+    Joint::new(problem).expand(values, problem.zeros()).value
 }
 
 impl<'a> Joint<'a> {
     fn new(problem: &Problem<'a>) -> Self {
         let structure = problem.layout.structure();
-        let responses = Responses::new(problem.layout, problem.ratings);
+        let responses = problem.layout.responses(problem.ratings);
         let mut observed = CellTable::zeros(structure);
         for (&cell, &category) in responses.cells.iter().zip(&responses.categories) {
             observed.of_mut(cell as usize)[usize::from(category)] += 1.0;
         }
-        let batches = batches::batches(structure, &responses);
+        let batches = batches::batches(structure, &Groups::new(responses));
         Self { structure, batches, observed: observed.statistics(structure), variances: Vec::new() }
     }
 

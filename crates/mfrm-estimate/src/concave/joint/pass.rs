@@ -2,8 +2,8 @@
 
 use super::batches::{Batch, EMPTY, Row};
 use crate::CellCurves;
+use crate::concave::cell_table::{CellTable, effects};
 use crate::concave::outer::OuterProducts;
-use crate::concave::responses::{CellTable, effects};
 use crate::curves::{MOST_ABILITY_STEPS, step_ability};
 use mfrm_integrate::Structure;
 use mfrm_kernel::Moments;

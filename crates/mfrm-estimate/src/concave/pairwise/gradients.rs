@@ -4,12 +4,13 @@
 //! their pairs together, one to a SIMD lane.
 
 use super::splits::{Splits, possible};
+use crate::concave::cell_table::{CellTable, spread};
 use crate::concave::newton::Problem;
 use crate::concave::outer::OuterProducts;
-use crate::concave::responses::{CellTable, Responses, spread};
 use mfrm_integrate::Structure;
 use mfrm_kernel::lanes::{Task, Vector, WIDTH, run};
 use mfrm_linalg::Symmetric;
+use mfrm_model::Responses;
 
 /// The result is not finite if some pair is so unlikely that its weights underflow.
 pub(super) fn gradient_products(problem: &Problem, responses: &Responses, values: &[f64]) -> Symmetric {

@@ -2,8 +2,8 @@
 
 use super::pairs::{Class, Pairs};
 use super::splits::{Splits, possible};
+use crate::concave::cell_table::{CellTable, effects};
 use crate::concave::newton::{Concave, Expansion};
-use crate::concave::responses::{CellTable, effects};
 use mfrm_integrate::Structure;
 use mfrm_linalg::{Symmetric, add_scaled};
 

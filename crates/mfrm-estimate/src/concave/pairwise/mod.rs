@@ -12,14 +12,13 @@ mod splits;
 
 use super::Effort;
 use super::newton::{Concave, Expansion, Problem};
-use super::responses::Responses;
 use crate::fit::Solution;
 use crate::{Covariance, FitError};
 use mfrm_table::Reason;
 use pairs::Pairs;
 
 pub(super) fn estimate(problem: &Problem, start: Vec<f64>, effort: Effort) -> Result<Solution, FitError> {
-    let responses = Responses::new(problem.layout, problem.ratings);
+    let responses = problem.layout.responses(problem.ratings);
     let mut pairs = Pairs::count(problem.layout.structure(), &responses)?;
     problem.observer.check()?;
     let mut optimum = problem.maximise(&mut pairs, start)?;
@@ -40,7 +39,7 @@ pub(super) fn estimate(problem: &Problem, start: Vec<f64>, effort: Effort) -> Re
 }
 
 pub(super) fn covariance(problem: &Problem, values: &[f64]) -> Result<Covariance, Reason> {
-    let responses = Responses::new(problem.layout, problem.ratings);
+    let responses = problem.layout.responses(problem.ratings);
     let mut pairs =
         Pairs::count(problem.layout.structure(), &responses).map_err(|_| Reason::NotIdentified)?;
     let factor = problem.factor(&mut pairs, values)?;
@@ -48,6 +47,6 @@ pub(super) fn covariance(problem: &Problem, values: &[f64]) -> Result<Covariance
 }
 
 pub(super) fn expansion(problem: &Problem, values: &[f64]) -> Option<Expansion> {
-    let responses = Responses::new(problem.layout, problem.ratings);
+    let responses = problem.layout.responses(problem.ratings);
     Some(Pairs::count(problem.layout.structure(), &responses).ok()?.expand(values, problem.zeros()))
 }

@@ -3,8 +3,9 @@
 //! A pair with both ratings at the bottom of their scales, or both at the top, says nothing and is left out.
 
 use crate::FitError;
-use crate::concave::responses::{CellTable, Responses};
+use crate::concave::cell_table::CellTable;
 use mfrm_integrate::Structure;
+use mfrm_model::Responses;
 use std::ops::Range;
 
 /// Counting this many takes seconds.

@@ -5,10 +5,11 @@
 
 use super::gradients::gradient_products;
 use super::pairs::Pairs;
+use crate::concave::cell_table::effects;
 use crate::concave::newton::{Concave, Problem};
-use crate::concave::responses::{Responses, effects};
 use crate::{Covariance, Status};
 use mfrm_linalg::{Cholesky, Symmetric, dot};
+use mfrm_model::Responses;
 use mfrm_table::Reason;
 
 const FEWEST_PERSONS: u32 = 10;
@@ -33,7 +34,8 @@ pub(super) fn covariance(
         (0..size).all(|column| share(column) > LEAST_SCATTER).then_some(factor)
     };
     let is_thin = thin_cells(problem, responses, per_person);
-    let [thin, rest] = responses.partition(|cells| cells.iter().any(|&cell| is_thin[cell as usize]));
+    let has_thin = |cells: &[u32]| cells.iter().any(|&cell| is_thin[cell as usize]);
+    let (thin, rest) = (responses.only(has_thin), responses.only(|cells| !has_thin(cells)));
     let mut scatter = gradient_products(problem, &rest, values);
     expected_products(problem, &thin, values)
         .into_iter()

@@ -1,6 +1,6 @@
 //! How a total is split between two cells.
 
-use crate::concave::responses::CellTable;
+use crate::concave::cell_table::CellTable;
 use mfrm_integrate::Structure;
 
 /// Below this, products of weights have lost digits, and the split is found from their logarithms.

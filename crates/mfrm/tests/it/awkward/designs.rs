@@ -10,10 +10,10 @@ fn subsets_are_compared_only_by_assuming_equal_groups() {
         for method in METHODS {
             assert_refused(Model::new(method).fit(&ratings), &panels);
             let assuming = Model::new(method).allow_disconnected();
-            if method.is_marginal() {
+            if method.spec().has_population() {
                 assert_noted(&ready(&assuming, &ratings), &["subsets", "assum"]);
             } else {
-                assert_refused(assuming.fit(&ratings), &["--allow-disconnected"]);
+                assert_refused(assuming.fit(&ratings), &["`allow_disconnected`"]);
             }
         }
     }
@@ -59,7 +59,7 @@ fn raters_nested_in_tasks_are_confounded_unless_they_are_random() {
     let ratings = read("rater_nested_in_task", &columns().facet("task"));
     assert_mentions(&ratings.check().notes[0], &["rater and task are confounded"]);
     for method in [Method::Fixed, Method::Pairwise, Method::Joint] {
-        assert_refused(Model::new(method).fit(&ratings), &["`rater`", "`task`", "confounded"]);
+        assert_refused(Model::new(method).fit(&ratings), &["\"rater\"", "\"task\"", "confounded"]);
     }
     assert_noted(&ready(&Model::shared_raters(), &ratings), &["rater and task", "wide uncertainty"]);
     // A task effect is half the difference between the means of two pairs of raters, so its SE exceeds SD / 2.
@@ -70,7 +70,7 @@ fn raters_nested_in_tasks_are_confounded_unless_they_are_random() {
 fn a_person_group_is_a_difference_of_means_or_is_refused() {
     let ratings = read("person_attribute_as_facet", &columns().facet("site"));
     for method in METHODS {
-        if method.is_marginal() {
+        if method.spec().has_population() {
             let fit = ready(&Model::new(method), &ratings);
             assert_noted(&fit, &["site is a person group"]);
             assert!(measure(&fit, "north").se.value().is_some());
@@ -91,7 +91,7 @@ fn a_rater_with_one_person_is_fitted_and_flagged() {
 #[test]
 fn a_single_rater_has_no_effect_and_no_variance() {
     let ratings = plain("single_rater");
-    assert_refused(Model::shared_raters().fit(&ratings), &["spread of raters", "--method fixed"]);
+    assert_refused(Model::shared_raters().fit(&ratings), &["spread of raters", "`method = fixed`"]);
     for method in [Method::Fixed, Method::Pairwise, Method::Joint] {
         let fit = ready(&Model::new(method), &ratings);
         assert_noted(&fit, &["one rater"]);
@@ -107,7 +107,7 @@ fn a_single_rater_has_no_effect_and_no_variance() {
 #[test]
 fn one_person_can_be_scored_but_not_calibrated() {
     for method in METHODS {
-        assert_refused(Model::new(method).fit(&plain("one_person_only")), &["1 person", "mfrm score"]);
+        assert_refused(Model::new(method).fit(&plain("one_person_only")), &["1 person", "`score()`"]);
     }
     for fit in fits(&plain("baseline")) {
         let roster = mfrm::read_roster(path("one_person_only"), fit.ratings()).unwrap();

@@ -4,7 +4,7 @@ use mfrm::fit::Status;
 #[test]
 fn extreme_persons_are_measured_and_leave_a_conditional_calibration_alone() {
     for (fit, baseline) in fits(&plain("extreme_persons")).iter().zip(&fits(&plain("baseline"))) {
-        if !fit.method().is_marginal() {
+        if !fit.spec().has_population() {
             assert_same_calibration(fit, baseline);
         }
         let [top, bottom, other] = ["P25", "P26", "P01"].map(|label| person(fit, label));

@@ -56,7 +56,7 @@ fn typing_slips_are_refused_by_line() {
 fn an_unused_category_is_kept_and_named() {
     let ratings = plain("unobserved_middle_category");
     // With the scores 0, 1, 3 and 4, only the total 4 can be split in two ways, which cannot fix the steps.
-    assert_refused(Model::pairwise().fit(&ratings), &["2", "unused", "--scale"]);
+    assert_refused(Model::pairwise().fit(&ratings), &["2", "unused", "`scale`"]);
     for method in [Method::Shared, Method::Fixed, Method::Joint] {
         let fit = ready(&Model::new(method), &ratings);
         assert_eq!((fit.steps().len(), unavailable_steps(&fit).join(", ")), (4, "all 2, all 3".into()));

@@ -1,0 +1,109 @@
+//! What a model assumes.
+
+use crate::anchors::Anchors;
+use mfrm_design::FacetId;
+
+/// What a model assumes. Code above the estimators asks this, and never which method made a fit.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Spec {
+    /// How the persons' abilities are dealt with.
+    pub abilities: Abilities,
+    /// Whether the raters are drawn from a normal population.
+    pub random_raters: bool,
+    /// The facet whose levels each have their own steps.
+    pub partial_credit: Option<String>,
+    /// The two facets that interact.
+    pub interaction: Option<[String; 2]>,
+    /// The levels and steps that are held at known values.
+    pub anchors: Anchors,
+    /// The SDs that are known.
+    pub known: Vec<(Variance, f64)>,
+    /// Whether subsets that share no person are taken to have one population of ability.
+    pub allow_disconnected: bool,
+    /// The facet that gives up its centring to the persons.
+    pub uncentred: Option<String>,
+}
+
+/// How the persons' abilities are dealt with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Abilities {
+    /// They are integrated over a normal population.
+    Population,
+    /// They are conditioned out, so nothing is assumed of them.
+    ConditionedOut,
+    /// Each is a parameter.
+    Fitted,
+}
+
+/// A variance component. Its parameter is its SD.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variance {
+    /// Of the persons' abilities.
+    Ability,
+    /// Of the raters' severities.
+    Raters,
+}
+
+impl Spec {
+    /// Fixed raters and one rating scale, with nothing known.
+    pub fn new(abilities: Abilities) -> Self {
+        let (random_raters, partial_credit, interaction, anchors, known, allow_disconnected, uncentred) =
+            Default::default();
+        Self {
+            abilities,
+            random_raters,
+            partial_credit,
+            interaction,
+            anchors,
+            known,
+            allow_disconnected,
+            uncentred,
+        }
+    }
+
+    pub(crate) fn with_random_raters(self) -> Self {
+        Self { random_raters: true, ..self }
+    }
+
+    /// Whether a facet's levels are drawn from a population.
+    pub fn is_random(&self, facet: FacetId) -> bool {
+        self.random_raters && facet == FacetId::RATER
+    }
+
+    /// Whether ability has a population, and so each person a posterior.
+    pub fn has_population(&self) -> bool {
+        self.abilities == Abilities::Population
+    }
+
+    /// Whether the model has a variance component.
+    pub fn has(&self, variance: Variance) -> bool {
+        match variance {
+            Variance::Ability => self.has_population(),
+            Variance::Raters => self.random_raters,
+        }
+    }
+
+    /// The variance components, known or not.
+    pub fn variances(&self) -> impl Iterator<Item = Variance> + '_ {
+        Variance::ALL.into_iter().filter(|&variance| self.has(variance))
+    }
+
+    /// A component's SD, if it is known.
+    pub fn known_sd(&self, variance: Variance) -> Option<f64> {
+        self.known.iter().find(|known| known.0 == variance).map(|known| known.1)
+    }
+}
+
+impl Variance {
+    /// Every component, in the order of their parameters.
+    pub const ALL: [Self; 2] = [Self::Ability, Self::Raters];
+
+    /// The word for it in a saved fit.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ability => "person",
+            Self::Raters => "rater",
+        }
+    }
+}
