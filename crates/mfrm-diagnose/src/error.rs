@@ -4,20 +4,16 @@ use mfrm_design::text::{list, quote};
 use mfrm_estimate::FitError;
 use mfrm_score::ScoreError;
 use mfrm_table::{Cancelled, Label};
+use serde::Serialize;
 
 /// Why a diagnosis cannot be made.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Serialize, thiserror::Error)]
+#[serde(tag = "code", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum DiagnoseError {
     /// The observer stopped the job.
     #[error("the diagnosis was cancelled")]
     Cancelled,
-    /// The persons cannot be measured.
-    #[error(transparent)]
-    Score(ScoreError),
-    /// The fit's constraints cannot be rebuilt.
-    #[error(transparent)]
-    Fit(#[from] FitError),
     /// A name is not that of the persons, a facet or a factor.
     #[error("this fit has no column {}; it has {}", quote(name), list(known))]
     UnknownColumn {
@@ -97,6 +93,14 @@ pub enum DiagnoseError {
         /// The most that are allowed.
         limit: usize,
     },
+    /// The persons cannot be measured.
+    #[error(transparent)]
+    #[serde(untagged)]
+    Score(ScoreError),
+    /// The fit's constraints cannot be rebuilt.
+    #[error(transparent)]
+    #[serde(untagged)]
+    Fit(#[from] FitError),
 }
 
 impl From<Cancelled> for DiagnoseError {

@@ -5,8 +5,9 @@ use crate::sample::Sample;
 use crate::selection::Selection;
 use mfrm_design::text::list;
 use mfrm_estimate::Target;
+use mfrm_model::{Groups, Responses};
 use mfrm_table::{Cancelled, Label, Observer, Reason, Stat, Table};
-use rustc_hash::FxHashMap;
+
 use serde::{Deserialize, Serialize};
 
 /// The commonest sets of cells get a curve of their own.
@@ -110,20 +111,15 @@ pub(crate) fn information(
 ) -> Result<Vec<InformationCurve>, Cancelled> {
     let (layout, ratings) = (residuals.fit().layout(), residuals.fit().ratings());
     let everyone: Vec<usize> = (0..ratings.persons().levels().len()).collect();
-    let (mut sets, mut uses, mut own) =
-        (FxHashMap::<Vec<u32>, usize>::default(), vec![0.0; residuals.cells()], Vec::new());
-    for &person in if selection.persons.is_empty() { &everyone } else { &selection.persons } {
-        own.clear();
-        own.extend(layout.ratings_of(ratings, person).map(|(cell, _)| cell));
-        own.sort_unstable();
-        own.iter().for_each(|&cell| uses[cell as usize] += 1.0);
-        match sets.get_mut(&own) {
-            Some(persons) => *persons += 1,
-            None => sets.extend((!own.is_empty()).then(|| (own.clone(), 1))),
-        }
-    }
-    let mut sets = Vec::from_iter(sets);
-    sets.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+    let chosen = if selection.persons.is_empty() { &everyone } else { &selection.persons };
+    let groups = Groups::new(Responses::new(chosen.iter().map(|&person| layout.ratings_of(ratings, person))));
+    let mut sets: Vec<(&[u32], usize)> =
+        (0..groups.bundles()).map(|bundle| (groups.bundle(bundle), 0)).collect();
+    groups.bundle_of().iter().for_each(|&bundle| sets[bundle as usize].1 += 1);
+    sets.retain(|set| !set.0.is_empty());
+    let mut uses = vec![0.0; residuals.cells()];
+    groups.responses.cells.iter().for_each(|&cell| uses[cell as usize] += 1.0);
+    sets.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(b.0)));
     let persons = sets.iter().map(|set| set.1).sum();
     let abilities = abilities(targeting);
     let weighted = uses
@@ -133,7 +129,7 @@ pub(crate) fn information(
         .map(|(cell, uses)| (cell, uses / persons as f64));
     let points = curve(residuals, &abilities, weighted, observer)?;
     let average = InformationCurve { curve: "average".into(), persons, points };
-    let of_set = |(position, (cells, persons)): (usize, &(Vec<u32>, usize))| {
+    let of_set = |(position, (cells, persons)): (usize, &(&[u32], usize))| {
         let mut raters: Vec<_> =
             cells.iter().map(|&cell| layout.cell_levels(cell as usize)[0] as usize).collect();
         raters.dedup();

@@ -6,19 +6,17 @@ use mfrm_design::{Facet, FacetId};
 use mfrm_diagnose::DiagnoseError;
 use mfrm_estimate::{Fit, FitError, Method};
 use mfrm_table::{Cancelled, Label};
+use serde::Serialize;
 use std::ops::RangeInclusive;
 
 /// Why an interval or a test cannot be given.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Serialize, thiserror::Error)]
+#[serde(tag = "code", rename_all = "snake_case")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its variant and fields mean")]
 pub enum InferenceError {
     #[error("the job was cancelled")]
     Cancelled,
-    #[error(transparent)]
-    Fit(FitError),
-    #[error(transparent)]
-    Diagnose(DiagnoseError),
     #[error("`{option}` is {value}, and must be from {least} to {most}")]
     OutOfRange { option: &'static str, value: f64, least: usize, most: usize },
     #[error("{what} needs a fit by `method = shared`, and this one is by `method = {method}`")]
@@ -34,7 +32,11 @@ pub enum InferenceError {
     #[error("the rater SD was given as known, so it has no profile; fit again without `rater_sd`")]
     KnownRaterSd,
     #[error("the profile stopped without limits, because {cause}; `intervals()` needs no refits")]
-    ProfileStopped { cause: ProfileStop, profile: Box<Profile> },
+    ProfileStopped {
+        cause: ProfileStop,
+        #[serde(skip)]
+        profile: Box<Profile>,
+    },
     #[error(
         "the bootstrap needs a rater SD above zero, and this fit's is {}",
         if *.known { "given as zero; fit again without `rater_sd`" } else { "estimated as zero; `intervals()` and `profile()` still work there" }
@@ -81,6 +83,12 @@ pub enum InferenceError {
         quote(.facet)
     )]
     OneItem { facet: Label },
+    #[error(transparent)]
+    #[serde(untagged)]
+    Fit(FitError),
+    #[error(transparent)]
+    #[serde(untagged)]
+    Diagnose(DiagnoseError),
 }
 
 impl From<Cancelled> for InferenceError {

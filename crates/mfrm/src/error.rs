@@ -109,8 +109,8 @@ impl Error {
             Self::Simulate(error) => Note::of_error(error),
             Self::Fit(error) => Note::of_error(error),
             Self::Score(error) => Note::of_error(error),
-            Self::Inference(_) => plain("inference"),
-            Self::Diagnose(_) => plain("diagnose"),
+            Self::Inference(error) => Note::of_error(error),
+            Self::Diagnose(error) => Note::of_error(error),
             #[cfg(feature = "render")]
             Self::Render(error) => Note::of_error(error),
             Self::Report(error) => Note::of_error(error),

@@ -7,21 +7,17 @@ use super::groups::PersonGroups;
 use mfrm_design::FacetId;
 use mfrm_diagnose::class_intervals;
 use mfrm_estimate::{Fit, FitError};
+use mfrm_model::{Groups, Responses};
 use mfrm_score::{Estimator, Item, locate};
 use mfrm_table::{Cancelled, Label, Observer, Reason};
-use rustc_hash::FxHashMap;
 
 pub(super) struct Plan {
     pub(super) groups: PersonGroups,
     pub(super) units: Vec<Unit>,
-    patterns: Vec<Pattern>,
+    /// The members by their cells and total. Those of one pattern share a measure.
+    patterns: Groups,
     /// The persons who are not extreme.
-    members: Vec<Member>,
-}
-
-struct Member {
-    person: usize,
-    pattern: usize,
+    members: Vec<usize>,
 }
 
 pub(super) struct Residuals<'a> {
@@ -57,12 +53,6 @@ struct Response {
     slot: u32,
 }
 
-/// Cells in rising order, and a total. Its persons share a measure.
-struct Pattern {
-    cells: Vec<u32>,
-    total: usize,
-}
-
 /// For each slot, the expected category and one over its SD.
 type Moments = Vec<(f64, f64)>;
 
@@ -74,48 +64,44 @@ impl Plan {
     pub(super) fn new(fit: &Fit, groups: PersonGroups, item: FacetId, by_cell: bool) -> Self {
         let (layout, ratings) = (fit.layout(), fit.ratings());
         let (labels, unit_of) = if by_cell { cell_units(fit, item) } else { item_units(fit, item) };
-        let units = labels.into_iter().map(|label| Unit { label, responses: Vec::new() }).collect();
-        let mut plan = Self { groups, units, patterns: Vec::new(), members: Vec::new() };
+        let mut units: Vec<Unit> =
+            labels.into_iter().map(|label| Unit { label, responses: Vec::new() }).collect();
         let ranges: Vec<_> = layout.structure().scales.iter().map(|scale| scale.range()).collect();
-        let (mut known, mut slots) = (FxHashMap::default(), 0);
-        for (person, own) in
-            ratings.by_person().iter().enumerate().filter(|(person, _)| layout.counts(*person))
-        {
-            let mut own: Vec<(u32, u32)> = own
-                .iter()
-                .filter_map(|&rating| Some((layout.cell_of(rating as usize)? as u32, rating)))
-                .collect();
+        let is_member = |&person: &usize| {
+            let own = || {
+                layout.ratings_of(ratings, person).map(|(cell, category)| {
+                    (ranges[layout.structure().scale_of[cell as usize] as usize], usize::from(category))
+                })
+            };
+            layout.counts(person)
+                && own().any(|((lowest, _), category)| category > lowest)
+                && own().any(|((_, highest), category)| category < highest)
+        };
+        let members: Vec<usize> = (0..ratings.persons().levels().len()).filter(is_member).collect();
+        let patterns =
+            Groups::new(Responses::new(members.iter().map(|&person| layout.ratings_of(ratings, person))));
+        let mut first_slots = vec![0];
+        patterns.iter().for_each(|pattern| {
+            first_slots.push(first_slots[first_slots.len() - 1] + pattern.cells.len() as u32)
+        });
+        let mut own = Vec::new();
+        for ((member, &person), pattern) in (0..).zip(&members).zip(patterns.of_persons().flatten()) {
+            let rated = ratings.by_person().of(person).iter();
+            own.clear();
+            own.extend(rated.filter_map(|&rating| Some((layout.cell_of(rating as usize)?, rating))));
             own.sort_unstable();
-            let total: usize =
-                own.iter().map(|&(_, rating)| usize::from(ratings.categories()[rating as usize])).sum();
-            let ends =
-                own.iter().map(|&(cell, _)| ranges[layout.structure().scale_of[cell as usize] as usize]);
-            let (least, most) = ends.fold((0, 0), |sums, range| (sums.0 + range.0, sums.1 + range.1));
-            if total <= least || total >= most {
-                continue;
+            for (&(cell, rating), slot) in own.iter().zip(first_slots[pattern]..) {
+                units[unit_of[cell]].responses.push(Response { member, rating, slot });
             }
-            let cells: Vec<u32> = own.iter().map(|&(cell, _)| cell).collect();
-            let (pattern, first_slot) = *known.entry((cells, total)).or_insert_with_key(|(cells, _)| {
-                plan.patterns.push(Pattern { cells: cells.clone(), total });
-                slots += cells.len() as u32;
-                (plan.patterns.len() - 1, slots - cells.len() as u32)
-            });
-            for (&(cell, rating), slot) in own.iter().zip(first_slot..) {
-                plan.units[unit_of[cell as usize]].responses.push(Response {
-                    member: plan.members.len() as u32,
-                    rating,
-                    slot,
-                });
-            }
-            plan.members.push(Member { person, pattern });
         }
-        plan
+        Self { groups, units, patterns, members }
     }
 
     /// The residuals of the fit that the plan was made from, or of a replicate of it.
     pub(super) fn residuals<'a>(&self, fit: &'a Fit, observer: &Observer) -> Result<Residuals<'a>, FitError> {
         let (measures, moments) = self.expectations(fit, observer)?;
-        let measures: Vec<f64> = self.members.iter().map(|member| measures[member.pattern]).collect();
+        let measures: Vec<f64> =
+            self.patterns.of_persons().flatten().map(|pattern| measures[pattern]).collect();
         let interval_of = class_intervals(&measures, self.groups.intervals).ok_or(FitError::NotFinite)?;
         Ok(Residuals { categories: fit.ratings().categories(), measures, interval_of, moments })
     }
@@ -128,7 +114,7 @@ impl Plan {
         };
         unit.responses.chunk_by(|a, b| a.member == b.member).filter_map(move |own| {
             let member = own[0].member as usize;
-            let person = self.members[member].person;
+            let person = self.members[member];
             Some(Pooled {
                 person,
                 group: self.groups.of_person[person]?,
@@ -163,7 +149,7 @@ impl Plan {
         let (scales, offsets, scale_of) = (fit.scales(), fit.offsets(), &fit.layout().structure().scale_of);
         let (mut measures, mut moments, mut items) = (Vec::new(), Vec::new(), Vec::new());
         let mut scratch = vec![0.0; fit.ratings().scale().categories()];
-        for pattern in &self.patterns {
+        for pattern in self.patterns.iter() {
             observer.check()?;
             let cells = pattern.cells.iter().map(|&cell| cell as usize);
             items.clear();
@@ -172,8 +158,7 @@ impl Plan {
                 offset: offsets[cell],
                 count: 1.0,
             }));
-            let measure =
-                locate(Estimator::Warm, &items, pattern.total as f64).ok_or(FitError::NotFinite)?.estimate;
+            let measure = locate(Estimator::Warm, &items, pattern.total).ok_or(FitError::NotFinite)?.estimate;
             let own = items.iter().map(|item| item.steps.moments(measure - item.offset, &mut scratch));
             moments.extend(own.map(|own| (own.mean, own.variance.max(1e-12).sqrt().recip())));
             measures.push(measure);

@@ -5,6 +5,7 @@ use mfrm_estimate::{Fit, FitError, ProfilePoint, Target};
 use mfrm_kernel::distributions::chi_square_quantile;
 use mfrm_kernel::root::{Probe, find_root};
 use mfrm_table::{Level, Observer, Stage};
+use serde::Serialize;
 
 /// A limit is found when the likelihood ratio there is this close to the cutoff, or this share of a cutoff below one.
 const ROOT_TOLERANCE: f64 = 1e-4;
@@ -19,7 +20,8 @@ const LONGEST_STRIDE: f64 = 2.0;
 const STOP: Probe = Probe { is_below: false, step: 0.0, tolerance: 0.0 };
 
 /// Why a profile has no limits.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Serialize, thiserror::Error)]
+#[serde(tag = "code", rename_all = "snake_case")]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its variant and fields mean")]
 pub enum ProfileStop {

@@ -7,6 +7,7 @@ mod flags;
 mod interaction;
 mod intervals;
 mod laplace;
+mod notes;
 mod observed;
 mod profile;
 mod sparse;
