@@ -3,7 +3,7 @@
 use mfrm_design::{Finding, Ratings};
 use mfrm_estimate::{Fit, FitError};
 use mfrm_inference::{InteractionTest, Intervals};
-use mfrm_table::{Level, Tables};
+use mfrm_table::{Cancelled, Level, Observer, Tables};
 use serde::{Deserialize, Serialize};
 
 /// A fit with its default intervals.
@@ -17,7 +17,17 @@ pub struct Analysis {
 impl Analysis {
     /// Adds the method's default intervals to a fit, and the test of any interaction.
     pub fn new(fit: Fit, level: Level) -> Self {
-        Self { intervals: Intervals::of(&fit, level), interaction_test: InteractionTest::of(&fit), fit }
+        Self::new_observed(fit, level, &Observer::default()).expect("nothing can cancel it")
+    }
+
+    /// As [`new`](Self::new), telling an observer of its progress.
+    ///
+    /// # Errors
+    /// The observer cancels.
+    pub fn new_observed(fit: Fit, level: Level, observer: &Observer) -> Result<Self, Cancelled> {
+        observer.stage("intervals", None).advance(0)?;
+        let intervals = Intervals::of_observed(&fit, level, observer)?;
+        Ok(Self { intervals, interaction_test: InteractionTest::of_observed(&fit, observer)?, fit })
     }
 
     /// The fit.

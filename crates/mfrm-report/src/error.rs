@@ -39,15 +39,13 @@ pub enum ReportError {
     )]
     RatersNamed { kind: &'static str },
     #[error(transparent)]
-    Plan(
-        #[serde(skip)]
-        #[from]
-        PlanError,
-    ),
+    #[serde(untagged)]
+    Plan(#[from] PlanError),
 }
 
 /// Why a whole analysis cannot be run.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, thiserror::Error)]
+#[serde(untagged)]
 pub enum PlanError {
     /// The model cannot be fitted.
     #[error(transparent)]

@@ -161,9 +161,8 @@ impl Plan {
     }
 
     fn parts(&self, fit: &Fit, scoring: &Scoring, observer: &Observer) -> Result<Vec<Saved>, Cancelled> {
-        observer.stage("intervals", None);
         let mut run =
-            Run { saved: vec![Analysis::new(fit.clone(), self.level).into()], skipped: Vec::new(), observer };
+            Run { saved: vec![Analysis::new_observed(fit.clone(), self.level, observer)?.into()], skipped: Vec::new(), observer };
         let has_random_raters = fit.spec().is_random(FacetId::RATER);
         if has_random_raters && fit.model().rater_sd.is_none() {
             run.part("profile", || Profile::with_points_observed(fit, self.level, &[], observer))?;
@@ -172,7 +171,7 @@ impl Plan {
             let refits = || Bootstrap::new_observed(fit, self.replicates, self.seed, observer);
             run.part("bootstrap", || refits().map(|bootstrap| bootstrap.with_level(self.level)))?;
         }
-        run.part("scores", || scoring.score(fit))?;
+        run.part("scores", || scoring.score_observed(fit, observer))?;
         let resampling = Resampling::default().seed(self.seed);
         run.part("diagnostics", || {
             Diagnostics::new_observed(fit, &self.diagnose_options(fit), &resampling, observer)
@@ -207,11 +206,11 @@ impl Plan {
                 .iter()
                 .find_map(|saved| if let Saved::Scores(scores) = saved { Some(scores) } else { None });
             if let Some(own) = own.filter(|own| own.persons.len() <= MOST_COMPARED)
-                && let Ok(other) = Scoring::new().level(self.level).score(&fixed)
+                && let Ok(other) = Scoring::new().level(self.level).score_observed(&fixed, run.observer)
             {
                 comparison = comparison.with_scores([&other, own])?;
             }
-            let analysis = Analysis::new(fixed, self.level);
+            let analysis = Analysis::new_observed(fixed, self.level, run.observer)?;
             analysis.fit().likelihood().free_workspaces();
             Ok([analysis.into(), comparison.into()])
         };

@@ -160,7 +160,7 @@ impl Scores {
             .column("moved_up", |row| row.moved_up)
             .column("moved_down", |row| row.moved_down)
             .column("due_to_raters", |row| row.due_to_raters)
-            .column("borderline", |row| row.borderline.map_or_else(Cell::from, Cell::from))
+            .column("borderline", |row| row.borderline)
             .finish();
         let words = ["below", "above"].map(Label::from);
         let word = |above: bool| Cell::from(&words[usize::from(above)]);

@@ -4,7 +4,7 @@ use crate::{Marking, PersonScore, ScoreStatus, Scoring, Source, summaries};
 use mfrm_design::text::{counted, natural_order};
 use mfrm_design::{Disguise, Ratings};
 use mfrm_model::{Abilities, Method};
-use mfrm_table::{Cell, Label, Level, Note, Reason, Stat, Table, TableBuilder, Tables, note};
+use mfrm_table::{Label, Level, Note, Reason, Stat, Table, TableBuilder, Tables, note};
 use serde::{Deserialize, Serialize};
 
 /// The scores of some persons, given a fit's calibration.
@@ -284,6 +284,6 @@ fn with_totals(table: TableBuilder<'_, PersonScore>) -> TableBuilder<'_, PersonS
         .column("fair_total_upper", |row| row.fair_total_upper)
 }
 
-fn whole(rank: Stat) -> Cell {
-    rank.result().map_or_else(Cell::from, |rank| Cell::Integer(rank as u64))
+fn whole(rank: Stat) -> Result<u64, Reason> {
+    rank.result().map(|rank| rank as u64)
 }

@@ -1,6 +1,5 @@
-//! The display options of figures.
+//! The figures that there are, and their display options.
 
-use super::Figure;
 use crate::RenderError;
 #[cfg(feature = "clap")]
 use clap::ArgAction::SetFalse;
@@ -28,7 +27,63 @@ macro_rules! choice {
         }
     };
 }
-pub(super) use choice;
+
+choice! {
+    /// What can be drawn.
+    Figure {
+        /// The severity of each rater.
+        Raters = "raters",
+        /// The measure of each person.
+        Persons = "persons",
+        /// The measure of each level of the fixed facets.
+        Measures = "measures",
+        /// Bootstrap intervals for the raters, beside the normal ones.
+        Bootstrap = "bootstrap",
+        /// Infit and outfit.
+        Fit = "fit",
+        /// Two models side by side.
+        Comparison = "comparison",
+        /// Persons, raters, facets and steps on one axis.
+        Wright = "wright",
+        /// Each level's place on that axis against its fit.
+        Pathway = "pathway",
+        /// The probability of each score.
+        Categories = "categories",
+        /// Information along the scale, over the persons' measures.
+        Information = "information",
+        /// Observed and expected scores by class interval.
+        Expected = "expected",
+        /// Correlations of residuals.
+        Q3 = "q3",
+        /// Loadings on the first two components of the residuals.
+        Components = "components",
+        /// The profile likelihood of the raters' SD.
+        Profile = "profile",
+        /// The estimated interaction of two facets.
+        Interaction = "interaction",
+        /// Residual bias between two facets.
+        Bias = "bias",
+        /// Differential item functioning.
+        Dif = "dif",
+        /// Who rated whom.
+        Design = "design",
+    }
+}
+
+impl Figure {
+    /// The views that it has, the default first; none if it can be drawn in only one way.
+    pub fn views(self) -> &'static [View] {
+        match self {
+            Self::Raters | Self::Persons | Self::Measures => {
+                &[View::Interval, View::Precision, View::Distribution]
+            }
+            Self::Bootstrap => &[View::Interval],
+            Self::Fit => &[View::Paired, View::Scatter],
+            Self::Comparison => &[View::Paired, View::Difference],
+            _ => &[],
+        }
+    }
+}
 
 choice! {
     /// A way of showing a figure's numbers. [`Figure::views`] lists those that a figure has.
