@@ -13,6 +13,7 @@ mod curves;
 mod fit;
 mod marginal;
 mod model;
+mod solution;
 mod start;
 mod trace;
 

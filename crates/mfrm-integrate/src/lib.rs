@@ -29,11 +29,13 @@ mod laplace;
 mod likelihood;
 mod pass;
 mod quadrature;
+mod sums;
 
 pub use error::IntegrateError;
 pub use hermite::gauss_hermite;
 pub use information::{Exactness, Information, Linearisation};
 pub use laplace::{Laplace, Mode, Slope};
-pub use likelihood::{Correction, Curvature, Detail, Likelihood, Request, Sums};
+pub use likelihood::Likelihood;
 pub use mfrm_model::{ScaleParameters, Structure};
 pub use quadrature::{Grid, Quadrature, Rule};
+pub use sums::{Correction, Curvature, Detail, Request, Sums};

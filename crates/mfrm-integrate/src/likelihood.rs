@@ -7,10 +7,10 @@
 //! ```
 
 use crate::batches::{Compiled, compile};
-use crate::pass::{Pass, Workspaces};
-use crate::{IntegrateError, Quadrature, Structure};
+use crate::pass::{Inputs, Pass, Workspaces};
+use crate::{Curvature, IntegrateError, Quadrature, Request, Rule, Structure, Sums};
 use mfrm_kernel::lanes::{Real, run};
-use mfrm_linalg::{Matrix, Pattern, Symmetric, add_scaled};
+use mfrm_linalg::Pattern;
 use mfrm_model::{Groups, Responses, ScaleParameters};
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -23,70 +23,6 @@ pub struct Likelihood {
     observed: Vec<f64>,
     compiled: Compiled,
     workspaces: Arc<Workspaces>,
-}
-
-/// What one pass over the ratings should sum.
-#[derive(Clone, Copy, Debug)]
-pub struct Request<'a> {
-    /// How much of the raters' information matrix.
-    pub curvature: Curvature,
-    /// How much else.
-    pub detail: Detail<'a>,
-}
-
-/// How much of `J`, the negative Hessian in the raters, to sum.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Curvature {
-    /// None.
-    None,
-    /// The diagonal.
-    Diagonal,
-    /// All.
-    Full,
-}
-
-/// Which derivatives to sum besides `J`.
-#[derive(Clone, Copy, Debug)]
-pub enum Detail<'a> {
-    /// The gradient in the raters only.
-    Raters,
-    /// The whole gradient.
-    Gradient,
-    /// The whole gradient of `l - tr(W J)/2 + λ'g`, for the raters' gradient `g`, at fixed `W` and `λ`.
-    Corrected(Correction<'a>),
-    /// The whole gradient, and the rest of the negative Hessian by Louis' identity.
-    Information,
-}
-
-/// The constants of the Laplace term.
-#[derive(Clone, Copy, Debug)]
-pub struct Correction<'a> {
-    /// The raters' variance.
-    pub variance: f64,
-    /// `W` over the variance, wherever `J` has an entry.
-    pub shrinkage: &'a Symmetric,
-    /// `λ`.
-    pub skew: &'a [f64],
-}
-
-/// What a pass found. With dual numbers the matrices hold derivatives, not values.
-#[derive(Clone, Debug)]
-pub struct Sums<D> {
-    /// The log-likelihood.
-    pub value: f64,
-    /// The gradient in each parameter.
-    pub gradient: Vec<D>,
-    /// `J`.
-    pub raters: Symmetric,
-    /// The negative Hessian's columns after the raters', each down to the diagonal.
-    pub(crate) others: Matrix,
-    /// Whether a posterior has weight at an end of its nodes.
-    pub reaches_edge: bool,
-}
-
-impl Request<'_> {
-    /// The value and the whole gradient.
-    pub const GRADIENT: Self = Self { curvature: Curvature::None, detail: Detail::Gradient };
 }
 
 impl Likelihood {
@@ -237,7 +173,12 @@ impl Likelihood {
         let (structure, steps) = (&*self.structure, &self.structure.steps(values));
         let (pattern, workspaces) = (self.compiled.pattern.as_ref(), &*self.workspaces);
         let sum_shard = |batches: &Vec<_>| {
-            run(Pass { structure, pattern, batches, quadrature, values, steps, request, workspaces })
+            run(Pass {
+                inputs: Inputs { structure, quadrature, values, steps, request },
+                pattern,
+                batches,
+                workspaces,
+            })
         };
         let mut sums = match self.compiled.shards.as_slice() {
             [shard] => sum_shard(shard),
@@ -254,56 +195,9 @@ impl Likelihood {
     }
 }
 
-impl<D: Real> Sums<D> {
-    pub(crate) fn zeros(structure: &Structure, pattern: Option<&Arc<Pattern>>, request: Request) -> Self {
-        let (raters, parameters) = (structure.raters, structure.parameters);
-        let others = if matches!(request.detail, Detail::Information) { parameters - raters } else { 0 };
-        let raters = match request.curvature {
-            Curvature::None => Symmetric::default(),
-            Curvature::Diagonal => Symmetric::diagonal_zeros(raters),
-            Curvature::Full => pattern.map_or_else(|| Symmetric::zeros(raters), Symmetric::sparse_zeros),
-        };
-        let others = Matrix::zeros(parameters, others);
-        Self { value: 0.0, gradient: vec![0.0.into(); parameters], raters, others, reaches_edge: false }
-    }
-
-    /// Adds to the negative Hessian in two parameters that are not both raters.
-    #[inline(always)]
-    pub(crate) fn add_information(&mut self, first: usize, second: usize, value: D) {
-        self.add_informations(first as u32, &[second as u32], &[value]);
-    }
-
-    /// The same for one parameter with each of several.
-    #[inline(always)]
-    pub(crate) fn add_informations(&mut self, first: u32, others: &[u32], values: &[D]) {
-        let (rows, raters) = (self.others.rows(), self.others.rows() - self.others.columns());
-        let entries = self.others.values_mut();
-        for (&second, value) in others.iter().zip(values) {
-            entries[first.min(second) as usize + (first.max(second) as usize - raters) * rows] +=
-                value.highest();
-        }
-    }
-
-    fn merged(mut self, other: Self) -> Self {
-        self.value += other.value;
-        self.gradient.iter_mut().zip(other.gradient).for_each(|(sum, part)| *sum += part);
-        self.raters.add_scaled(1.0, &other.raters);
-        add_scaled(self.others.values_mut(), 1.0, other.others.values());
-        self.reaches_edge |= other.reaches_edge;
-        self
-    }
-
-    /// One entry of the negative Hessian, after [`Detail::Information`].
-    #[inline]
-    pub fn information(&self, row: usize, column: usize) -> f64 {
-        let (low, high, raters) =
-            (row.min(column), row.max(column), self.others.rows() - self.others.columns());
-        if high < raters { self.raters.get(high, low) } else { self.others[(low, high - raters)] }
-    }
-
-    /// Its whole columns from parameter `first` on.
-    pub fn information_from(&self, first: usize) -> Matrix {
-        let parameters = self.others.rows();
-        Matrix::from_fn(parameters, parameters - first, |row, column| self.information(row, first + column))
+impl Quadrature {
+    /// Lays the rule out for each tier of persons in the likelihood.
+    pub fn new(rule: Rule, likelihood: &Likelihood) -> Self {
+        Self::for_tiers(rule, likelihood.tiers())
     }
 }

@@ -1,6 +1,6 @@
 //! Nodes and weights for standardised ability.
 
-use crate::{Likelihood, gauss_hermite};
+use crate::gauss_hermite;
 use mfrm_kernel::Steps;
 use mfrm_kernel::lanes::WIDTH;
 use serde::{Deserialize, Serialize};
@@ -36,7 +36,7 @@ pub struct Grid {
     pub halvings: u8,
 }
 
-/// A [`Rule`] laid out for one [`Likelihood`].
+/// A [`Rule`] laid out for one [`Likelihood`](crate::Likelihood).
 #[derive(Clone, Debug)]
 pub struct Quadrature {
     rule: Rule,
@@ -87,13 +87,12 @@ impl Rule {
 }
 
 impl Quadrature {
-    /// Lays the rule out for each tier of persons in the likelihood.
-    pub fn new(rule: Rule, likelihood: &Likelihood) -> Self {
+    pub(crate) fn for_tiers(rule: Rule, tiers: &[usize]) -> Self {
         let nodes = |&ratings: &usize| match rule {
             Rule::Grid(grid) => Arc::new(grid.nodes(ratings)),
             Rule::GaussHermite(points) => Nodes::hermite(points),
         };
-        Self { rule, tiers: likelihood.tiers().iter().map(nodes).collect() }
+        Self { rule, tiers: tiers.iter().map(nodes).collect() }
     }
 
     /// The rule.

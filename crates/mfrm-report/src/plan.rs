@@ -161,8 +161,11 @@ impl Plan {
     }
 
     fn parts(&self, fit: &Fit, scoring: &Scoring, observer: &Observer) -> Result<Vec<Saved>, Cancelled> {
-        let mut run =
-            Run { saved: vec![Analysis::new_observed(fit.clone(), self.level, observer)?.into()], skipped: Vec::new(), observer };
+        let mut run = Run {
+            saved: vec![Analysis::new_observed(fit.clone(), self.level, observer)?.into()],
+            skipped: Vec::new(),
+            observer,
+        };
         let has_random_raters = fit.spec().is_random(FacetId::RATER);
         if has_random_raters && fit.model().rater_sd.is_none() {
             run.part("profile", || Profile::with_points_observed(fit, self.level, &[], observer))?;

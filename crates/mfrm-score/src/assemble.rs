@@ -1,12 +1,13 @@
 //! From a fit and checked options to scores: fair marks and measures, put together person by person.
 
 use crate::gauge::{Gauge, Rule};
-use crate::marking::{Marking, Units};
+use crate::marking::Marking;
 use crate::marks::{Marked, Marker, Rank};
 use crate::measured::Measured;
 use crate::measures::{measure, unmeasured};
 use crate::posterior::Request;
 use crate::scoring::{Checked, Named};
+use crate::units::Units;
 use crate::{Ability, PersonScore, ScoreError, ScoreStatus, ScoreUsage, Scores, Scoring, Source, summaries};
 use mfrm_design::Ratings;
 use mfrm_kernel::distributions::normal_quantile;

@@ -40,6 +40,7 @@ mod scores;
 mod scoring;
 mod smoothing;
 mod summaries;
+mod units;
 
 pub use decisions::{CutCount, Decision, Sides};
 pub use error::ScoreError;

@@ -1,11 +1,11 @@
-//! The rules by which fair marks were made, and the file's units.
+//! The rules by which fair marks were made.
 
 use crate::scoring::Rules;
 use crate::{CriterionMark, GroupMean, PersonContrast};
+use mfrm_design::Ratings;
 use mfrm_design::text::list_up_to;
-use mfrm_design::{Ratings, Scale};
 use mfrm_model::Calibration;
-use mfrm_table::{Label, Note, Reason, Stat, note};
+use mfrm_table::{Label, Note, Stat, note};
 use serde::{Deserialize, Serialize};
 
 /// How the fair marks of some [`Scores`](crate::Scores) were made, and what was derived from them.
@@ -42,13 +42,6 @@ pub enum StandardKind {
     Inherited,
     /// Its own tasks, with a rater of severity zero, since its anchors have no panel.
     ZeroSeverity,
-}
-
-/// Turns categories into the file's units.
-#[derive(Clone, Copy)]
-pub(crate) struct Units<'a> {
-    pub(crate) scale: &'a Scale,
-    pub(crate) whole_reading: f64,
 }
 
 impl Marking {
@@ -122,23 +115,5 @@ impl StandardKind {
             Self::Inherited => "inherited",
             Self::ZeroSeverity => "zero_severity",
         }
-    }
-}
-
-impl Units<'_> {
-    pub(crate) fn mark(self, category: Result<f64, Reason>) -> Stat {
-        category.map(|category| self.scale.score(category)).into()
-    }
-
-    pub(crate) fn limits(self, categories: Result<[f64; 2], Reason>) -> [Stat; 2] {
-        [0, 1].map(|end| self.mark(categories.map(|limits| limits[end])))
-    }
-
-    pub(crate) fn difference(self, categories: Result<f64, Reason>) -> Stat {
-        categories.map(|categories| categories * self.scale.spacing()).into()
-    }
-
-    pub(crate) fn total(self, average: Stat) -> Stat {
-        average.map(|average| average * self.whole_reading)
     }
 }

@@ -1,7 +1,7 @@
 //! Fair marks of groups, of differences between persons, and on single criteria.
 
-use crate::marking::Units;
 use crate::marks::{Marked, Marker};
+use crate::units::Units;
 use mfrm_design::Ratings;
 use mfrm_model::{Dealt, FacetMeasures};
 use mfrm_table::{Cancelled, Label, Level, Observer, Stat, Table};

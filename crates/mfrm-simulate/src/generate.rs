@@ -1,6 +1,6 @@
 //! Drawing the ratings of a [`Simulation`].
 
-use crate::design::Assignment;
+use crate::assignment::Assignment;
 use crate::truth::evenly_spaced;
 use crate::twister::Twister;
 use crate::{RaterDistribution, RaterStyle, SimulateError, Simulated, Simulation, Stream, Truth};

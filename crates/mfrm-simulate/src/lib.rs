@@ -13,6 +13,7 @@
 //! # Ok::<(), mfrm_simulate::SimulateError>(())
 //! ```
 
+mod assignment;
 mod conditional;
 mod design;
 mod error;

@@ -1,6 +1,6 @@
 //! The values that simulated ratings were drawn from.
 
-use crate::design::Assignment;
+use crate::assignment::Assignment;
 use crate::{Simulation, Stream};
 use mfrm_design::Ratings;
 use mfrm_table::{Cell, Table, Tables};

@@ -9,9 +9,9 @@ mod newton;
 mod outer;
 mod pairwise;
 
-use crate::fit::{Pull, Solution};
+use crate::solution::{Estimates, Pull, Solution};
 use crate::start::Start;
-use crate::{Combination, Covariance, Fit, FitError, Layout, Model, Target};
+use crate::{Combination, Covariance, FitError, Layout, Model, Target};
 use mfrm_design::Ratings;
 use mfrm_model::Abilities;
 use mfrm_table::{Observer, Reason};
@@ -50,33 +50,32 @@ pub(crate) fn estimate(
 }
 
 /// The covariance of a fit's estimates, from its saved values.
-pub(crate) fn covariance(fit: &Fit) -> Result<Covariance, Reason> {
-    let problem =
-        Problem::new(fit.ratings(), fit.model(), fit.layout()).map_err(|_| Reason::NotIdentified)?;
-    if is_pairwise(fit.layout()) {
-        pairwise::covariance(&problem, fit.values())
+pub(crate) fn covariance(fit: Estimates) -> Result<Covariance, Reason> {
+    let problem = Problem::new(fit.ratings, fit.model, fit.layout).map_err(|_| Reason::NotIdentified)?;
+    if is_pairwise(fit.layout) {
+        pairwise::covariance(&problem, fit.values)
     } else {
-        joint::covariance(&problem, fit.values())
+        joint::covariance(&problem, fit.values)
     }
 }
 
 /// The pull of a fit's ratings on each anchor, which moves in the direction given.
-pub(crate) fn pulls(fit: &Fit, anchors: &[(Target, Combination)]) -> Option<Vec<Pull>> {
-    let problem = Problem::new(fit.ratings(), fit.model(), fit.layout()).ok()?;
-    if is_pairwise(fit.layout()) {
-        Some(pairwise::expansion(&problem, fit.values())?.pulls(anchors))
+pub(crate) fn pulls(fit: Estimates, anchors: &[(Target, Combination)]) -> Option<Vec<Pull>> {
+    let problem = Problem::new(fit.ratings, fit.model, fit.layout).ok()?;
+    if is_pairwise(fit.layout) {
+        Some(pairwise::expansion(&problem, fit.values)?.pulls(anchors))
     } else {
-        Some(joint::pulls(&problem, fit.values(), anchors))
+        Some(joint::pulls(&problem, fit.values, anchors))
     }
 }
 
 /// The log-likelihood at a fit's saved values.
-pub(crate) fn objective(fit: &Fit) -> Option<f64> {
-    let problem = Problem::new(fit.ratings(), fit.model(), fit.layout()).ok()?;
-    if is_pairwise(fit.layout()) {
-        Some(pairwise::expansion(&problem, fit.values())?.value)
+pub(crate) fn objective(fit: Estimates) -> Option<f64> {
+    let problem = Problem::new(fit.ratings, fit.model, fit.layout).ok()?;
+    if is_pairwise(fit.layout) {
+        Some(pairwise::expansion(&problem, fit.values)?.value)
     } else {
-        Some(joint::objective(&problem, fit.values()))
+        Some(joint::objective(&problem, fit.values))
     }
 }
 

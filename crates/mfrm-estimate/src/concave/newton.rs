@@ -1,6 +1,6 @@
 //! Damped Newton steps on a concave log-likelihood.
 
-use crate::fit::Pull;
+use crate::solution::Pull;
 use crate::{Checks, Combination, FitError, Layout, Model, SearchKind, SearchStage, Stop, Target};
 use mfrm_design::Ratings;
 use mfrm_kernel::newton::{Ascent, Ending, climb};

@@ -4,26 +4,6 @@ use super::Fit;
 use crate::{Combination, Layout, Status, Target, concave};
 use mfrm_table::{Reason, Stat};
 
-/// The gradient of a log-likelihood along a direction, and its information there.
-pub(crate) struct Pull {
-    pub(crate) gradient: f64,
-    pub(crate) information: f64,
-}
-
-impl Pull {
-    pub(crate) fn along(
-        direction: &Combination,
-        gradient: &[f64],
-        information: impl Fn(usize, usize) -> f64,
-    ) -> Self {
-        let row = |a: &(usize, f64)| direction.iter().map(|b| a.1 * b.1 * information(a.0, b.0)).sum::<f64>();
-        Self {
-            gradient: direction.iter().map(|term| term.1 * gradient[term.0]).sum(),
-            information: direction.iter().map(row).sum(),
-        }
-    }
-}
-
 impl Fit {
     /// For an anchored level or step, the logits by which these ratings would move it: one Newton step
     /// on the method's own likelihood, with all else held. Positive means stricter or harder than the
@@ -53,7 +33,7 @@ impl Fit {
         let pulls = match self.spec().has_population() {
             _ if !self.is_ready() => None,
             true => self.marginal_pulls(anchors.iter().map(|anchor| &anchor.1)),
-            false => concave::pulls(self, &anchors),
+            false => concave::pulls(self.estimates(), &anchors),
         };
         let mut displacements = vec![None; layout.slots()];
         for (position, (target, _)) in anchors.iter().enumerate() {

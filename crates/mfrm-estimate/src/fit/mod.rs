@@ -8,12 +8,12 @@ mod saved;
 mod sparse;
 mod tables;
 
-pub(crate) use displacement::Pull;
 pub use rows::{InteractionEffect, Measure, Population, Rater, Step};
 pub use sparse::SparseCategories;
 
 use crate::concave::{self, Effort};
 use crate::model::LARGEST_SD;
+use crate::solution::{Estimates, Solution};
 use crate::{Checks, Model, SearchStage, marginal};
 use mfrm_design::{FacetId, Ratings};
 use mfrm_integrate::{Likelihood, Rule};
@@ -62,41 +62,6 @@ pub(crate) struct Record {
     conditional_variances: Vec<f64>,
     #[serde(default)]
     trace: Vec<SearchStage>,
-}
-
-/// What an estimator hands over.
-pub(crate) struct Solution {
-    /// Every parameter of the layout.
-    pub(crate) values: Vec<f64>,
-    pub(crate) log_likelihood: f64,
-    pub(crate) checks: Checks,
-    pub(crate) covariance: Result<Covariance, Reason>,
-    /// Standard errors that stand in place of those from the covariance.
-    pub(crate) errors: Vec<(Target, Stat)>,
-    pub(crate) rule: Option<Rule>,
-    /// Of each random rater, given the calibration.
-    pub(crate) conditional_variances: Vec<f64>,
-    pub(crate) trace: Vec<SearchStage>,
-}
-
-impl Solution {
-    pub(crate) fn new(
-        values: Vec<f64>,
-        log_likelihood: f64,
-        checks: Checks,
-        covariance: Result<Covariance, Reason>,
-    ) -> Self {
-        Self {
-            values,
-            log_likelihood,
-            checks,
-            covariance,
-            errors: Vec::new(),
-            rule: None,
-            conditional_variances: Vec::new(),
-            trace: Vec::new(),
-        }
-    }
 }
 
 impl Model {
@@ -312,7 +277,7 @@ impl Fit {
         usable(self.checks())?;
         let rebuild = || match self.spec().has_population() {
             true => self.marginal_covariance().ok_or(Reason::NotIdentified),
-            false => concave::covariance(self),
+            false => concave::covariance(self.estimates()),
         };
         self.0.covariance.get_or_init(|| rebuild().map(Arc::new)).as_ref().map_err(|&reason| reason)
     }
@@ -340,6 +305,15 @@ impl Fit {
     /// The ratings as the marginal likelihood's sufficient statistics.
     pub fn likelihood(&self) -> &Likelihood {
         self.0.likelihood.get_or_init(|| marginal::compile(self.model(), self.layout(), self.ratings()))
+    }
+
+    fn estimates(&self) -> Estimates<'_> {
+        Estimates {
+            ratings: self.ratings(),
+            model: self.model(),
+            layout: self.layout(),
+            values: self.values(),
+        }
     }
 
     pub(crate) fn record(&self) -> &Record {

@@ -97,8 +97,11 @@ impl Fit {
     }
 
     fn has_its_objective(&self) -> bool {
-        let found =
-            if self.spec().has_population() { self.marginal_objective() } else { concave::objective(self) };
+        let found = if self.spec().has_population() {
+            self.marginal_objective()
+        } else {
+            concave::objective(self.estimates())
+        };
         let pair = found.zip(self.log_likelihood().value());
         pair.is_some_and(|(found, saved)| {
             (found - saved).abs() <= LIKELIHOOD_SLACK + RELATIVE_SLACK * saved.abs()

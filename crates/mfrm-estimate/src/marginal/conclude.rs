@@ -1,9 +1,10 @@
 //! From an optimum to a solution: the last Newton steps, the information, and the quadrature check.
 
 use super::newton::SMALL_GRADIENT;
-use super::problem::Optimum;
-use super::search::{Nearby, Point, tolerance};
-use crate::fit::Solution;
+use super::problem::{Optimum, Point};
+
+use super::search::{Nearby, tolerance};
+use crate::solution::Solution;
 use crate::{Checks, Covariance, FitError, SearchKind, SearchStage, Stop};
 use mfrm_integrate::{Exactness, Likelihood, Quadrature, Request, Rule};
 use mfrm_kernel::newton::{Ascent, climb};

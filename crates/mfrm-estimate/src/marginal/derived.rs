@@ -3,7 +3,7 @@
 
 use super::conclude::exactness;
 use super::problem::{Expansion, Optimum, Problem, Setting, Spreads};
-use crate::fit::{Pull, Solution};
+use crate::solution::{Pull, Solution};
 use crate::{Checks, Combination, Covariance, Fit, FitError};
 use mfrm_integrate::{Curvature, Detail, Exactness, Quadrature, Request, Rule};
 use mfrm_linalg::{Inverse, Symmetric};

@@ -15,8 +15,8 @@ pub use derived::{ProfilePoint, RaterPosterior};
 pub use problem::Expansion;
 
 use crate::checks::BOUNDARY_SCORE;
-use crate::fit::Solution;
 use crate::model::LARGEST_SD;
+use crate::solution::Solution;
 use crate::start::Start;
 use crate::{FitError, Layout, Model};
 use mfrm_design::Ratings;

@@ -1,9 +1,9 @@
 //! One marginal likelihood to maximise: the ratings, the constraints, and which SDs are free.
 
-use super::search::Point;
 use crate::{FitError, Layout, Model, SearchStage};
 use mfrm_design::Ratings;
 use mfrm_integrate::{Curvature, Detail, Grid, Laplace, Likelihood, Quadrature, Request, Rule, Structure};
+use mfrm_integrate::{Mode, Slope};
 use mfrm_linalg::{Cholesky, Matrix, Singular, Symmetric};
 use mfrm_model::Basis;
 use mfrm_model::{Spec, Variance};
@@ -87,6 +87,16 @@ impl Expansion {
     pub fn terms(&self, combination: &[(usize, f64)]) -> Vec<(usize, f64)> {
         self.basis.terms(combination)
     }
+}
+
+/// The Laplace likelihood at one calibration.
+pub(super) struct Point {
+    pub(super) mode: Mode,
+    pub(super) slope: Slope,
+    /// The gradient in the free coordinates.
+    pub(super) score: Vec<f64>,
+    /// `λ` less the value that the sweep was given.
+    pub(super) skew_change: Vec<f64>,
 }
 
 impl<'a> Setting<'a> {

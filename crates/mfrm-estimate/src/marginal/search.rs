@@ -1,12 +1,12 @@
 //! L-BFGS on the Laplace likelihood, in coordinates whitened by an approximate information.
 
-use super::problem::{Expansion, Optimum, Problem};
+use super::problem::{Expansion, Optimum, Point, Problem};
 use crate::model::LARGEST_SD;
 use crate::{FitError, SearchKind, SearchStage, Stop};
 use argmin::core::{CostFunction, Error, Executor, Gradient, State, TerminationReason};
 use argmin::solver::linesearch::MoreThuenteLineSearch;
 use argmin::solver::quasinewton::LBFGS;
-use mfrm_integrate::{Exactness, Grid, Information, Linearisation, Mode, Quadrature, Slope};
+use mfrm_integrate::{Exactness, Grid, Information, Linearisation, Quadrature};
 use mfrm_linalg::{Cholesky, Matrix, add_scaled, dot};
 use std::cell::RefCell;
 
@@ -14,16 +14,6 @@ use std::cell::RefCell;
 const MOST_EVALUATIONS: u32 = 80;
 const MOST_GRIDS: usize = 6;
 const MEMORY: usize = 8;
-
-/// The Laplace likelihood at one calibration.
-pub(super) struct Point {
-    pub(super) mode: Mode,
-    pub(super) slope: Slope,
-    /// The gradient in the free coordinates.
-    pub(super) score: Vec<f64>,
-    /// `λ` less the value that the sweep was given.
-    skew_change: Vec<f64>,
-}
 
 /// How many standard errors from the optimum the information may be taken. The likelihood of a large
 /// data set is flatter on that scale, and its rounding is coarser.

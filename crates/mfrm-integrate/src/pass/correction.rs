@@ -5,10 +5,10 @@
 //! parameters through `M` and `V`, and through the posterior weights, which tilt by `q - E[q]`.
 //! The terms that are a multiple of a block's mass are left to the reverse sweep.
 
+use super::buffer::zeroed;
 use super::covariance::Features;
 use super::posterior::Posterior;
 use super::tables::Tables;
-use super::workspace::zeroed;
 use crate::Correction;
 use crate::batches::Panel;
 use mfrm_kernel::lanes::{Vector, WIDTH, add_row, sum_of_products};

@@ -5,9 +5,9 @@
 //! panel's span and then its posterior mean in each group. Against the weights `(mass, -persons)`,
 //! one product of two rows gives the covariance summed over all the panel's persons.
 
+use super::buffer::make_room;
 use super::posterior::Posterior;
 use super::tables::Tables;
-use super::workspace::make_room;
 use crate::Sums;
 use crate::batches::Panel;
 use mfrm_kernel::lanes::{Real, Vector, WIDTH, add_row, sum_of_products};

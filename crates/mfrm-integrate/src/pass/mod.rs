@@ -5,6 +5,7 @@
 //! ([`correction`]); then carry what the blocks have gathered back to the parameters ([`reverse`]).
 //! All of it is inlined into one function for each instruction set, so it uses loops, not closures.
 
+mod buffer;
 mod correction;
 mod covariance;
 mod posterior;
@@ -12,11 +13,11 @@ mod reverse;
 mod tables;
 mod workspace;
 
+pub(crate) use tables::Inputs;
 pub(crate) use workspace::Workspaces;
 
 use crate::batches::Batch;
-use crate::{Curvature, Detail, Quadrature, Request, Rule, Structure, Sums};
-use mfrm_kernel::Steps;
+use crate::{Curvature, Detail, Request, Rule, Sums};
 use mfrm_kernel::lanes::{Real, Task, Vector, add_row};
 use mfrm_linalg::Pattern;
 use std::sync::Arc;
@@ -24,13 +25,9 @@ use tables::Tables;
 use workspace::Workspace;
 
 pub(crate) struct Pass<'a, D> {
-    pub(crate) structure: &'a Structure,
+    pub(crate) inputs: Inputs<'a, D>,
     pub(crate) pattern: Option<&'a Arc<Pattern>>,
     pub(crate) batches: &'a [Batch],
-    pub(crate) quadrature: &'a Quadrature,
-    pub(crate) values: &'a [D],
-    pub(crate) steps: &'a [Steps<D>],
-    pub(crate) request: Request<'a>,
     pub(crate) workspaces: &'a Workspaces,
 }
 
@@ -39,13 +36,13 @@ impl<D: Real> Task<D> for Pass<'_, D> {
 
     #[inline(always)]
     fn run<V: Vector<Scalar = D>>(self, zero: V) -> Sums<D> {
-        let Request { curvature, detail } = self.request;
-        let has_edges = matches!(self.quadrature.rule(), Rule::Grid(_));
-        let mut sums = Sums::zeros(self.structure, self.pattern, self.request);
+        let Request { curvature, detail } = self.inputs.request;
+        let has_edges = matches!(self.inputs.quadrature.rule(), Rule::Grid(_));
+        let mut sums = Sums::zeros(self.inputs.structure, self.pattern, self.inputs.request);
         let mut workspace = self.workspaces.take(zero);
         let Workspace { store, posterior, features, corrector, slopes } = &mut *workspace;
         for batch in self.batches {
-            let mut tables = Tables::new(zero, &self, batch, store);
+            let mut tables = Tables::new(zero, &self.inputs, batch, store);
             for panel in &batch.panels {
                 posterior.weigh(&tables, panel);
                 for &block in batch.blocks_of(panel) {
@@ -69,11 +66,11 @@ impl<D: Real> Task<D> for Pass<'_, D> {
                     Detail::Raters | Detail::Gradient => {}
                 }
             }
-            reverse::carry_back(&tables, self.request, slopes, &mut sums);
+            reverse::carry_back(&tables, self.inputs.request, slopes, &mut sums);
         }
         sums.value = posterior.log_likelihood;
         sums.reaches_edge = has_edges && posterior.reaches_edge;
-        sums.gradient[self.structure.person_sd()] +=
+        sums.gradient[self.inputs.structure.person_sd()] +=
             (posterior.spread_slope + corrector.spread_slope).total();
         self.workspaces.give_back(workspace);
         sums

@@ -4,8 +4,8 @@
 //! variance `v` at a node, then with `r_k = p_k (a + b (k - m) + c ((k - m)² - v))` its derivative is
 //! `-r_k` in `C_k`, and `sum_k k r_k` in the predictor.
 
+use super::buffer::zeroed;
 use super::tables::{Rows, Tables};
-use super::workspace::zeroed;
 use crate::{Curvature, Detail, Request, Sums};
 use mfrm_kernel::Moments;
 use mfrm_kernel::lanes::{Real, Vector, sum_of_products};

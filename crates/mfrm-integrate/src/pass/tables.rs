@@ -1,14 +1,24 @@
 //! The moments of every cell and block of a batch, at every node.
 
-use super::Pass;
-use super::workspace::{make_room, zeroed};
+use super::buffer::{make_room, zeroed};
 use crate::batches::Batch;
 use crate::quadrature::Nodes;
 use crate::{Detail, ScaleParameters, Structure};
+use crate::{Quadrature, Request};
 use mfrm_kernel::Moments;
+use mfrm_kernel::Steps;
 use mfrm_kernel::lanes::{Real, Vector, WIDTH};
 use num_dual::DualNum;
 use std::ops::Range;
+
+/// What every batch of a pass is tabulated from.
+pub(crate) struct Inputs<'a, D> {
+    pub(crate) structure: &'a Structure,
+    pub(crate) quadrature: &'a Quadrature,
+    pub(crate) values: &'a [D],
+    pub(crate) steps: &'a [Steps<D>],
+    pub(crate) request: Request<'a>,
+}
 
 /// Functions of ability, one row of vectors for each block or cell.
 pub(super) struct Rows<V> {
@@ -98,7 +108,12 @@ impl<V> Store<V> {
 
 impl<'a, V: Vector> Tables<'a, V> {
     #[inline(always)]
-    pub(super) fn new(zero: V, pass: &Pass<'a, V::Scalar>, batch: &'a Batch, rows: &'a mut Store<V>) -> Self {
+    pub(super) fn new(
+        zero: V,
+        pass: &Inputs<'a, V::Scalar>,
+        batch: &'a Batch,
+        rows: &'a mut Store<V>,
+    ) -> Self {
         let nodes = &*pass.quadrature.tiers[batch.tier];
         let (blocks, length) = (batch.blocks.len(), nodes.at.len());
         rows.cells.reshape(
@@ -123,7 +138,7 @@ impl<'a, V: Vector> Tables<'a, V> {
     }
 
     #[inline(always)]
-    fn tabulate_cells(&mut self, pass: &Pass<'a, V::Scalar>) {
+    fn tabulate_cells(&mut self, pass: &Inputs<'a, V::Scalar>) {
         let (zero, whole) = (self.zero, 0..self.nodes.at.len());
         let Store { abilities, cells, probabilities, probability_starts, .. } = &mut *self.rows;
         abilities.clear();

@@ -1,7 +1,7 @@
 //! One person's ratings, summed by rater.
 
+use super::buffer::reset;
 use super::grid::Normal;
-use super::{LEAST_SD, reset};
 use crate::gauge::{Gauge, Population};
 use crate::locate::Item;
 use mfrm_design::limits::CATEGORIES;
@@ -9,6 +9,9 @@ use mfrm_kernel::Steps;
 use mfrm_kernel::lanes::Vector;
 use mfrm_kernel::root::falling_root;
 use mfrm_model::Group;
+
+/// Stands in for an SD of ability of zero, under which ratings still have probabilities.
+const LEAST_SD: f64 = 1e-6;
 
 /// A person's ratings. Each uncertain rater has a block, and one last block holds all the known ones.
 pub(super) struct Blocks<'a, V> {

@@ -13,9 +13,9 @@
 //! A person who had no part in `W` has nothing to take out: `L = W⁻¹` and `a = W⁻¹λ - T`, with `T` each rater's total.
 
 use super::blocks::{Blocks, Cumulants};
-use super::grid::{Grid, Normal};
+use super::buffer::reset;
+use super::grid::{DEPTH, Grid, MOST_HALVINGS, Normal, SPACING};
 use super::packed::{apply, at, invert};
-use super::{DEPTH, MOST_HALVINGS, SPACING, reset};
 use crate::gauge::RandomRaters;
 use mfrm_kernel::lanes::{Vector, sum_of_products};
 use mfrm_linalg::dot;

@@ -5,9 +5,9 @@
 //! the diagonal alone.
 
 use super::blocks::Blocks;
+use super::buffer::reset;
 use super::cavity::Cavity;
 use super::packed::{apply, at, invert};
-use super::reset;
 use mfrm_kernel::lanes::{Vector, sum_of_products};
 
 /// The mode is found when a step gains less than this. That step is still taken, to first order.

@@ -2,6 +2,11 @@
 
 use mfrm_kernel::lanes::{Vector, WIDTH};
 
+/// How many log units below its peak a posterior is followed, past any tail that is asked for.
+pub(super) const DEPTH: f64 = 19.0;
+/// The first spacing of the nodes, in posterior SDs.
+pub(super) const SPACING: f64 = 0.4;
+pub(super) const MOST_HALVINGS: i32 = 7;
 /// No posterior needs more vectors of nodes than this.
 const MOST_VECTORS: usize = 4096;
 /// A node with less weight than this changes no mean.

@@ -12,6 +12,7 @@
 //! a vector of nodes at a time. Ability is counted from the population's mean throughout.
 
 mod blocks;
+mod buffer;
 mod cavity;
 mod conditional;
 mod grid;
@@ -25,7 +26,7 @@ use crate::measured::{Measured, PersonMeasure};
 use blocks::Blocks;
 use cavity::Cavity;
 use conditional::Conditional;
-use grid::{Grid, Normal};
+use grid::{DEPTH, Grid, MOST_HALVINGS, Normal, SPACING};
 use mfrm_kernel::lanes::{Task, Vector, run};
 use mfrm_model::{Group, Groups};
 use mfrm_table::Reason;
@@ -38,13 +39,6 @@ use tails::Tails;
 const INTEGRATION_LIMIT: f64 = 1e-7;
 /// The most that a limit may change between two degrees of interpolation.
 const INTERPOLATION_LIMIT: f64 = 1e-5;
-/// How many log units below its peak a posterior is followed, past any tail that is asked for.
-const DEPTH: f64 = 19.0;
-/// The first spacing of the nodes, in posterior SDs.
-const SPACING: f64 = 0.4;
-const MOST_HALVINGS: i32 = 7;
-/// Stands in for an SD of ability of zero, under which ratings still have probabilities.
-const LEAST_SD: f64 = 1e-6;
 
 /// What is wanted besides each mean and SD.
 #[derive(Clone, Copy)]
@@ -162,11 +156,4 @@ impl<V: Vector<Scalar = f64>> Workspace<'_, V> {
 /// A difference that meets its limit. NaN does not.
 fn within(difference: f64, limit: f64) -> Option<f64> {
     (difference <= limit).then_some(difference)
-}
-
-/// Makes `values` hold `length` copies of `value`.
-#[inline(always)]
-fn reset<T: Copy>(values: &mut Vec<T>, length: usize, value: T) {
-    values.clear();
-    values.resize(length, value);
 }

@@ -1,9 +1,9 @@
 //! The category probabilities of each of a person's ratings, averaged over ability and the rater.
 
 use super::blocks::{Blocks, magnitude};
+use super::buffer::reset;
 use super::conditional::Severity;
 use super::grid::{Grid, coarse_sum};
-use super::reset;
 use crate::smoothing::normal_nodes;
 use mfrm_kernel::lanes::Vector;
 

@@ -50,8 +50,8 @@ impl FitRequest {
             tables.insert(fit.rater_covariance_table());
         }
         if self.output.wants("search") {
- tables.insert(crate::fit::SearchStage::table(fit.search()));
-}
+            tables.insert(crate::fit::SearchStage::table(fit.search()));
+        }
         let main = if fit.spec().random_raters { "raters" } else { "measures" };
         Ok(self.output.deliver(job, tables, main, analysis)?.ready(fit.is_ready()))
     }

@@ -9,7 +9,7 @@ mod pass;
 use super::Effort;
 use super::cell_table::{CellTable, effects};
 use super::newton::{Concave, Expansion, Problem};
-use crate::fit::{Pull, Solution};
+use crate::solution::{Pull, Solution};
 use crate::{CellCurves, Combination, Covariance, FitError, Layout, Status, Target};
 use batches::Batch;
 use mfrm_integrate::Structure;

@@ -12,7 +12,7 @@ mod splits;
 
 use super::Effort;
 use super::newton::{Concave, Expansion, Problem};
-use crate::fit::Solution;
+use crate::solution::Solution;
 use crate::{Covariance, FitError};
 use mfrm_table::Reason;
 use pairs::Pairs;
