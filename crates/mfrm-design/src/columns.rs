@@ -132,7 +132,6 @@ impl Default for Columns {
 
 impl Columns {
     /// The same, less any headers that are persons' labels.
-    #[must_use]
     pub fn without_person_labels(&self) -> Self {
         let names_persons = |wide: &Wide| {
             [&*self.person, "person"].map(crate::text::fold).contains(&crate::text::fold(&wide.name))
