@@ -175,11 +175,14 @@ impl Tables {
         }
     }
 
-    /// Puts the notes and each `reason` column through `spell`, such as [`spell_flags`](crate::spell_flags).
+    /// Puts the notes and the columns that hold messages through `spell`, such as [`spell_flags`](crate::spell_flags).
     pub fn respell(&mut self, spell: impl Fn(&str) -> String) {
         self.notes.iter_mut().for_each(|note| note.text = spell(&note.text));
         let columns = self.tables.iter_mut().flat_map(|table| &mut table.columns);
-        for cell in columns.filter(|column| column.name == REASON).flat_map(|column| &mut column.cells) {
+        for cell in columns
+            .filter(|column| [REASON, "error", "warnings"].contains(&&*column.name))
+            .flat_map(|column| &mut column.cells)
+        {
             if let Some(text) = cell.text().filter(|text| text.contains('`')) {
                 *cell = spell(text).into();
             }

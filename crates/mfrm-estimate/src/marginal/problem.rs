@@ -1,6 +1,6 @@
 //! One marginal likelihood to maximise: the ratings, the constraints, and which SDs are free.
 
-use crate::{FitError, Layout, Model, SearchStage};
+use crate::{FitError, Layout, Model, SearchStage, Stop};
 use mfrm_design::Ratings;
 use mfrm_integrate::{Curvature, Detail, Grid, Laplace, Likelihood, Quadrature, Request, Rule, Structure};
 use mfrm_integrate::{Mode, Slope};
@@ -147,7 +147,14 @@ impl<'a> Problem<'a> {
             self.clone().climb(values, quadrature)
         };
         // Information also vanishes where probabilities saturate, so only a neutral start proves confounding.
-        let optimum = climb(values).or_else(|_| climb(self.neutral_values()))?;
+        let is_stuck =
+            |optimum: &Optimum| optimum.trace.last().is_some_and(|stage| stage.stop == Stop::NoStep);
+        let optimum = match climb(values) {
+            Ok(stuck) if is_stuck(&stuck) => {
+                climb(self.neutral_values()).ok().filter(|again| again.converged).unwrap_or(stuck)
+            }
+            first => first.or_else(|_| climb(self.neutral_values()))?,
+        };
         if self.has_random_raters() { optimum.lifted().search() } else { Ok(optimum) }
     }
 

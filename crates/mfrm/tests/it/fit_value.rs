@@ -97,3 +97,26 @@ fn an_observer_cancels_a_fit_by_any_method() {
         assert_eq!(model.fit_observed(&mfrm::example(), &observer).unwrap_err(), FitError::Cancelled);
     }
 }
+
+/// Raters who nearly always agree, on a long scale. A whole Newton step lands where the information is singular.
+#[test]
+fn a_search_that_gets_stuck_starts_again() {
+    let scores = [
+        [12, 12, 12],
+        [6, 5, 5],
+        [11, 10, 11],
+        [11, 11, 11],
+        [11, 11, 11],
+        [11, 11, 10],
+        [9, 9, 9],
+        [9, 8, 9],
+    ];
+    let mut builder = mfrm::Ratings::builder(&mfrm::Columns::default()).unwrap();
+    for (person, own) in scores.into_iter().enumerate() {
+        for (rater, score) in (person..).zip(own) {
+            builder.push(&format!("P{person}"), &format!("R{}", rater % 4), &[], score).unwrap();
+        }
+    }
+    let fit = Model::fixed_raters().fit(&builder.finish().unwrap()).unwrap();
+    assert!(fit.is_ready() && fit.log_likelihood().value() > Some(-21.54), "{fit:?}");
+}
