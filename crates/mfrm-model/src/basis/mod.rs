@@ -204,7 +204,7 @@ impl Basis {
     }
 
     /// The varying part of a sum of parameters, as a sum of coordinates. It is empty if the sum is fixed.
-    /// A [`Centring`] is left to the caller.
+    /// A centring is left to the caller.
     pub fn terms(&self, combination: &[(usize, f64)]) -> Vec<(usize, f64)> {
         let mut terms = Vec::new();
         for &(parameter, weight) in combination {
