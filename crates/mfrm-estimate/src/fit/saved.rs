@@ -11,9 +11,11 @@ use std::sync::Arc;
 /// No fit needs more nodes than this, so a saved rule that asks for them has been altered.
 const MOST_POINTS: usize = 1_000_000;
 
-/// How far a saved number may be from what is recomputed: rounding, as a share and in itself.
-const RELATIVE_SLACK: f64 = 1e-9;
-const LIKELIHOOD_SLACK: f64 = 1e-5;
+/// The share by which rounding may change the checksum.
+const CHECKSUM_SLACK: f64 = 1e-9;
+/// The same for a recomputed log-likelihood. It is far above the error of a search, so that no good file is
+/// refused, and far below what parameters in the wrong places would cost.
+const LIKELIHOOD_SLACK: f64 = 1e-6;
 
 #[derive(Serialize, Deserialize)]
 struct Saved<Id, Body> {
@@ -30,7 +32,7 @@ struct Named {
     blocks: Vec<Block>,
     /// A fingerprint of all that is counted or spelled.
     design: String,
-    /// A weighted sum of all that is measured.
+    /// A sum over all that is measured.
     checksum: f64,
 }
 
@@ -83,7 +85,7 @@ impl Fit {
             || fit.id() == id,
             |named| {
                 named.design == fit.fingerprint(std::iter::empty())
-                    && (named.checksum - fit.checksum()).abs() <= RELATIVE_SLACK * named.checksum
+                    && (named.checksum - fit.checksum()).abs() <= CHECKSUM_SLACK * named.checksum
             },
         );
         if !is_whole {
@@ -103,9 +105,7 @@ impl Fit {
             concave::objective(self.estimates())
         };
         let pair = found.zip(self.log_likelihood().value());
-        pair.is_some_and(|(found, saved)| {
-            (found - saved).abs() <= LIKELIHOOD_SLACK + RELATIVE_SLACK * saved.abs()
-        })
+        pair.is_some_and(|(found, saved)| (found - saved).abs() <= LIKELIHOOD_SLACK * (100.0 + saved.abs()))
     }
 
     fn restore(mut record: Record, blocks: Option<&[Block]>) -> Result<Self, FitError> {
