@@ -133,10 +133,10 @@ impl Default for Columns {
 impl Columns {
     /// The same, less any headers that are persons' labels.
     pub fn without_person_labels(&self) -> Self {
-        let names_persons = |wide: &Wide| {
-            [&*self.person, "person"].map(crate::text::fold).contains(&crate::text::fold(&wide.name))
-        };
-        Self { wide: self.wide.clone().filter(|wide| !names_persons(wide)), ..self.clone() }
+        Self {
+            wide: self.wide.clone().filter(|wide| !crate::text::names_persons(&wide.name, &self.person)),
+            ..self.clone()
+        }
     }
 
     /// Long form, with these columns of persons, raters and scores.

@@ -33,6 +33,11 @@ pub(crate) fn is_padding(c: char) -> bool {
         )
 }
 
+/// Whether a `name` means the persons, whose column is called `column`.
+pub fn names_persons(name: &str, column: &str) -> bool {
+    [column, "person"].map(fold).contains(&fold(name))
+}
+
 /// The form in which names are compared: lower case, with single spaces, not underscores, between words.
 pub fn fold(name: &str) -> String {
     trim(name)

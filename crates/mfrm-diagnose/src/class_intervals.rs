@@ -3,8 +3,9 @@
 use crate::Residuals;
 use crate::residuals::Response;
 use crate::selection::Selection;
-use mfrm_table::{Label, Table};
+use mfrm_table::{Label, Table, TableBuilder};
 use serde::{Deserialize, Serialize};
+use std::borrow::Borrow;
 
 /// The ratings of one band of ability: all of them, or those of one level of a facet.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -124,14 +125,20 @@ pub(crate) fn curves(residuals: &Residuals, selection: &Selection) -> Vec<ClassI
     sums.iter().enumerate().filter(|(_, sums)| sums.count > 0).map(row).collect()
 }
 
+impl ClassInterval {
+    /// Adds the columns of `class_intervals` to a table of these.
+    pub fn columns<Row: Borrow<Self>>(table: TableBuilder<'_, Row>) -> TableBuilder<'_, Row> {
+        table
+            .column("facet", |row| row.borrow().facet.as_ref())
+            .column("level", |row| row.borrow().level.as_ref())
+            .column("interval", |row| row.borrow().interval)
+            .column("count", |row| row.borrow().count)
+            .column("measure", |row| row.borrow().measure)
+            .column("observed", |row| row.borrow().observed)
+            .column("expected", |row| row.borrow().expected)
+    }
+}
+
 pub(crate) fn table(rows: &[ClassInterval]) -> Table {
-    Table::of("class_intervals", rows)
-        .column("facet", |row| row.facet.as_ref())
-        .column("level", |row| row.level.as_ref())
-        .column("interval", |row| row.interval)
-        .column("count", |row| row.count)
-        .column("measure", |row| row.measure)
-        .column("observed", |row| row.observed)
-        .column("expected", |row| row.expected)
-        .finish()
+    ClassInterval::columns(Table::of("class_intervals", rows)).finish()
 }

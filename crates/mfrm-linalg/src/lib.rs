@@ -23,6 +23,7 @@ mod inverse;
 mod matrix;
 mod pattern;
 mod symmetric;
+mod terms;
 mod tiles;
 mod vector;
 
@@ -32,4 +33,5 @@ pub use inverse::{Inverse, InverseFactor, Whitened};
 pub use matrix::Matrix;
 pub use pattern::Pattern;
 pub use symmetric::Symmetric;
+pub use terms::summed_by_key;
 pub use vector::{add_scaled, dot, largest};

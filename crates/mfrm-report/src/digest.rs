@@ -9,9 +9,6 @@ use std::ops::Deref;
 
 /// These have tables whose names mean little outside their own command, or are taken.
 const PREFIXED: [Part; 3] = [Part::Bootstrap, Part::Comparison, Part::Predictions];
-/// The tables and columns whose cells are our own sentences, besides each `reason`.
-const PROSE: [(&str, &str); 3] =
-    [("notes", "note"), ("bootstrap_trials", "error"), ("bootstrap_trials", "warnings")];
 
 /// A set of results, ready to be shown. It reads as its [`Tables`]; figures and pages read its typed values.
 #[derive(Clone, Debug)]
@@ -64,8 +61,7 @@ impl Results {
             };
             all.add_notes(Part::Privacy, [privacy]);
         }
-        let notes = Table::of("notes", &all.by_part).column("part", |row| row.0.name());
-        all.tables.tables.insert(0, notes.column("note", |row| &row.1).finish());
+        all.tables.tables.insert(0, notes_table(&all.by_part, str::to_owned));
         all.tables.notes = all.by_part.iter().map(|row| row.1.clone()).collect();
         Digest { appraisal, ..all }
     }
@@ -90,19 +86,9 @@ impl Digest {
     /// The same, with the sentences in its tables spelt for users of the program. The typed values stay as they are.
     #[must_use]
     pub fn with_flags(mut self) -> Self {
-        for (name, column) in PROSE {
-            let Some(table) = self.tables.get(name) else { continue };
-            let Some(cells) = table.column(column) else { continue };
-            let spelt = table.clone().extend(cells).column(column, |cell| cell.text().map(spell_flags));
-            self.tables.insert(spelt.finish());
-        }
+        self.tables.insert(notes_table(&self.by_part, spell_flags));
         self.tables.respell(spell_flags);
         self
-    }
-
-    /// The tables alone.
-    pub fn into_tables(self) -> Tables {
-        self.tables
     }
 
     fn add_fit(&mut self, analysis: &Analysis, appraisal: &Appraisal) {
@@ -149,6 +135,10 @@ impl Digest {
             }
         }
     }
+}
+
+fn notes_table(notes: &[(Part, Note)], spell: fn(&str) -> String) -> Table {
+    Table::of("notes", notes).column("part", |row| row.0.name()).column("note", |row| spell(&row.1)).finish()
 }
 
 impl Deref for Digest {

@@ -144,13 +144,12 @@ impl Fit {
     /// The log-likelihood at the estimates, worked out again.
     pub(crate) fn marginal_objective(&self) -> Option<f64> {
         let value = self.with_problem(self.held_spreads(), &Observer::default(), |problem, quadrature| {
-            let request = Request { curvature: Curvature::None, detail: Detail::Gradient };
             Ok(match problem.has_random_raters() {
                 true => problem
                     .laplace(&quadrature)
                     .mode(self.values().to_vec(), None)
                     .map(|mode| mode.log_likelihood),
-                false => Some(problem.likelihood.sums(self.values(), &quadrature, request).value),
+                false => Some(problem.likelihood.sums(self.values(), &quadrature, Request::GRADIENT).value),
             })
         });
         value.ok().flatten()

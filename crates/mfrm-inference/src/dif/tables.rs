@@ -1,11 +1,26 @@
 //! A DIF analysis as tables.
 
-use super::{Dif, DifRow, DifSize};
-use mfrm_table::{Cell, Label, Reason, Table, Tables, note};
+use super::{Dif, DifMean, DifRow, DifSize};
+use mfrm_table::{Cell, Label, Reason, Table, TableBuilder, Tables, note};
 use rustc_hash::FxHashMap;
+use std::borrow::Borrow;
 
 /// With fewer replicates, a probability near 0.05 is too coarse to act on.
 const FEW_REPLICATES: usize = 99;
+
+impl DifMean {
+    /// Adds the columns of `dif_means` to a table of these.
+    pub fn columns<Row: Borrow<Self>>(table: TableBuilder<'_, Row>) -> TableBuilder<'_, Row> {
+        table
+            .column("item", |row| &row.borrow().item)
+            .column("factor", |row| &row.borrow().factor)
+            .column("group", |row| &row.borrow().group)
+            .column("interval", |row| row.borrow().interval)
+            .column("count", |row| row.borrow().count)
+            .column("measure", |row| row.borrow().measure)
+            .column("residual", |row| row.borrow().residual)
+    }
+}
 
 impl Dif {
     /// `dif`, `dif_sizes`, `dif_means` and `dif_summary`, and the notes.
@@ -51,15 +66,7 @@ impl Dif {
     }
 
     fn means_table(&self) -> Table {
-        Table::of("dif_means", &self.means)
-            .column("item", |row| &row.item)
-            .column("factor", |row| &row.factor)
-            .column("group", |row| &row.group)
-            .column("interval", |row| row.interval)
-            .column("count", |row| row.count)
-            .column("measure", |row| row.measure)
-            .column("residual", |row| row.residual)
-            .finish()
+        DifMean::columns(Table::of("dif_means", &self.means)).finish()
     }
 
     /// For a test of one factor, the distance between its furthest groups, and the group that finds the item hardest.

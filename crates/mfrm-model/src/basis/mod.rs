@@ -125,13 +125,8 @@ impl Constraints {
 }
 
 /// Terms in rising order, with equal indices added up and zeros dropped.
-fn merged(mut terms: Vec<(usize, f64)>) -> Vec<(usize, f64)> {
-    terms.sort_by_key(|term| term.0);
-    terms.dedup_by(|later, earlier| {
-        let same = later.0 == earlier.0;
-        earlier.1 += if same { later.1 } else { 0.0 };
-        same
-    });
+fn merged(terms: Vec<(usize, f64)>) -> Vec<(usize, f64)> {
+    let mut terms = mfrm_linalg::summed_by_key(terms);
     terms.retain(|term| term.1.abs() > NEGLIGIBLE);
     terms
 }

@@ -9,7 +9,7 @@ use crate::anchors::StepForm;
 use crate::basis::{Basis, Constraints};
 use crate::error::FitError;
 use crate::spec::{Abilities, Variance};
-use mfrm_design::{FacetId, Ratings, text::fold};
+use mfrm_design::{FacetId, Ratings, text::names_persons};
 
 /// Anchors that repeat each other may disagree by this much for each step, as rounded values do.
 const ROUNDING: f64 = 0.011;
@@ -63,9 +63,9 @@ impl Layout {
     /// # Errors
     /// There is no such facet, or anchors set its origin.
     pub fn uncentred(&self, ratings: &Ratings) -> Result<Option<FacetId>, FitError> {
-        let names_persons =
-            |name: &&String| [&**ratings.persons().name(), "person"].map(fold).contains(&fold(name));
-        let Some(name) = self.spec.uncentred.as_ref().filter(|name| !names_persons(name)) else {
+        let Some(name) =
+            self.spec.uncentred.as_ref().filter(|name| !names_persons(name, ratings.persons().name()))
+        else {
             return Ok(None);
         };
         let facet = super::find_facet(ratings, name)?;

@@ -159,16 +159,7 @@ pub fn expected(source: Source) -> Result<Design, RenderError> {
             (true, Sample::Mark(observed), "Observed"),
             (true, Sample::Line(Stroke::MAIN), "Expected"),
         ]),
-        data: Plotted::whole(&members(&levels), |table| {
-            table
-                .column("facet", |row| row.facet.as_ref())
-                .column("level", |row| row.level.as_ref())
-                .column("interval", |row| row.interval)
-                .column("count", |row| row.count)
-                .column("measure", |row| row.measure)
-                .column("observed", |row| row.observed)
-                .column("expected", |row| row.expected)
-        }),
+        data: Plotted::whole(&members(&levels), ClassInterval::columns),
         unit: "class interval",
     })
 }
@@ -273,16 +264,7 @@ pub fn dif(source: Source) -> Result<Design, RenderError> {
             .take(24)
             .map(|(position, group)| (Sample::Mark(Mark::series(position)), group.clone()))
             .collect(),
-        data: Plotted::whole(&members(&items), |table| {
-            table
-                .column("item", |row| &row.item)
-                .column("factor", |row| &row.factor)
-                .column("group", |row| &row.group)
-                .column("interval", |row| row.interval)
-                .column("count", |row| row.count)
-                .column("measure", |row| row.measure)
-                .column("residual", |row| row.residual)
-        }),
+        data: Plotted::whole(&members(&items), DifMean::columns),
         unit: "class interval",
     })
 }

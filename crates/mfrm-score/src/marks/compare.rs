@@ -1,9 +1,10 @@
 //! The difference between two persons, and the mean of a group. An error in a rater moves all whom they marked.
 
-use super::equate::{Equating, Mark, summed_by_key};
+use super::equate::{Equating, Mark};
 use super::own::Own;
 use super::sheet::{Case, Sheet};
 use mfrm_kernel::distributions::t_quantile;
+use mfrm_linalg::summed_by_key;
 use mfrm_table::{Level, Reason};
 
 /// A sheet with the mark of each of its cases.

@@ -5,6 +5,7 @@ use super::own::{Noise, Own, step_of_total};
 use super::panel::{Panel, Tasks};
 use super::sheet::{CASES_PER_THREAD, Case, Sheet};
 use mfrm_kernel::distributions::normal_cdf;
+use mfrm_linalg::summed_by_key;
 use mfrm_model::Mix;
 use mfrm_table::Reason;
 use rayon::prelude::*;
@@ -161,17 +162,6 @@ impl<'a> Equating<'a> {
             ability => normal_cdf(own.deviate(case.raw, ability, noise)),
         }
     }
-}
-
-/// One entry for each key, in rising order.
-pub(super) fn summed_by_key<Key: Copy + Ord>(mut entries: Vec<(Key, f64)>) -> Vec<(Key, f64)> {
-    entries.sort_by_key(|&(key, _)| key);
-    entries.dedup_by(|later, kept| {
-        let is_same = later.0 == kept.0;
-        kept.1 += if is_same { later.1 } else { 0.0 };
-        is_same
-    });
-    entries
 }
 
 fn unless_negligible(effect: f64) -> f64 {
