@@ -14,6 +14,9 @@ pub(crate) const LARGEST_SD: f64 = 30.0;
 /// | [`partial_credit`](Self::partial_credit) | one rating scale | a facet | all |
 /// | [`interaction`](Self::interaction) | none | two facets, neither of them random | all |
 /// | [`anchors`](Self::anchors) | none | | all |
+/// | [`plain`](Self::plain) | off | | all |
+/// | [`halo_sd`](Self::halo_sd) | estimated | 0 to 30 | shared, fixed |
+/// | [`pool_sd`](Self::pool_sd) | estimated | 0 to 30 | shared, fixed |
 /// | [`rater_sd`](Self::rater_sd) | estimated | 0 to 30 | shared |
 /// | [`person_sd`](Self::person_sd) | estimated | above 0, to 30 | shared, fixed |
 /// | [`person_variance_max`](Self::person_variance_max) | none | above 0 | shared, fixed |
@@ -38,6 +41,15 @@ pub struct Model {
     /// The levels and steps that are held at known values.
     #[cfg_attr(feature = "clap", arg(skip))]
     pub anchors: Anchors,
+    /// Fit the textbook model: no halo, no pools, and free steps.
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub plain: bool,
+    /// The known SD of halo, the impression that colours all of one rater's scores of one person; 0 leaves it out. By default it is estimated.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "X", allow_negative_numbers = true))]
+    pub halo_sd: Option<f64>,
+    /// The known SD of the pools, which are how able each rater's candidates are; 0 leaves them out. By default it is estimated.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "X", allow_negative_numbers = true))]
+    pub pool_sd: Option<f64>,
     /// The known SD of the raters; 0 is allowed. By default it is estimated.
     #[cfg_attr(feature = "clap", arg(long, value_name = "X", allow_negative_numbers = true))]
     pub rater_sd: Option<f64>,
@@ -47,7 +59,7 @@ pub struct Model {
     /// Limit the search for the variance of ability.
     #[cfg_attr(feature = "clap", arg(long, value_name = "X", allow_negative_numbers = true))]
     pub person_variance_max: Option<f64>,
-    /// Integrate with a fixed rule of N points, checked at 2N+1. By default there is an automatic grid.
+    /// Fit the textbook model with a fixed rule of N points, checked at 2N+1. By default there is an automatic grid.
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub gauss_hermite: Option<usize>,
     /// Link subsets that share no person by assuming one population of ability.
@@ -111,6 +123,24 @@ impl Model {
         Self { anchors, ..self }
     }
 
+    /// The textbook model: no halo, no pools, and free steps.
+    #[must_use]
+    pub fn plain(self) -> Self {
+        Self { plain: true, ..self }
+    }
+
+    /// Takes the SD of halo as known. Zero leaves halo out.
+    #[must_use]
+    pub fn halo_sd(self, sd: f64) -> Self {
+        Self { halo_sd: Some(sd), ..self }
+    }
+
+    /// Takes the SD of the pools as known. Zero leaves them out.
+    #[must_use]
+    pub fn pool_sd(self, sd: f64) -> Self {
+        Self { pool_sd: Some(sd), ..self }
+    }
+
     /// Takes the SD of the raters as known. Zero removes all differences between them.
     #[must_use]
     pub fn rater_sd(self, sd: f64) -> Self {
@@ -136,7 +166,7 @@ impl Model {
         Self { dense: true, ..self }
     }
 
-    /// Integrates with a fixed Gauss-Hermite rule, checked at `2 * points + 1`, as mfrmr does.
+    /// Fits the [`plain`](Self::plain) model with a fixed Gauss-Hermite rule, checked at `2 * points + 1`, as mfrmr does.
     #[must_use]
     pub fn gauss_hermite(self, points: usize) -> Self {
         Self { gauss_hermite: Some(points), ..self }
@@ -157,10 +187,16 @@ impl Model {
     /// What the method and the options assume.
     pub fn spec(&self) -> Spec {
         let mut spec = self.method.spec();
-        let known = [(Variance::Ability, self.person_sd), (Variance::Raters, self.rater_sd)];
+        let known = [
+            (Variance::Ability, self.person_sd),
+            (Variance::Raters, self.rater_sd),
+            (Variance::Halo, self.halo_sd),
+            (Variance::Pools, self.pool_sd),
+        ];
         spec.known.extend(known.into_iter().filter_map(|(variance, sd)| Some((variance, sd?))));
         (spec.partial_credit, spec.interaction) = (self.partial_credit.clone(), self.interaction.clone());
         (spec.anchors, spec.uncentred) = (self.anchors.clone(), self.uncentred.clone());
+        spec.plain = self.plain || self.gauss_hermite.is_some();
         spec.allow_disconnected = self.allow_disconnected;
         spec
     }
@@ -175,6 +211,8 @@ impl Model {
         let given = [
             ("rater_sd", self.rater_sd.is_some(), spec.random_raters, "shared"),
             ("person_sd", self.person_sd.is_some(), marginal, "shared or fixed"),
+            ("halo_sd", self.halo_sd.is_some(), marginal, "shared or fixed"),
+            ("pool_sd", self.pool_sd.is_some(), marginal, "shared or fixed"),
             ("person_variance_max", self.person_variance_max.is_some(), marginal, "shared or fixed"),
             ("gauss_hermite", self.gauss_hermite.is_some(), marginal, "shared or fixed"),
             ("allow_disconnected", self.allow_disconnected, marginal, "shared or fixed"),
@@ -189,7 +227,15 @@ impl Model {
             Some(value) if !fits(value) => Err(FitError::OptionOutOfRange { option, value, range }),
             _ => Ok(()),
         };
-        within("rater_sd", self.rater_sd, "from 0 to 30", &|sd| (0.0..=LARGEST_SD).contains(&sd))?;
+        for (option, sd) in
+            [("rater_sd", self.rater_sd), ("halo_sd", self.halo_sd), ("pool_sd", self.pool_sd)]
+        {
+            within(option, sd, "from 0 to 30", &|sd| (0.0..=LARGEST_SD).contains(&sd))?;
+        }
+        for (option, sd) in [("halo_sd", self.halo_sd), ("pool_sd", self.pool_sd)] {
+            let range = "0 under `plain` or `gauss_hermite`, which fit the textbook model";
+            within(option, sd, range, &|sd| sd == 0.0 || !self.plain && self.gauss_hermite.is_none())?;
+        }
         within("person_sd", self.person_sd, "above 0 and at most 30", &|sd| sd > 0.0 && sd <= LARGEST_SD)?;
         within("person_variance_max", self.person_variance_max, "above 0", &|limit| {
             limit > 0.0 && limit.is_finite()

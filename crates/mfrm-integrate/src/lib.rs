@@ -11,7 +11,8 @@
 //!
 //! // One rater and one pass-or-fail scale. Parameters: the rater, C_0, C_1 and the two SDs.
 //! let scales = vec![ScaleParameters { first: 1, used: vec![true, true] }];
-//! let structure = Structure { raters: 1, parameters: 5, width: 1, effects: vec![0], scale_of: vec![0], scales };
+//! let terms = mfrm_model::Terms::default();
+//! let structure = Structure { raters: 1, parameters: 5, width: 1, effects: vec![0], scale_of: vec![0], scales, terms };
 //! let likelihood = Likelihood::new(Arc::new(structure), Responses::new([[(0, 1)]].into_iter()))?;
 //!
 //! // With everything at zero a pass has probability one half, whatever the SD of ability.

@@ -42,8 +42,8 @@ struct Rest {
     factor: Arc<Cholesky>,
     /// Present if the matrix is `A⁻¹ S A⁻¹`, with this `S`.
     filling: Option<Symmetric>,
-    scale: f64,
-    cleared: Vec<usize>,
+    /// What each row, and each column, is multiplied by.
+    sides: Vec<f64>,
 }
 
 impl Cholesky {
@@ -92,8 +92,7 @@ impl Cholesky {
         let mut matrix = self.factor.zeros_like();
         matrix.storage.values_mut().copy_from_slice(&filling.sparse_original);
         let stored = self.sandwich(matrix.clone());
-        let rest =
-            Rest { factor: Arc::new(self.clone()), filling: Some(matrix), scale: 1.0, cleared: Vec::new() };
+        let rest = Rest { factor: Arc::new(self.clone()), filling: Some(matrix), sides: vec![1.0; size] };
         Inverse { stored, rest: Some(rest) }
     }
 
@@ -122,7 +121,7 @@ impl InverseFactor {
             Form::Explicit(factor) => factor,
             Form::Implicit(factor) => {
                 let rest =
-                    Rest { factor: Arc::clone(factor), filling: None, scale: 1.0, cleared: Vec::new() };
+                    Rest { factor: Arc::clone(factor), filling: None, sides: vec![1.0; factor.size()] };
                 return Inverse { stored: factor.selected_inverse(), rest: Some(rest) };
             }
         };
@@ -285,8 +284,9 @@ impl Inverse {
     pub fn square_diagonal(&self) -> Vec<f64> {
         if let Some(rest) = &self.rest {
             assert!(rest.filling.is_none(), "a sparse sandwich is never squared");
-            let identity = self.stored.scaled(0.0, 1.0);
-            return rest.adjusted(rest.factor.sandwich(identity).diagonal(), rest.scale * rest.scale);
+            let mut squares = self.stored.zeros_like();
+            rest.sides.iter().enumerate().for_each(|(index, side)| squares.add(index, index, side * side));
+            return rest.sided(rest.sided(rest.factor.sandwich(squares).diagonal()));
         }
         let mut squares = vec![0.0; self.size()];
         for column in 0..self.size() {
@@ -300,13 +300,19 @@ impl Inverse {
     /// Sets rows and their columns to zero. In `A`, they must be zero off the diagonal.
     pub fn clear(&mut self, indices: &[usize]) {
         self.stored.clear_all(indices);
-        self.rest.iter_mut().for_each(|rest| rest.cleared.extend(indices));
+        self.rest.iter_mut().for_each(|rest| indices.iter().for_each(|&index| rest.sides[index] = 0.0));
     }
 
-    /// Multiplies every entry by `factor`.
+    /// Multiplies every entry by `factor`, which is not negative.
     pub fn scale(&mut self, factor: f64) {
-        self.stored.scale(factor);
-        self.rest.iter_mut().for_each(|rest| rest.scale *= factor);
+        self.scale_sides(self.size(), [factor.sqrt(); 2]);
+    }
+
+    /// Multiplies the rows and columns before `split` by the first of `sides`, and the rest by the second.
+    pub fn scale_sides(&mut self, split: usize, sides: [f64; 2]) {
+        self.stored.scale_by_halves(split, sides.map(|row| sides.map(|column| row * column)));
+        let own = self.rest.iter_mut().flat_map(|rest| rest.sides.iter_mut().enumerate());
+        own.for_each(|(index, side)| *side *= sides[usize::from(index >= split)]);
     }
 
     /// Every entry, in a dense or a diagonal matrix.
@@ -324,16 +330,15 @@ fn terms_times(terms: &[(usize, f64)], vector: &[f64]) -> f64 {
 
 impl Rest {
     fn apply(&self, vector: &[f64]) -> Vec<f64> {
-        let mut solution = self.factor.solve(vector);
+        let mut solution = self.factor.solve(&self.sided(vector.to_vec()));
         if let Some(filling) = &self.filling {
             solution = self.factor.solve(&filling.apply(&solution));
         }
-        self.adjusted(solution, self.scale)
+        self.sided(solution)
     }
 
-    fn adjusted(&self, mut vector: Vec<f64>, scale: f64) -> Vec<f64> {
-        vector.iter_mut().for_each(|value| *value *= scale);
-        self.cleared.iter().for_each(|&index| vector[index] = 0.0);
+    fn sided(&self, mut vector: Vec<f64>) -> Vec<f64> {
+        vector.iter_mut().zip(&self.sides).for_each(|(value, side)| *value *= side);
         vector
     }
 }

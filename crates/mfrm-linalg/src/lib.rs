@@ -19,6 +19,7 @@
 mod cholesky;
 mod eigen;
 mod elimination;
+mod halves;
 mod inverse;
 mod matrix;
 mod pattern;
@@ -29,6 +30,7 @@ mod vector;
 
 pub use cholesky::{Cholesky, Singular};
 pub use eigen::Eigen;
+pub use halves::ByHalves;
 pub use inverse::{Inverse, InverseFactor, Whitened};
 pub use matrix::Matrix;
 pub use pattern::Pattern;

@@ -23,6 +23,9 @@ pub struct Anchors {
     /// The SD of that fit's raters.
     #[serde(default)]
     pub rater_sd: Option<f64>,
+    /// The SD of that fit's halo, for ratings that cannot estimate their own.
+    #[serde(default)]
+    pub halo_sd: Option<f64>,
 }
 
 /// The known measure of one level.
@@ -73,6 +76,7 @@ impl Anchors {
         self.spacings.extend(other.spacings);
         self.standard = self.standard.take().or(other.standard);
         self.rater_sd = self.rater_sd.or(other.rater_sd);
+        self.halo_sd = self.halo_sd.or(other.halo_sd);
     }
 
     /// The standard that fair marks are held to, if these anchors came from a fit.

@@ -159,6 +159,7 @@ impl Anchors {
         };
         let (spacings, standard) = (vec![scale.spacing()], Some(Arc::new(standard)));
         let mut anchors = Self { spacings, standard, rater_sd: Some(*newcomer_sd), ..Self::default() };
+        anchors.halo_sd = calibration.predictor.parameters.halo_sd.value();
         for (id, facet) in (0..).map(FacetId).zip(facets).filter(|(id, _)| *partial_credit != Some(*id)) {
             // Later files may call the raters' column something else.
             let name =

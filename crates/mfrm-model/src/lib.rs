@@ -57,6 +57,6 @@ pub use method::Method;
 pub use parameters::{FacetMeasures, Parameters};
 pub use patterns::{Group, Groups, Responses};
 pub use rater_errors::RaterErrors;
-pub use spec::{Abilities, Spec, Variance};
+pub use spec::{Abilities, Omission, Spec, Variance};
 pub use standard::{Cells, Dealt, Portion, Response, Standard, StandardFacet};
-pub use structure::{ScaleParameters, Structure};
+pub use structure::{ScaleParameters, Structure, Terms};

@@ -23,10 +23,22 @@ pub struct Parameters {
     pub interaction: Option<([FacetId; 2], Vec<Stat>)>,
     /// The mean of the population of ability.
     pub person_mean: Stat,
-    /// Its SD.
+    /// Its SD, about each person's own prior mean.
     pub person_sd: Stat,
     /// The SD of the population of raters.
     pub rater_sd: Stat,
+    /// The SD of a reading's halo.
+    #[serde(default = "absent")]
+    pub halo_sd: Stat,
+    /// The SD of the pools.
+    #[serde(default = "absent")]
+    pub pool_sd: Stat,
+    /// The mode of each rater's pool, if the model has pools.
+    #[serde(default)]
+    pub pools: Vec<f64>,
+    /// The variance, over the fit's persons, of what covariates add to their prior means.
+    #[serde(default)]
+    pub covariate_variance: f64,
     /// The severity of a rater of whom nothing is known: the mean of the population, or else of the panel.
     pub newcomer: f64,
     /// The SD of that population, or else of the panel.
@@ -68,6 +80,10 @@ impl Parameters {
             person_mean: estimate(Target::PersonMean),
             person_sd: estimate(Target::PersonSd),
             rater_sd,
+            halo_sd: estimate(Target::HaloSd),
+            pool_sd: estimate(Target::PoolSd),
+            pools: values[layout.pools()].to_vec(),
+            covariate_variance: 0.0,
             newcomer: if layout.spec().random_raters { 0.0 } else { mean },
             newcomer_sd: rater_sd.value().unwrap_or(sd),
         }
@@ -111,6 +127,7 @@ impl Parameters {
         let count = |facet: FacetId| self.facets.get(facet.0).map(|facet| facet.levels.len());
         let pairs = |&[first, second]: &[FacetId; 2]| Some(count(first)? * count(second)?);
         !self.facets.is_empty()
+            && [0, self.facets[0].levels.len()].contains(&self.pools.len())
             && self.facets.iter().all(|facet| facet.levels.len() == facet.measures.len())
             && self.partial_credit.map_or(Some(1), count) == Some(self.scales.len())
             && self.interaction.as_ref().is_none_or(|(facets, effects)| pairs(facets) == Some(effects.len()))
@@ -128,4 +145,8 @@ impl FacetMeasures {
             (known.map(|measure| (measure - mean).powi(2)).sum::<f64>() / (count.max(2) - 1) as f64).sqrt(),
         )
     }
+}
+
+fn absent() -> Stat {
+    Reason::NotApplicable.into()
 }

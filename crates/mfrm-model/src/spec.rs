@@ -11,6 +11,14 @@ pub struct Spec {
     pub abilities: Abilities,
     /// Whether the raters are drawn from a normal population.
     pub random_raters: bool,
+    /// Whether each reading, which is all of one rater's scores of one person, has an effect of its own.
+    pub halo: bool,
+    /// Whether each rater's candidates have a mean ability of their own.
+    pub pools: bool,
+    /// Whether the textbook model was asked for.
+    pub plain: bool,
+    /// Why terms that were asked for are not in the model.
+    pub omissions: Vec<Omission>,
     /// The facet whose levels each have their own steps.
     pub partial_credit: Option<String>,
     /// The two facets that interact.
@@ -43,6 +51,33 @@ pub enum Variance {
     Ability,
     /// Of the raters' severities.
     Raters,
+    /// Of the readings' halos.
+    Halo,
+    /// Of the raters' pools.
+    Pools,
+}
+
+/// Why a term is left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Omission {
+    /// No reading has two scores, so halo cannot be told from the steps.
+    SingleScores,
+    /// No person has two raters, so halo cannot be told from ability.
+    SingleReadings,
+    /// Every person has the same raters, so pools would only move the origin.
+    SameRaters,
+    /// The persons of unlinked subsets are declared alike, so there are no pools.
+    Disconnected,
+}
+
+impl Omission {
+    /// The term that is left out.
+    pub fn variance(self) -> Variance {
+        match self {
+            Self::SingleScores | Self::SingleReadings => Variance::Halo,
+            Self::SameRaters | Self::Disconnected => Variance::Pools,
+        }
+    }
 }
 
 impl Spec {
@@ -53,6 +88,10 @@ impl Spec {
         Self {
             abilities,
             random_raters,
+            halo: false,
+            pools: false,
+            plain: false,
+            omissions: Vec::new(),
             partial_credit,
             interaction,
             anchors,
@@ -64,6 +103,11 @@ impl Spec {
 
     pub(crate) fn with_random_raters(self) -> Self {
         Self { random_raters: true, ..self }
+    }
+
+    pub(crate) fn leave_out(&mut self, omission: Omission) {
+        *if omission.variance() == Variance::Halo { &mut self.halo } else { &mut self.pools } = false;
+        self.omissions.push(omission);
     }
 
     /// Whether a facet's levels are drawn from a population.
@@ -81,6 +125,8 @@ impl Spec {
         match variance {
             Variance::Ability => self.has_population(),
             Variance::Raters => self.random_raters,
+            Variance::Halo => self.halo,
+            Variance::Pools => self.pools,
         }
     }
 
@@ -97,13 +143,15 @@ impl Spec {
 
 impl Variance {
     /// Every component, in the order of their parameters.
-    pub const ALL: [Self; 2] = [Self::Ability, Self::Raters];
+    pub const ALL: [Self; 4] = [Self::Halo, Self::Pools, Self::Ability, Self::Raters];
 
     /// The word for it in a saved fit.
     pub fn name(self) -> &'static str {
         match self {
             Self::Ability => "person",
             Self::Raters => "rater",
+            Self::Halo => "halo",
+            Self::Pools => "pool",
         }
     }
 }

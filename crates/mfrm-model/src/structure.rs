@@ -7,8 +7,8 @@ use mfrm_kernel::lanes::Real;
 /// The parameters behind each cell. A cell is a rater with one level of every other facet.
 ///
 /// A rating in a cell has the predictor `ability - offset`, where the offset is the sum of the
-/// cell's effects. The parameter vector starts with the raters and ends with the SD of
-/// each [`Variance`]. Cells are in the order of their raters.
+/// cell's effects. The parameter vector starts with the raters, then any pools, and ends with the SDs: of any halo,
+/// of any pools, of ability and of the raters. Cells are in the order of their raters.
 #[derive(Clone, Debug)]
 pub struct Structure {
     /// The number of raters.
@@ -23,6 +23,27 @@ pub struct Structure {
     pub scale_of: Vec<u32>,
     /// The scales.
     pub scales: Vec<ScaleParameters>,
+    /// What there is besides ability and random raters.
+    pub terms: Terms,
+}
+
+/// The terms that are no part of a cell's offset.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Terms {
+    /// Whether each reading has a halo.
+    pub halo: bool,
+    /// Whether each rater has a pool.
+    pub pools: bool,
+    /// Whether the raters have no population, so that only pools are integrated out.
+    pub fixed_raters: bool,
+}
+
+impl Terms {
+    /// The number of parameters that are SDs.
+    #[inline(always)]
+    pub fn sds(self) -> usize {
+        2 + usize::from(self.halo) + usize::from(self.pools)
+    }
 }
 
 /// Where a scale's running sums of steps, `C_k`, stand in the parameter vector.
@@ -68,30 +89,64 @@ impl Structure {
         self.scales.iter().map(steps).collect()
     }
 
-    /// The parameter that is a variance component's SD.
+    /// The number of parameters that are raters or pools. The pool of rater `r` is `raters + r`.
     #[inline(always)]
-    pub fn sd(&self, variance: Variance) -> usize {
-        self.parameters - Variance::ALL.len() + variance as usize
+    pub fn effects(&self) -> usize {
+        self.raters << usize::from(self.terms.pools)
+    }
+
+    /// The parameter that is a variance component's SD. Ability and the raters always have one.
+    #[inline(always)]
+    pub fn sd(&self, variance: Variance) -> Option<usize> {
+        match variance {
+            Variance::Halo => self.halo_sd(),
+            Variance::Pools => self.pool_sd(),
+            Variance::Ability => Some(self.person_sd()),
+            Variance::Raters => Some(self.rater_sd()),
+        }
+    }
+
+    /// Each component that has a parameter, with that parameter, in rising order.
+    pub fn sds(&self) -> impl Iterator<Item = (Variance, usize)> + Clone + '_ {
+        Variance::ALL.into_iter().filter_map(|variance| Some((variance, self.sd(variance)?)))
+    }
+
+    /// The first parameter that is an SD.
+    #[inline(always)]
+    pub fn first_sd(&self) -> usize {
+        self.parameters - self.terms.sds()
+    }
+
+    /// The parameter that is the SD of halo.
+    #[inline(always)]
+    pub fn halo_sd(&self) -> Option<usize> {
+        self.terms.halo.then(|| self.first_sd())
+    }
+
+    /// The parameter that is the SD of the pools.
+    #[inline(always)]
+    pub fn pool_sd(&self) -> Option<usize> {
+        self.terms.pools.then(|| self.parameters - 3)
     }
 
     /// The parameter that is the SD of ability.
     #[inline(always)]
     pub fn person_sd(&self) -> usize {
-        self.sd(Variance::Ability)
+        self.parameters - 2
     }
 
     /// The parameter that is the SD of the raters.
     #[inline(always)]
     pub fn rater_sd(&self) -> usize {
-        self.sd(Variance::Raters)
+        self.parameters - 1
     }
 
     /// Whether every position is in range, and every cell starts with its rater, in rising order.
     pub fn is_sound(&self) -> bool {
-        let Some(rest) = self.parameters.checked_sub(Variance::ALL.len()) else { return false };
+        let Some(rest) = self.parameters.checked_sub(self.terms.sds()) else { return false };
         let raters = || (0..self.cells()).map(|cell| self.rater_of(cell) as usize);
         self.width > 0
-            && self.raters <= rest
+            && self.effects() <= rest
             && self.effects.len() == self.width * self.cells()
             && self.effects.iter().all(|&effect| (effect as usize) < rest)
             && raters().is_sorted()

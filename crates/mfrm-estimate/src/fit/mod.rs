@@ -237,6 +237,21 @@ impl Fit {
         self.estimate_of(Target::RaterSd)
     }
 
+    /// The SD of a reading's halo, in logits.
+    pub fn halo_sd(&self) -> Stat {
+        self.estimate_of(Target::HaloSd)
+    }
+
+    /// The SD of the raters' pools, in logits.
+    pub fn pool_sd(&self) -> Stat {
+        self.estimate_of(Target::PoolSd)
+    }
+
+    /// For each person, what their covariates and their raters' pools add to the [mean](Self::person_mean) of ability.
+    pub fn prior_means(&self) -> Vec<f64> {
+        self.layout().prior_means(self.ratings(), self.values())
+    }
+
     /// The estimates by name.
     pub fn parameters(&self) -> Parameters {
         Parameters::new(self.ratings(), self.layout(), self.values())
@@ -260,9 +275,11 @@ impl Fit {
 
     /// The standard error of any target. That of a random rater is their prediction SE.
     pub fn standard_error(&self, target: Target) -> Stat {
-        self.layout()
-            .combination(target)
-            .map_or_else(Stat::from, |_| self.record().errors[self.layout().slot(target)])
+        match self.layout().combination(target) {
+            Ok(sum) if sum.is_empty() => Reason::Known.into(),
+            Ok(_) => self.record().errors[self.layout().slot(target)],
+            Err(reason) => reason.into(),
+        }
     }
 
     /// The covariance of the estimates, rebuilt at the first call.
@@ -359,7 +376,9 @@ fn standard_errors(layout: &Layout, covariance: Result<&Covariance, Reason>) -> 
             Target::Level(facet, level) if layout.status(facet, level) == Status::Anchored => {
                 return Err(Reason::Anchored);
             }
-            Target::PersonSd | Target::RaterSd | Target::PersonMean => Reason::Known,
+            Target::PersonSd | Target::RaterSd | Target::HaloSd | Target::PoolSd | Target::PersonMean => {
+                Reason::Known
+            }
             Target::Level(facet, _) if layout.spec().is_random(facet) => Reason::Known,
             Target::Step(..) | Target::Threshold(..) if !layout.spec().anchors.steps.is_empty() => {
                 Reason::Anchored

@@ -79,7 +79,9 @@ impl Fit {
         Self::restore(Record { ratings: ratings.clone(), ..self.record().clone() }, None)
     }
 
-    fn open(Saved { id, record, parameters }: Saved<String, Record>) -> Result<Self, FitError> {
+    fn open(Saved { id, mut record, parameters }: Saved<String, Record>) -> Result<Self, FitError> {
+        // Format 1 knew only the textbook model.
+        record.model.plain |= parameters.is_none();
         let fit = Self::restore(record, parameters.as_ref().map(|named| &named.blocks[..]))?;
         let is_whole = parameters.as_ref().map_or_else(
             || fit.id() == id,

@@ -49,6 +49,7 @@ pub fn designs() -> impl Strategy<Value = Design> {
             let cells = 0..2 * RATERS as u32;
             let effects = cells.clone().flat_map(|cell| [cell / 2, RATERS as u32 + cell % 2]).collect();
             let structure = Structure {
+                terms: Default::default(),
                 raters: RATERS,
                 parameters: PARAMETERS,
                 width: 2,

@@ -7,8 +7,15 @@ use std::sync::Arc;
 #[test]
 fn a_category_or_cell_that_the_structure_lacks_is_refused() {
     let scales = vec![ScaleParameters { first: 1, used: vec![false, true, false, true] }];
-    let structure =
-        Structure { raters: 1, parameters: 7, width: 1, effects: vec![0], scale_of: vec![0], scales };
+    let structure = Structure {
+        raters: 1,
+        parameters: 7,
+        width: 1,
+        effects: vec![0],
+        scale_of: vec![0],
+        scales,
+        terms: Default::default(),
+    };
     let refusals = |structure: &Structure, rating| {
         [Likelihood::new, Likelihood::with_known_steps]
             .map(|compile| compile(Arc::new(structure.clone()), Responses::new([[rating]].into_iter())).err())

@@ -1,8 +1,7 @@
 //! The parameters by name, as a saved fit holds them. Their positions are no part of the format.
 
 use super::Layout;
-use crate::spec::Variance;
-use mfrm_design::Ratings;
+use mfrm_design::{FacetId, Ratings};
 use mfrm_table::{Label, Reason, Stat};
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +23,7 @@ pub struct Block {
 #[serde(rename_all = "snake_case")]
 enum Kind {
     Levels,
+    Pools,
     Interactions,
     /// Minus the mean ability.
     Origin,
@@ -85,6 +85,9 @@ impl Layout {
             )
         };
         let mut places: Vec<Place> = self.facets().map(levels).collect();
+        if self.spec.pools {
+            places.push((Kind::Pools, None, labels(FacetId::RATER).to_vec(), self.pools().start));
+        }
         if let Some([first, second]) = self.interaction {
             let starts = (self.starts[self.starts.len() - 1]..).step_by(labels(first).len());
             places.extend(
@@ -104,10 +107,10 @@ impl Layout {
                 scale.first,
             )
         }));
-        let sd = |variance: Variance| {
-            (Kind::Sds, Some(variance.name().into()), vec!["sd".into()], self.structure.sd(variance))
-        };
-        places.extend(self.spec.variances().map(sd));
+        let sds = self.structure.sds().filter(|&(variance, _)| self.spec.has(variance));
+        places.extend(
+            sds.map(|(variance, sd)| (Kind::Sds, Some(variance.name().into()), vec!["sd".into()], sd)),
+        );
         places
     }
 }

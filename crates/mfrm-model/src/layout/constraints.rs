@@ -8,19 +8,32 @@ use super::{Combination, Layout, Status, Target};
 use crate::anchors::StepForm;
 use crate::basis::{Basis, Constraints};
 use crate::error::FitError;
-use crate::spec::{Abilities, Variance};
+use crate::spec::Abilities;
 use mfrm_design::{FacetId, Ratings, text::names_persons};
 
 /// Anchors that repeat each other may disagree by this much for each step, as rounded values do.
 const ROUNDING: f64 = 0.011;
 
 impl Layout {
-    /// The free coordinates. Random raters are pinned, at zero or their anchors; the SDs are free.
+    /// The free coordinates. Random raters are pinned, at zero or their anchors, and so are pools; the SDs are free.
     ///
     /// # Errors
     /// The anchors contradict each other.
     pub fn basis(&self) -> Result<Basis, FitError> {
         let mut constraints = Constraints::new(self.structure.parameters);
+        self.pools().for_each(|pool| constraints.pin(pool, 0.0));
+        self.constrained(constraints)
+    }
+
+    /// The same with the pools among the coordinates, as fixed raters need them.
+    ///
+    /// # Errors
+    /// The anchors contradict each other.
+    pub fn basis_with_pools(&self) -> Result<Basis, FitError> {
+        self.constrained(Constraints::new(self.structure.parameters))
+    }
+
+    fn constrained(&self, mut constraints: Constraints) -> Result<Basis, FitError> {
         self.pin_idle(&mut constraints);
         self.require_anchors(&mut constraints)?;
         for facet in
@@ -163,8 +176,8 @@ impl Layout {
         if !self.spec.has_population() || self.spec.random_raters && !self.steps_are_located() {
             constraints.pin(self.origin, 0.0);
         }
-        let absent = Variance::ALL.into_iter().filter(|&variance| !self.spec.has(variance));
-        absent.for_each(|variance| constraints.pin(self.structure.sd(variance), 0.0));
+        let absent = self.structure.sds().filter(|&(variance, _)| !self.spec.has(variance));
+        absent.for_each(|(_, sd)| constraints.pin(sd, 0.0));
     }
 
     fn require_anchors(&self, constraints: &mut Constraints) -> Result<(), FitError> {

@@ -1,8 +1,8 @@
 //! The parameters of a model on given ratings, and the cell of each rating.
 //!
-//! The parameter vector holds, in order: the levels of each facet (raters first), any interaction,
-//! the origin (minus the mean ability), each scale's running sums of steps, the SD of ability and the
-//! SD of the raters. Every reported estimate is a [`Combination`] of those.
+//! The parameter vector holds, in order: the raters, any pools, the levels of each other facet, any
+//! interaction, the origin (minus the mean ability), each scale's running sums of steps, any slopes of
+//! covariates, and the SDs. Every reported estimate is a [`Combination`] of those.
 
 mod anchored;
 mod blocks;
@@ -13,6 +13,7 @@ mod identification;
 mod one_sided;
 mod status;
 mod targets;
+mod terms;
 
 pub use blocks::Block;
 pub use status::Status;
@@ -20,8 +21,8 @@ pub use targets::{Combination, Target};
 
 use crate::error::FitError;
 use crate::patterns::Responses;
-use crate::spec::{Spec, Variance};
-use crate::structure::{ScaleParameters, Structure};
+use crate::spec::{Omission, Spec, Variance};
+use crate::structure::{ScaleParameters, Structure, Terms};
 use anchored::Anchored;
 use cells::Cells;
 use mfrm_design::{FacetId, Ratings};
@@ -55,7 +56,7 @@ impl Layout {
     ///
     /// # Errors
     /// A facet or an anchor is unknown, a term does not suit random raters, or a limit is passed.
-    pub fn new(ratings: &Ratings, spec: Spec) -> Result<Self, FitError> {
+    pub fn new(ratings: &Ratings, mut spec: Spec) -> Result<Self, FitError> {
         let find = |name: &String| find_facet(ratings, name);
         let partial_credit = spec.partial_credit.as_ref().map(find).transpose()?;
         let interaction = spec
@@ -70,11 +71,17 @@ impl Layout {
         let terms = interaction
             .map_or(0, |pair| pair.iter().map(|&facet| ratings.facet(facet).levels().len()).product());
         check_terms(ratings, &spec, partial_credit, interaction, terms)?;
-        let origin = starts[starts.len() - 1] + terms;
 
         let anchored = Anchored::resolve(ratings, &spec.anchors, partial_credit)?;
         let cells = Cells::new(ratings);
         let screened = extremes::screen(ratings, &spec, &cells, &starts, partial_credit, &anchored);
+        terms::settle(&mut spec, ratings, |rating| screened.active[cells.of_rating[rating] as usize]);
+        let (raters, mut status) = (starts[1], screened.status);
+        if spec.pools {
+            status.splice(raters..raters, vec![Status::Estimated; raters]);
+            starts[1..].iter_mut().for_each(|start| *start += raters);
+        }
+        let origin = starts[starts.len() - 1] + terms;
         let mut next = origin + 1;
         let place = |used: Vec<bool>| {
             next += used.len();
@@ -109,21 +116,15 @@ impl Layout {
         if scale_of.len() < kept_as.len() {
             cell_of.iter_mut().for_each(|cell| *cell = kept_as[*cell as usize]);
         }
-        let structure = Arc::new(Structure {
-            raters: starts[1],
-            parameters: next + Variance::ALL.len(),
-            width,
-            effects,
-            scale_of,
-            scales,
-        });
-        let (mut status, counted) = (screened.status, screened.counted);
+        let terms = Terms { halo: spec.halo, pools: spec.pools, fixed_raters: !spec.random_raters };
+        let parameters = next + terms.sds();
+        let structure = Arc::new(Structure { raters, parameters, width, effects, scale_of, scales, terms });
         if let Some(facet) = partial_credit {
             let held = (0..structure.scales.len())
                 .filter(|&scale| anchored.spans(scale, structure.scales[scale].range()));
             held.for_each(|scale| status[starts[facet.0] + scale] = Status::Anchored);
         }
-        Ok(Self {
+        let mut layout = Self {
             spec,
             structure,
             starts,
@@ -134,8 +135,13 @@ impl Layout {
             anchored,
             cell_of,
             cell_levels,
-            counted,
-        })
+            counted: screened.counted,
+        };
+        if layout.pools_contradict_linking(ratings) {
+            layout.spec.leave_out(Omission::Disconnected);
+            return Self::new(ratings, layout.spec);
+        }
+        Ok(layout)
     }
 
     /// What the model assumes.
@@ -155,7 +161,30 @@ impl Layout {
 
     /// The parameters that are a facet's levels.
     pub fn levels(&self, facet: FacetId) -> Range<usize> {
-        self.starts[facet.0]..self.starts[facet.0 + 1]
+        self.starts[facet.0]..if facet == FacetId::RATER {
+            self.structure.raters
+        } else {
+            self.starts[facet.0 + 1]
+        }
+    }
+
+    /// The parameters that are the raters' pools, if there are any.
+    pub fn pools(&self) -> Range<usize> {
+        self.structure.raters..self.structure.effects()
+    }
+
+    /// For each person, by how much their prior mean of ability exceeds the population's, at the parameter `values`.
+    pub fn prior_means(&self, ratings: &Ratings, values: &[f64]) -> Vec<f64> {
+        let (pools, mut raters) = (&values[self.pools()], Vec::new());
+        let mean = |person| {
+            let rated = self.ratings_of(ratings, person).filter(|_| !pools.is_empty());
+            raters.clear();
+            raters.extend(rated.map(|(cell, _)| self.structure.rater_of(cell as usize)));
+            raters.sort_unstable();
+            raters.dedup();
+            raters.iter().map(|&rater| pools[rater as usize]).sum::<f64>() / raters.len().max(1) as f64
+        };
+        (0..self.counted.len()).map(mean).collect()
     }
 
     /// The facets, the raters first.
@@ -249,6 +278,7 @@ impl Layout {
     pub fn has_same_parameters(&self, other: &Self) -> bool {
         let (own, others) = (&self.structure.scales, &other.structure.scales);
         self.status == other.status
+            && self.structure.terms == other.structure.terms
             && own.iter().map(|scale| &scale.used).eq(others.iter().map(|scale| &scale.used))
     }
 

@@ -26,6 +26,12 @@ pub enum Target {
     PersonSd,
     /// The SD of the raters.
     RaterSd,
+    /// The SD of halo.
+    HaloSd,
+    /// The SD of the pools.
+    PoolSd,
+    /// How much abler than the population a rater's candidates are.
+    Pool(usize),
 }
 
 impl From<Variance> for Target {
@@ -33,6 +39,8 @@ impl From<Variance> for Target {
         match variance {
             Variance::Ability => Self::PersonSd,
             Variance::Raters => Self::RaterSd,
+            Variance::Halo => Self::HaloSd,
+            Variance::Pools => Self::PoolSd,
         }
     }
 }
@@ -81,13 +89,28 @@ impl Layout {
             Target::PersonMean => alone(self.spec.has_population(), self.origin, -1.0),
             Target::PersonSd => alone(self.spec.has_population(), self.structure.person_sd(), 1.0),
             Target::RaterSd => alone(self.spec.random_raters, self.structure.rater_sd(), 1.0),
+            Target::HaloSd => self.optional_sd(Variance::Halo),
+            Target::PoolSd => self.optional_sd(Variance::Pools),
+            Target::Pool(_) => alone(self.spec.pools, self.slot(target), 1.0),
+        }
+    }
+
+    /// That of a term which is switched off is the empty sum.
+    fn optional_sd(&self, variance: Variance) -> Result<Combination, Reason> {
+        match self.structure.sd(variance) {
+            Some(sd) => Ok(vec![(sd, 1.0)]),
+            None if self.spec.omissions.iter().any(|left| left.variance() == variance) => {
+                Err(Reason::NotIdentified)
+            }
+            None => self.spec.known_sd(variance).map(|_| Vec::new()).ok_or(Reason::NotApplicable),
         }
     }
 
     /// A target's value at the parameter `values`.
     pub fn estimate(&self, target: Target, values: &[f64]) -> Stat {
-        let sum =
-            |terms: Combination| terms.iter().map(|&(parameter, weight)| weight * values[parameter]).sum();
+        let sum = |terms: Combination| {
+            terms.iter().fold(0.0, |sum, &(parameter, weight)| sum + weight * values[parameter])
+        };
         self.combination(target).map(sum).into()
     }
 
@@ -114,7 +137,8 @@ impl Layout {
         let steps = self.steps().flat_map(|(scale, category)| {
             [Target::Step(scale, category), Target::Threshold(scale, category)]
         });
-        levels.chain(pairs).chain(steps).chain([Target::PersonMean, Target::PersonSd, Target::RaterSd])
+        let sds = self.structure.sds().map(|(variance, _)| variance.into());
+        levels.chain(pairs).chain(steps).chain([Target::PersonMean]).chain(sds)
     }
 
     /// Where a target's standard error is kept: at its parameter, and for thresholds after them all.
@@ -133,6 +157,9 @@ impl Layout {
             Target::PersonMean => self.origin,
             Target::PersonSd => self.structure.person_sd(),
             Target::RaterSd => self.structure.rater_sd(),
+            Target::HaloSd => self.structure.first_sd(),
+            Target::PoolSd => self.structure.person_sd() - 1,
+            Target::Pool(rater) => self.structure.raters + rater,
         }
     }
 

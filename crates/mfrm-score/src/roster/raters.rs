@@ -89,6 +89,17 @@ impl Panel {
         values.extend(&fit.values()[origin + 1..]);
         let effects = cells.iter().zip(raters as u32..).flat_map(|(cell, rest)| [cell.rater, rest]).collect();
         let scale_of = cells.iter().map(|cell| cell.scale).collect();
-        (Structure { raters, parameters: values.len(), width: 2, effects, scale_of, scales }, values)
+        (
+            Structure {
+                raters,
+                parameters: values.len(),
+                width: 2,
+                effects,
+                scale_of,
+                scales,
+                terms: own.terms,
+            },
+            values,
+        )
     }
 }
