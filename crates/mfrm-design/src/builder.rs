@@ -3,9 +3,10 @@
 use crate::levels::Levels;
 use crate::ratings::Design;
 use crate::scores::{self, Written};
-use crate::text::trim;
+use crate::text::{is_formula_error, trim};
 use crate::{
-    ByPerson, Columns, Culprits, DataError, Facet, Factor, Omitted, Origin, Ratings, limits, repeats,
+    ByPerson, Columns, Covariate, Culprits, DataError, Facet, Factor, Omitted, Origin, Ratings, covariate,
+    limits, repeats,
 };
 use mfrm_table::{Label, Note};
 use std::fmt::Display;
@@ -23,7 +24,7 @@ pub struct RatingsBuilder {
     origin: Origin,
     /// The persons, the raters, then the other facets.
     facets: Vec<OpenFacet>,
-    /// The factors, then the kept columns.
+    /// The factors, the covariates, then the kept columns.
     factors: Vec<OpenFactor>,
     spellings: Levels,
     scores: Vec<u16>,
@@ -45,9 +46,18 @@ struct OpenFacet {
 #[derive(Debug)]
 struct OpenFactor {
     name: Label,
+    role: Role,
     levels: Levels,
     /// For each person, their level and the line that first gave it.
     given: Vec<Option<(u32, u32)>>,
+}
+
+/// What a column with one value for each person is for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Role {
+    Factor,
+    Covariate,
+    Kept,
 }
 
 impl Ratings {
@@ -61,14 +71,22 @@ impl Ratings {
             let (levels, codes, blanks, latest_blank) = Default::default();
             OpenFacet { name: trim(name).into(), levels, codes, blanks, latest_blank }
         };
-        let factor = |name: &String| OpenFactor {
-            name: trim(name).into(),
-            levels: Levels::default(),
-            given: Vec::new(),
-        };
+        let roles = [
+            (&columns.factors, Role::Factor),
+            (&columns.covariates, Role::Covariate),
+            (&columns.keep, Role::Kept),
+        ];
+        let factors = roles.into_iter().flat_map(|(names, role)| {
+            names.iter().map(move |name| OpenFactor {
+                name: trim(name).into(),
+                role,
+                levels: Levels::default(),
+                given: Vec::new(),
+            })
+        });
         Ok(RatingsBuilder {
             facets: columns.labels().take(2 + columns.facets.len()).map(facet).collect(),
-            factors: columns.factors.iter().chain(&columns.keep).map(factor).collect(),
+            factors: factors.collect(),
             columns: columns.clone(),
             origin: Origin::Memory,
             spellings: Levels::default(),
@@ -81,8 +99,8 @@ impl Ratings {
 }
 
 impl RatingsBuilder {
-    /// Adds a rating. `labels` are its facet levels, its factor levels and its kept values, in the order of the
-    /// [`Columns`]. The score is a number, a word of the scale, or a missing code such as `""`.
+    /// Adds a rating. `labels` are its facet levels, its factor levels, its covariates and its kept values, in the
+    /// order of the [`Columns`]. The score is a number, a word of the scale, or a missing code such as `""`.
     ///
     /// # Errors
     /// As [`push_at`](Self::push_at).
@@ -120,8 +138,8 @@ impl RatingsBuilder {
     /// position in [`Columns::labels`].
     ///
     /// # Errors
-    /// A limit is passed, or a factor or kept column changes within a person. Other faults wait for [`finish`](Self::finish),
-    /// which reports them together.
+    /// A limit is passed, or a factor, covariate or kept column changes within a person. Other faults wait for
+    /// [`finish`](Self::finish), which reports them together.
     #[inline]
     pub fn push_at<'a>(
         &mut self,
@@ -162,34 +180,41 @@ impl RatingsBuilder {
     }
 
     fn give_factor(&mut self, factor: usize, label: &str, line: u32) -> Result<(), DataError> {
-        let is_kept = factor >= self.columns.factors.len();
         let (persons, factor) = (&self.facets[0], &mut self.factors[factor]);
         let person = persons.codes[persons.codes.len() - 1] as usize;
         factor.given.resize(persons.levels.labels.len(), None);
-        if label.is_empty() || persons.latest_blank == Some(line) {
+        let is_covariate = factor.role == Role::Covariate;
+        if label.is_empty()
+            || persons.latest_blank == Some(line)
+            || is_covariate && covariate::is_missing(label)
+        {
             return Ok(());
         }
         let level = factor.levels.code(label);
-        if level as usize >= limits::LEVELS && !is_kept {
+        if level as usize >= limits::LEVELS && factor.role == Role::Factor {
             return Err(DataError::TooManyLevels { column: factor.name.clone() });
         }
         let (first_level, first_line) = *factor.given[person].get_or_insert((level, line));
-        if first_level == level {
+        if first_level == level
+            || is_covariate && covariate::are_one_number(&factor.levels.labels[first_level as usize], label)
+        {
             return Ok(());
         }
         let (column, person) = (factor.name.clone(), persons.levels.labels[person].clone());
         let labels = [first_level, level].map(|level| factor.levels.labels[level as usize].clone());
         let places = Box::new([first_line, line].map(|line| self.origin.line(line)));
-        Err(match is_kept {
-            true => DataError::KeptVaries { column, person, labels, places },
-            false => DataError::FactorVaries { factor: column, person, labels, places },
+        Err(match factor.role {
+            Role::Kept => DataError::KeptVaries { column, person, labels, places },
+            Role::Covariate => DataError::CovariateVaries { covariate: column, person, labels, places },
+            Role::Factor => DataError::FactorVaries { factor: column, person, labels, places },
         })
     }
 
     /// Validates the ratings.
     ///
     /// # Errors
-    /// There are no ratings; a label is blank; a score is missing, stray or off the scale; or ratings repeat.
+    /// There are no ratings; a label is blank; a score is missing, stray or off the scale; a covariate is unusable; or
+    /// ratings repeat.
     pub fn finish(self) -> Result<Ratings, DataError> {
         self.check_limits()?;
         let Self { columns, origin, facets, factors, spellings, scores, lines, score_columns, notes } = self;
@@ -209,13 +234,32 @@ impl RatingsBuilder {
         let mut facets = facets.into_iter().map(OpenFacet::close);
         let (persons, positions) = facets.next().expect("the persons come first");
         let facets: Vec<Facet> = facets.map(|(facet, _)| facet).collect();
-        let mut factors: Vec<Factor> = factors.into_iter().map(|factor| factor.close(&positions)).collect();
-        let kept = factors.split_off(columns.factors.len());
         let by_person = ByPerson::new(&persons);
+        let (open, (mut factors, mut covariates, mut kept, mut problems)) =
+            (factors, <(Vec<_>, Vec<_>, Vec<_>, Vec<_>)>::default());
+        for column in open {
+            match column.role {
+                Role::Factor => factors.push(column.close(&positions)),
+                Role::Kept => kept.push(column.close(&positions)),
+                Role::Covariate => {
+                    let mut given_at: Vec<u32> = by_person.iter().map(|own| lines[own[0] as usize]).collect();
+                    for (given, &person) in column.given.iter().zip(&positions) {
+                        given.iter().for_each(|&(_, line)| given_at[person as usize] = line);
+                    }
+                    match Covariate::read(column.close(&positions), &persons.levels, |person| {
+                        origin.line(given_at[person])
+                    }) {
+                        Ok(covariate) => covariates.push(covariate),
+                        Err(problem) => problems.push(problem),
+                    }
+                }
+            }
+        }
+        DataError::gather(problems)?;
         let repeats = repeats::settle(&by_person, &facets, &categories, columns.repeats, &place)?;
 
         let mut design = Design::new(columns, persons, facets, factors, reading.scale, lines);
-        (design.kept, design.notes) = (kept, notes);
+        (design.covariates, design.kept, design.notes) = (covariates, kept, notes);
         design.repeats = repeats.count as u32;
         let categories = design.leave_out(&categories, &repeats.dropped);
         if design.lines.len() == scores.len() {
@@ -246,13 +290,6 @@ impl OpenFacet {
         self.codes.iter_mut().for_each(|code| *code = positions[*code as usize]);
         (Facet::new(&self.name, levels, self.codes), positions)
     }
-}
-
-/// A failed look-up in a spreadsheet would otherwise merge many persons or raters into one.
-#[inline]
-fn is_formula_error(label: &str) -> bool {
-    label.starts_with('#')
-        && matches!(label, "#N/A" | "#REF!" | "#VALUE!" | "#NAME?" | "#DIV/0!" | "#NUM!" | "#NULL!")
 }
 
 impl OpenFactor {

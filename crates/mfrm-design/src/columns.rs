@@ -44,6 +44,10 @@ pub struct Columns {
     #[serde(alias = "factor")]
     #[cfg_attr(feature = "clap", arg(long = "factor", value_name = "A,B", value_delimiter = ','))]
     pub factors: Vec<String>,
+    /// Columns of person attributes that predict ability: numbers, or categories such as a school. They may be factors too.
+    #[serde(alias = "covariate")]
+    #[cfg_attr(feature = "clap", arg(long = "covariate", value_name = "A,B", value_delimiter = ','))]
+    pub covariates: Vec<String>,
     /// Columns to carry through to the persons' results, such as a name or a class. They may have another role too.
     #[cfg_attr(feature = "clap", arg(long, value_name = "A,B", value_delimiter = ','))]
     pub keep: Vec<String>,
@@ -147,6 +151,7 @@ impl Columns {
             score: score.into(),
             facets: Vec::new(),
             factors: Vec::new(),
+            covariates: Vec::new(),
             keep: Vec::new(),
             scale: None,
             missing_codes: Vec::new(),
@@ -167,6 +172,12 @@ impl Columns {
     /// Adds an attribute of persons.
     pub fn factor(mut self, column: &str) -> Self {
         self.factors.push(column.into());
+        self
+    }
+
+    /// Adds an attribute of persons that predicts their ability.
+    pub fn covariate(mut self, column: &str) -> Self {
+        self.covariates.push(column.into());
         self
     }
 
@@ -214,22 +225,29 @@ impl Columns {
         Self { sheet: Some(name.into()), ..self }
     }
 
-    /// The names of the columns of labels: the person, the rater, the facets, the factors, then those to keep.
+    /// The names of the columns of labels: the person, the rater, the facets, the factors, the covariates, then
+    /// those to keep.
     pub fn labels(&self) -> impl Iterator<Item = &String> {
-        [&self.person, &self.rater].into_iter().chain(&self.facets).chain(&self.factors).chain(&self.keep)
+        [&self.person, &self.rater]
+            .into_iter()
+            .chain(&self.facets)
+            .chain(&self.factors)
+            .chain(&self.covariates)
+            .chain(&self.keep)
     }
 
     /// Checks the options before anything is read.
     ///
     /// # Errors
-    /// A name is empty or has two roles, or there are too many facets, factors or kept columns.
+    /// A name is empty or has two roles, or there are too many facets, factors, covariates or kept columns.
     pub fn check(&self) -> Result<(), DataError> {
-        let found = self.facets.len().max(self.factors.len()).max(self.keep.len());
+        let found = self.facets.len().max(self.factors.len()).max(self.covariates.len()).max(self.keep.len());
         if found > limits::FACETS {
             return Err(DataError::TooManyFacets { found });
         }
-        let roles = self.labels().take(2 + self.facets.len() + self.factors.len());
-        check_names(roles.chain([&self.score]))?;
+        for attributes in [&self.factors, &self.covariates] {
+            check_names(self.labels().take(2 + self.facets.len()).chain(attributes).chain([&self.score]))?;
+        }
         check_names(self.keep.iter())
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::ratings::Design;
 use crate::text::natural_order;
-use crate::{DataError, Facet, Omitted, limits};
+use crate::{CovariateValues, DataError, Facet, Omitted, limits};
 use mfrm_table::Label;
 use rustc_hash::FxHashSet;
 
@@ -30,9 +30,23 @@ impl Design {
             )?;
             require(are_distinct(&factor.levels), "a label is blank or listed twice")?;
         }
-        let names = self.facets.iter().chain([&self.persons]).map(Facet::name).cloned();
-        let names: Vec<Label> = names.chain(self.factors.iter().map(|factor| factor.name.clone())).collect();
-        require(are_distinct(&names), "a column's name is blank or used twice")?;
+        for covariate in &self.covariates {
+            require(
+                covariate.is_sound(self.persons.levels.len()),
+                "a covariate needs a value for each person, and must vary",
+            )?;
+            if let CovariateValues::Categorical { levels, .. } = &covariate.values {
+                require(are_distinct(levels), "a label is blank or listed twice")?;
+            }
+        }
+        let names = || self.facets.iter().chain([&self.persons]).map(Facet::name).cloned();
+        let factors: Vec<Label> = names().chain(self.factors.iter().map(|own| own.name.clone())).collect();
+        let covariates: Vec<Label> =
+            names().chain(self.covariates.iter().map(|own| own.name.clone())).collect();
+        require(
+            are_distinct(&factors) && are_distinct(&covariates),
+            "a column's name is blank or used twice",
+        )?;
         require(
             all_below(categories.iter().map(|&k| k.into()), self.scale.categories()),
             "a score is off the scale",
@@ -54,7 +68,7 @@ impl Design {
         if ratings + self.omitted.len() > limits::RATINGS || self.repeats as usize > limits::RATINGS {
             return Err(DataError::TooManyRatings);
         }
-        let found = self.facets.len().saturating_sub(1).max(self.factors.len());
+        let found = self.facets.len().saturating_sub(1).max(self.factors.len()).max(self.covariates.len());
         if found > limits::FACETS {
             return Err(DataError::TooManyFacets { found });
         }

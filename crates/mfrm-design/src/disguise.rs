@@ -2,7 +2,7 @@
 
 use crate::ratings::Design;
 use crate::text::{fold, natural_order};
-use crate::{Facet, Factor, Omitted, Ratings};
+use crate::{Covariate, CovariateValues, Facet, Factor, Omitted, Ratings};
 use mfrm_table::Label;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::hash::{BuildHasher, RandomState};
@@ -18,9 +18,9 @@ pub struct Disguise {
 #[non_exhaustive]
 pub struct Disguised {
     /// In the order of their persons' numbers, with no lines, kept columns or notes on the file. A group
-    /// of one person is left out of its factor.
+    /// of one person is left out of its factor, and no covariate has a label or a number that is one person's alone.
     pub ratings: Ratings,
-    /// Whether the raters and factors are as they were, so that what was found of them still stands.
+    /// Whether the raters, factors and covariates are as they were, so that what was found of them still stands.
     pub keeps_levels: bool,
     /// The new number of each rating, at its old one.
     pub rows: Vec<u32>,
@@ -72,6 +72,8 @@ impl Disguise {
         let factors: Vec<Factor> =
             ratings.factors().iter().map(|factor| without_singletons(factor, &person_at)).collect();
         let keeps_factors = factors.iter().zip(ratings.factors()).all(|(new, old)| new.levels == old.levels);
+        let covariates: Vec<Covariate> = ratings.covariates().iter().filter_map(blurred).collect();
+        let keeps_covariates = covariates == ratings.covariates();
 
         let mut omitted = ratings.omitted().to_vec();
         for Omitted { line, person, levels, .. } in &mut omitted {
@@ -105,11 +107,13 @@ impl Disguise {
         let mut design =
             Design::new(columns, persons, facets, factors, ratings.scale().clone(), vec![0; order.len()]);
         (design.omitted, design.repeats) = (omitted, ratings.repeats() as u32);
+        design.covariates = covariates.into_iter().map(|covariate| moved(covariate, &person_at)).collect();
+        design.name_covariates();
         design.add_notes();
         let categories = order.iter().map(|&rating| ratings.categories()[rating]).collect();
         Disguised {
             ratings: Ratings::assemble(design, categories),
-            keeps_levels: keeps_factors && !self.renames_raters(),
+            keeps_levels: keeps_factors && keeps_covariates && !self.renames_raters(),
             rows,
         }
     }
@@ -172,4 +176,55 @@ fn without_singletons(factor: &Factor, person_at: &[u32]) -> Factor {
         codes[person as usize] = level.and_then(|level| positions[level as usize]);
     }
     Factor::new(&factor.name, levels, codes)
+}
+
+/// The covariate without what only one person has, unless that leaves it constant.
+fn blurred(covariate: &Covariate) -> Option<Covariate> {
+    let mut values = covariate.values.clone();
+    match &mut values {
+        CovariateValues::Numeric(numbers) => share_lone_numbers(numbers),
+        CovariateValues::Categorical { levels, codes } => {
+            let mut sizes = vec![0; levels.len()];
+            codes.iter().for_each(|&level| sizes[level as usize] += 1);
+            let taken = levels.clone();
+            let unused = (1..)
+                .map(|number| Label::from(format!("Group {number}")))
+                .filter(|name| !taken.contains(name));
+            let lone = levels
+                .iter_mut()
+                .zip(sizes)
+                .filter(|(level, size)| *size == 1 && !is_numbered("Group", level));
+            lone.zip(unused).for_each(|((level, _), name)| *level = name);
+        }
+    }
+    values.varies().then(|| Covariate { name: covariate.name.clone(), values })
+}
+
+/// Gives a person whose number is theirs alone, and those with the next number, the mean of them all.
+fn share_lone_numbers(numbers: &mut [f64]) {
+    let mut sorted: Vec<(f64, usize)> = numbers.iter().copied().zip(0..).collect();
+    sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let mut start = 0;
+    for end in 1..=sorted.len() {
+        let is_cut = end - start > 1 && end + 1 < sorted.len() && sorted[end].0 != sorted[end - 1].0;
+        if is_cut || end == sorted.len() {
+            let (group, lowest) = (&sorted[start..end], sorted[start].0);
+            let mean = lowest + group.iter().map(|own| own.0 - lowest).sum::<f64>() / group.len() as f64;
+            group.iter().for_each(|&(_, person)| numbers[person] = mean);
+            start = end;
+        }
+    }
+}
+
+/// The covariate with each person's value at their new position.
+fn moved(mut covariate: Covariate, person_at: &[u32]) -> Covariate {
+    fn permute<T: Copy>(values: &mut [T], person_at: &[u32]) {
+        let old = values.to_vec();
+        old.into_iter().zip(person_at).for_each(|(value, &person)| values[person as usize] = value);
+    }
+    match &mut covariate.values {
+        CovariateValues::Numeric(numbers) => permute(numbers, person_at),
+        CovariateValues::Categorical { codes, .. } => permute(codes, person_at),
+    }
+    covariate
 }

@@ -22,7 +22,7 @@ pub enum DataError {
         quote(text)
     )]
     BadScale { text: String, problem: &'static str },
-    #[error("{place} has {found} labels after its rater, but the facets and factors need {expected}")]
+    #[error("{place} has {found} labels after its rater, but the columns that are named need {expected}")]
     WrongWidth { place: Place, found: usize, expected: usize },
 
     #[error("there are no ratings")]
@@ -49,6 +49,38 @@ pub enum DataError {
         first_place = places[0], second_place = places[1]
     )]
     KeptVaries { column: Label, person: Label, labels: [Label; 2], places: Box<[Place; 2]> },
+    #[error(
+        "the covariate {} changes within a person: {} is {} at {first_place} but {} at {second_place}. \
+         Correct it, or name the column with `facet` if it describes ratings and not persons",
+        quote(covariate), quote(person), quote(&labels[0]), quote(&labels[1]),
+        first_place = places[0], second_place = places[1]
+    )]
+    CovariateVaries { covariate: Label, person: Label, labels: [Label; 2], places: Box<[Place; 2]> },
+    #[error(
+        "the covariate {} has no value for {}: {culprits}. Fill it in, with a word such as unknown if its \
+         values are categories, or leave it out of `covariate`",
+        quote(covariate), counted(culprits.count, "person")
+    )]
+    CovariateMissing { covariate: Label, culprits: Culprits },
+    #[error(
+        "the covariate {} is a number for most persons, but not at {culprits}. Correct these; if its values \
+         are categories, put a letter before each number",
+        quote(covariate)
+    )]
+    CovariateStrayWords { covariate: Label, culprits: Culprits },
+    #[error(
+        "the covariate {} is {} for every person, so it predicts nothing; leave it out of `covariate`",
+        quote(covariate),
+        quote(value)
+    )]
+    CovariateConstant { covariate: Label, value: Label },
+    #[error(
+        "the covariate {} has {levels} categories among {persons} persons ({}, ...). The limit is {}, and one \
+         for every two persons. Merge them into fewer, or write them as plain numbers if they are amounts",
+        quote(covariate), examples.iter().map(|label| quote(label)).collect::<Vec<_>>().join(", "),
+        limits::COVARIATE_LEVELS
+    )]
+    CovariateLevels { covariate: Label, levels: usize, persons: usize, examples: Vec<Label> },
     #[error(
         "the score is missing for {}: {culprits}. Fill in the scores, or leave these ratings out with `missing = omit`",
         counted(culprits.count, "rating")
@@ -103,7 +135,7 @@ pub enum DataError {
 
     #[error("there are more than {} ratings, which is the limit; split the input", limits::RATINGS)]
     TooManyRatings,
-    #[error("{found} facets or factors are named, and the limit is {}", limits::FACETS)]
+    #[error("{found} facets, factors or covariates are named, and the limit is {}", limits::FACETS)]
     TooManyFacets { found: usize },
     #[error(
         "{} has more than {} different labels, which is the limit; check that the person and rater \

@@ -24,6 +24,7 @@
 mod builder;
 mod columns;
 mod consistency;
+mod covariate;
 mod differences;
 mod disguise;
 mod error;
@@ -47,6 +48,7 @@ pub mod text;
 
 pub use builder::RatingsBuilder;
 pub use columns::{Columns, Missing, Repeats, Wide};
+pub use covariate::{Covariate, CovariateValues};
 pub use disguise::{Disguise, Disguised};
 pub use error::DataError;
 pub use facet::{Facet, FacetId, Factor};

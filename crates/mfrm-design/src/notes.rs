@@ -26,6 +26,14 @@ impl Design {
         {
             self.notes.extend(label_notes(column, labels));
         }
+        for covariate in &self.covariates {
+            let is_factor = self.factors.iter().any(|factor| factor.name == covariate.name);
+            if let (crate::CovariateValues::Categorical { levels, .. }, false) =
+                (&covariate.values, is_factor)
+            {
+                self.notes.extend(label_notes(&covariate.name, levels));
+            }
+        }
         self.notes.extend(label_notes(&self.persons.name, &self.persons.levels));
     }
 }

@@ -1,6 +1,6 @@
 //! Ratings in columns. Every column has one entry per scored rating, in the order of the input.
 
-use crate::{Columns, DataError, Facet, FacetId, Factor, Missing, Scale, differences};
+use crate::{Columns, Covariate, DataError, Facet, FacetId, Factor, Missing, Scale, differences};
 use mfrm_table::{Note, Severity};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
@@ -26,6 +26,8 @@ pub(crate) struct Design {
     pub persons: Facet,
     pub facets: Vec<Facet>,
     pub factors: Vec<Factor>,
+    #[serde(default)]
+    pub covariates: Vec<Covariate>,
     #[serde(default)]
     pub kept: Vec<Factor>,
     pub scale: Scale,
@@ -112,6 +114,17 @@ impl Ratings {
         Self { design: Arc::clone(&self.design), categories: categories.into() }
     }
 
+    /// The same ratings with these covariates in place of any that they had.
+    ///
+    /// # Errors
+    /// One lacks a finite value or a label for some person, is constant, or passes a limit.
+    pub fn with_covariates(&self, covariates: Vec<Covariate>) -> Result<Self, DataError> {
+        let mut design = Design { covariates, ..(*self.design).clone() };
+        design.name_covariates();
+        design.check(&self.categories)?;
+        Ok(Self { design: Arc::new(design), categories: Arc::clone(&self.categories) })
+    }
+
     /// The number of scored ratings.
     pub fn len(&self) -> usize {
         self.categories.len()
@@ -129,9 +142,10 @@ impl Ratings {
 
     /// The columns and rules for reading further ratings, such as a late candidate's, onto this scale.
     ///
-    /// Factors are not asked for, and ratings with no score are omitted.
+    /// Factors and covariates are not asked for, and ratings with no score are omitted.
     pub fn roster_columns(&self) -> Columns {
-        let columns = Columns { factors: Vec::new(), sheet: None, ..self.columns().clone() };
+        let columns =
+            Columns { factors: Vec::new(), covariates: Vec::new(), sheet: None, ..self.columns().clone() };
         columns.scale(self.scale().clone()).missing(Missing::Omit)
     }
 
@@ -163,6 +177,11 @@ impl Ratings {
     /// The attributes of persons.
     pub fn factors(&self) -> &[Factor] {
         &self.design.factors
+    }
+
+    /// The attributes of persons that predict their ability.
+    pub fn covariates(&self) -> &[Covariate] {
+        &self.design.covariates
     }
 
     /// The columns that are carried through to the persons' results.
@@ -225,6 +244,12 @@ impl Design {
         self.by_person = Index(by_person.into());
     }
 
+    /// Makes the columns name the covariates that there are.
+    pub fn name_covariates(&mut self) {
+        self.columns.covariates =
+            self.covariates.iter().map(|covariate| covariate.name.to_string()).collect();
+    }
+
     /// A design with one rating for each of `lines`, and nothing left out.
     pub fn new(
         columns: Columns,
@@ -235,7 +260,7 @@ impl Design {
         lines: Vec<u32>,
     ) -> Self {
         let rows = (1..).take(lines.len()).collect();
-        let (omitted, repeats, notes, kept, by_person) = Default::default();
+        let (omitted, repeats, notes, covariates, kept, by_person) = Default::default();
         Self {
             columns,
             persons,
@@ -247,6 +272,7 @@ impl Design {
             omitted,
             repeats,
             notes,
+            covariates,
             kept,
             by_person,
         }

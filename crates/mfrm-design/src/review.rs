@@ -1,7 +1,7 @@
 //! What was read and who rated whom, before any model is fitted.
 
 use crate::text::{counted, list};
-use crate::{Facet, Finding, Ratings, Repeats};
+use crate::{Covariate, CovariateValues, Facet, Finding, Ratings, Repeats};
 use mfrm_table::{Label, Note, Reason, Stat, Table, Tables};
 use serde::{Deserialize, Serialize};
 
@@ -151,6 +151,14 @@ impl Ratings {
         let factors = self.factors().iter().map(|factor| ("factor", &factor.name, factor.levels.len()));
         for (role, name, levels) in facets.chain(factors) {
             text += &format!("; {role} {name} with {}", counted(levels, "level"));
+        }
+        for Covariate { name, values } in self.covariates() {
+            text += &match values {
+                CovariateValues::Numeric(_) => format!("; covariate {name} as a number"),
+                CovariateValues::Categorical { levels, .. } => {
+                    format!("; covariate {name} with {}", counted(levels.len(), "level"))
+                }
+            };
         }
         let scale = self.scale();
         let source = if scale.is_declared() { "as declared" } else { "read from the scores" };

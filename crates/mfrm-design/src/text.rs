@@ -33,6 +33,13 @@ pub(crate) fn is_padding(c: char) -> bool {
         )
 }
 
+/// A failed look-up in a spreadsheet would otherwise merge many persons or raters into one.
+#[inline]
+pub(crate) fn is_formula_error(label: &str) -> bool {
+    label.starts_with('#')
+        && matches!(label, "#N/A" | "#REF!" | "#VALUE!" | "#NAME?" | "#DIV/0!" | "#NUM!" | "#NULL!")
+}
+
 /// Whether a `name` means the persons, whose column is called `column`.
 pub fn names_persons(name: &str, column: &str) -> bool {
     [column, "person"].map(fold).contains(&fold(name))

@@ -135,9 +135,9 @@ pub use saved::{load, load_fit, load_from, save, save_to};
 /// The parts of [`Ratings`], the rules for reading them, and what `check` finds.
 pub mod ratings {
     pub use mfrm_design::{
-        ByPerson, Culprits, DataError, Disguise, Disguised, Facet, FacetId, Factor, Finding, Missing,
-        Omitted, Origin, Place, RatingsBuilder, Repeats, Review, Subset, SubsetRow, Usage, Wide, WorkloadRow,
-        limits,
+        ByPerson, Covariate, CovariateValues, Culprits, DataError, Disguise, Disguised, Facet, FacetId,
+        Factor, Finding, Missing, Omitted, Origin, Place, RatingsBuilder, Repeats, Review, Subset, SubsetRow,
+        Usage, Wide, WorkloadRow, limits,
     };
 }
 

@@ -1,6 +1,7 @@
 //! Tests of building ratings and of looking over their design.
 
 mod builder;
+mod covariates;
 mod findings;
 mod scales;
 mod stored;

@@ -3,10 +3,15 @@ use mfrm_design::{Columns, DataError, Facet, Missing, Ratings, Scale};
 use serde_json::{Value, json};
 
 fn sample() -> Ratings {
-    let columns = Columns::default().facet("task").factor("l1").missing(Missing::Omit);
+    let columns = Columns::default()
+        .facet("task")
+        .factor("l1")
+        .covariate("age")
+        .covariate("site")
+        .missing(Missing::Omit);
     build(
         &columns.scale("lo,mid,hi".parse().unwrap()),
-        &["a r t de lo", "a s u de hi", "b r u fr _", "B s t _ mid"],
+        &["a r t de 9 x lo", "a s u de 9 x hi", "b r u fr 8 y _", "B s t _ 7 y mid"],
     )
     .unwrap()
 }

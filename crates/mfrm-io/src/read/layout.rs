@@ -37,7 +37,7 @@ pub(super) fn wanted(columns: &Columns) -> Vec<&str> {
     let wide = columns.wide.as_ref();
     let in_headers = wide.and_then(|wide| role(columns, &wide.name));
     let is_column = |role: usize| Some(role) != in_headers && (role != RATER || columns.markers.is_empty());
-    let roles = columns.labels().take(2 + columns.facets.len() + columns.factors.len());
+    let roles = columns.labels().take(columns.labels().count() - columns.keep.len());
     let labels = roles.enumerate().filter(|&(role, _)| is_column(role)).map(|(_, name)| name);
     let score = is_long(columns).then_some(&columns.score);
     let ends = wide.iter().flat_map(|wide| &wide.columns).flat_map(|name| name.split(".."));
@@ -168,6 +168,7 @@ impl Layout {
                 "Correct `facet`; if each level has a column, use `wide = NAME=FIRST..LAST`"
             }
             _ if role < 2 + self.columns.facets.len() + self.columns.factors.len() => "Correct `factor`",
+            _ if role < self.columns.labels().count() - self.columns.keep.len() => "Correct `covariate`",
             _ => "Correct `keep`",
         }
     }

@@ -2,7 +2,8 @@
 
 use super::{BUFFER_BYTES, Digits};
 use crate::formula::guard;
-use mfrm_design::Ratings;
+use mfrm_design::text::fold;
+use mfrm_design::{Covariate, CovariateValues, Ratings};
 use mfrm_table::{Cell, Table};
 use std::io::{self, Write};
 
@@ -23,14 +24,22 @@ pub fn write_csv(out: impl Write, table: &Table) -> io::Result<()> {
     csv.writer.flush()
 }
 
-/// Writes ratings as a long CSV: person, rater, facets, factors and score. An omitted rating keeps its place,
+/// Writes ratings as a long CSV: person, rater, facets, factors, covariates and score. An omitted rating keeps its place,
 /// with an empty score.
 ///
 /// # Errors
 /// Writing fails.
 pub fn write_ratings(out: impl Write, ratings: &Ratings) -> io::Result<()> {
     let mut csv = Csv::new(out);
-    ratings.columns().labels().chain([&ratings.columns().score]).try_for_each(|name| csv.text(name))?;
+    let columns = ratings.columns();
+    let is_factor = |name: &str| columns.factors.iter().any(|factor| fold(factor) == fold(name));
+    let covariates: Vec<&Covariate> =
+        ratings.covariates().iter().filter(|own| !is_factor(&own.name)).collect();
+    let names = columns.labels().take(2 + columns.facets.len() + columns.factors.len()).map(String::as_str);
+    names
+        .chain(covariates.iter().map(|own| &*own.name))
+        .chain([&*columns.score])
+        .try_for_each(|name| csv.text(name))?;
     csv.end_row()?;
     let scores: Vec<Cell> =
         (0..ratings.scale().categories()).map(|category| ratings.scale().cell(category)).collect();
@@ -38,11 +47,17 @@ pub fn write_ratings(out: impl Write, ratings: &Ratings) -> io::Result<()> {
     for rating in 0..=ratings.len() {
         let row = ratings.rows().get(rating);
         while let Some(gap) = omitted.next_if(|gap| row.is_none_or(|&row| gap.row < row)) {
-            csv.rating(ratings, gap.person, gap.levels.iter().copied(), &Cell::Empty)?;
+            csv.rating(ratings, &covariates, gap.person, gap.levels.iter().copied(), &Cell::Empty)?;
         }
         if let Some(&category) = ratings.categories().get(rating) {
             let levels = ratings.facets().iter().map(|facet| facet.codes()[rating]);
-            csv.rating(ratings, ratings.persons().codes()[rating], levels, &scores[usize::from(category)])?;
+            csv.rating(
+                ratings,
+                &covariates,
+                ratings.persons().codes()[rating],
+                levels,
+                &scores[usize::from(category)],
+            )?;
         }
     }
     csv.writer.flush()
@@ -64,6 +79,7 @@ impl<W: Write> Csv<W> {
     fn rating(
         &mut self,
         ratings: &Ratings,
+        covariates: &[&Covariate],
         person: u32,
         levels: impl Iterator<Item = u32>,
         score: &Cell,
@@ -74,6 +90,14 @@ impl<W: Write> Csv<W> {
         }
         for factor in ratings.factors() {
             self.text(factor.codes()[person as usize].map_or("", |level| &factor.levels()[level as usize]))?;
+        }
+        for covariate in covariates {
+            match &covariate.values {
+                CovariateValues::Numeric(numbers) => self.cell(&numbers[person as usize].into())?,
+                CovariateValues::Categorical { levels, codes } => {
+                    self.text(&levels[codes[person as usize] as usize])?
+                }
+            }
         }
         self.cell(score)?;
         self.end_row()

@@ -104,3 +104,14 @@ fn written_ratings_keep_their_omitted_rows_and_factors() {
     );
     assert_eq!(text(|out| mfrm_io::write_ratings(out, &ratings)), file);
 }
+
+#[test]
+fn covariates_are_read_from_wide_files_and_written_once() {
+    let columns =
+        Columns::default().factor("site").covariate("site").covariate("age").wide("task", &["x..y"]);
+    let ratings = crate::read("person;age;rater;site;x;y\na;9,5;r;N;0;1\nb;8,25;r;S;1;\n", &columns);
+    assert_eq!(
+        text(|out| mfrm_io::write_ratings(out, &ratings)),
+        "person,rater,task,site,age,score\na,r,x,N,9.5,0\na,r,y,N,9.5,1\nb,r,x,S,8.25,1\n"
+    );
+}

@@ -14,8 +14,8 @@ const NOT_REMADE: &str =
 impl Results {
     /// The same results under a new [`Disguise`]: the persons are `Person 1`, `Person 2` and so on, in a random order.
     ///
-    /// If any rater is a person too, or a factor has a group of one, those labels go as well. The fit and the
-    /// parts that a [`Plan`] has are then made again, and any other part is listed as skipped.
+    /// If any rater is a person too, or a factor or covariate has a value that is one person's alone, those go as
+    /// well. The fit and the parts that a [`Plan`] has are then made again, and any other part is listed as skipped.
     ///
     /// # Errors
     /// Such raters are named and there is no fit, or the fit cannot be made again.
