@@ -12,7 +12,7 @@ pub enum Design {
     /// The raters stand in a ring. Each person gets neighbours, one place further on than the last person's.
     #[default]
     Rotating,
-    /// Two teams rotate, each over half of the persons. The first person of each half has one rater
+    /// Two teams rotate, each over half of the persons. The first persons of each half have one rater
     /// from the other team, and nothing else links them.
     #[serde(alias = "weakly-linked")]
     WeaklyLinked,

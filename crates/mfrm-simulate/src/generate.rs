@@ -88,10 +88,11 @@ impl Simulation {
         observer.check()?;
         let assignment = Assignment::new(self, &mut stream.fork())?;
         let groups = self.draw_groups(&mut stream.fork());
-        let truth = Truth::new(self, &assignment, &groups, (persons, raters), &mut stream.fork());
+        let truth = Truth::new(self, &assignment, &groups, (persons, raters), stream);
         let mut categories = self.draw_scores(&assignment, &groups, &truth, uniform, observer)?;
-        self.disturb(&mut categories, &assignment, &truth, &mut stream.fork());
-        Ok(Simulated { ratings: self.label(&assignment, &groups, categories), truth })
+        let [for_styles, for_gaps] = &mut stream.forks();
+        self.disturb(&mut categories, &assignment, &truth, for_styles);
+        Ok(Simulated { ratings: self.label(&assignment, &groups, &categories, for_gaps)?, truth })
     }
 
     /// The group of each person, or nothing if there are no groups.
@@ -101,6 +102,7 @@ impl Simulation {
         groups
     }
 
+    /// A score for each place on each panel, marked or not, so that leaving some out changes no other.
     fn draw_scores(
         &self,
         assignment: &Assignment,
@@ -123,8 +125,9 @@ impl Simulation {
         let (ordinary, central) = (scales(0.0), scales(self.central_spacing));
         let mut scratch = vec![0.0; self.categories];
         let mut categories = Vec::with_capacity(self.persons * self.panel() * self.criteria);
-        for (person, raters) in assignment.iter().enumerate() {
-            let ability = truth.abilities[person];
+        let mut halos = truth.halos.iter().peekable();
+        for (person, raters) in assignment.panels().enumerate() {
+            let (ability, profile) = (truth.abilities[person], truth.profiles.get(person));
             let in_last_group =
                 groups.get(person).is_some_and(|&group| group as usize + 1 == self.group_count());
             let dif =
@@ -132,10 +135,12 @@ impl Simulation {
             for rater in raters.iter().map(|&rater| rater as usize) {
                 let scales = if truth.styles[rater] == RaterStyle::Central { &central } else { &ordinary };
                 let on_first = dif + if rater == 0 { self.interaction } else { 0.0 };
+                let halo =
+                    halos.next_if(|halo| halo.person as usize == person).map_or(0.0, |halo| halo.value);
                 for (criterion, steps) in scales.iter().enumerate() {
                     let planted = if criterion == 0 { on_first } else { 0.0 };
-                    let predictor =
-                        ability - truth.severities[rater] - truth.difficulties[criterion] - planted;
+                    let seen = ability + halo + profile.map_or(0.0, |profile| profile[criterion]);
+                    let predictor = seen - truth.severities[rater] - truth.difficulties[criterion] - planted;
                     categories.push(steps.draw(predictor, uniform(), &mut scratch) as u8);
                 }
             }
@@ -149,7 +154,7 @@ impl Simulation {
 
     /// Replaces some scores of the erratic and the halo raters.
     fn disturb(&self, categories: &mut [u8], assignment: &Assignment, truth: &Truth, stream: &mut Stream) {
-        for (scores, &rater) in categories.chunks_mut(self.criteria).zip(assignment.iter().flatten()) {
+        for (scores, &rater) in categories.chunks_mut(self.criteria).zip(assignment.panels().flatten()) {
             for criterion in 0..scores.len() {
                 match truth.styles[rater as usize] {
                     RaterStyle::Erratic if stream.uniform() < self.erratic_share => {
@@ -162,27 +167,48 @@ impl Simulation {
         }
     }
 
-    fn label(&self, assignment: &Assignment, groups: &[u32], categories: Vec<u8>) -> Ratings {
-        let repeated = |code, times| std::iter::repeat_n(code, times);
-        let persons =
-            (0..self.persons as u32).flat_map(|person| repeated(person, self.panel() * self.criteria));
-        let raters = assignment.iter().flatten().flat_map(|&rater| repeated(rater, self.criteria));
-        let criteria = (0..self.criteria as u32).cycle().take(categories.len());
+    /// The ratings that were made and did not go missing.
+    fn label(
+        &self,
+        assignment: &Assignment,
+        groups: &[u32],
+        drawn: &[u8],
+        stream: &mut Stream,
+    ) -> Result<Ratings, SimulateError> {
+        let [mut persons, mut raters, mut criteria] = [(); 3].map(|()| Vec::with_capacity(drawn.len()));
+        let mut categories = Vec::with_capacity(drawn.len());
+        for (reading, scores) in assignment.readings().zip(drawn.chunks(self.criteria)) {
+            for (&category, criterion) in scores.iter().zip(0..) {
+                let is_missing = self.missing_share > 0.0 && stream.uniform() < self.missing_share;
+                let Some((person, rater)) = reading.filter(|_| !is_missing) else { continue };
+                persons.push(person);
+                raters.push(rater);
+                criteria.push(criterion);
+                categories.push(category);
+            }
+        }
+        if categories.is_empty() {
+            return Err(SimulateError::Needs {
+                what: "`missing_share`",
+                needs: "to leave at least one score",
+            });
+        }
         let facets = vec![
-            Facet::new("rater", numbered("R", self.raters), raters.collect()),
-            Facet::new("criterion", numbered("C", self.criteria), criteria.collect()),
+            Facet::new("rater", numbered("R", self.raters), raters),
+            Facet::new("criterion", numbered("C", self.criteria), criteria),
         ];
-        let factor = || {
-            Factor::new(
-                "group",
-                numbered("G", self.group_count()),
-                groups.iter().copied().map(Some).collect(),
-            )
-        };
-        let factors = (!groups.is_empty()).then(factor).into_iter().collect();
-        let persons = Facet::new("person", numbered("P", self.persons), persons.collect());
-        Ratings::from_codes(persons, facets, factors, Scale::counting(self.categories), categories)
-            .expect("checked options give a sound design")
+        let mut factors = Vec::new();
+        if !groups.is_empty() {
+            let codes = groups.iter().copied().map(Some).collect();
+            factors.push(Factor::new("group", numbered("G", self.group_count()), codes));
+        }
+        if self.site_difference != 0.0 {
+            let codes = (0..self.persons).map(|person| Some(self.is_at_second_site(person).into())).collect();
+            factors.push(Factor::new("site", numbered("S", 2), codes));
+        }
+        let persons = Facet::new("person", numbered("P", self.persons), persons);
+        Ok(Ratings::from_codes(persons, facets, factors, Scale::counting(self.categories), categories)
+            .expect("checked options give a sound design"))
     }
 }
 

@@ -34,4 +34,4 @@ pub use given_total::GivenTotal;
 pub use options::{RaterDistribution, Simulation};
 pub use redraw::{Redraw, Redrawn};
 pub use stream::Stream;
-pub use truth::{RaterStyle, Simulated, Truth};
+pub use truth::{RaterStyle, ReadingHalo, Simulated, Truth};

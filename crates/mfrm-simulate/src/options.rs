@@ -61,6 +61,12 @@ simulation! {
         raters: usize = 6 as "N",
         /// How many raters mark each person, unless the design is crossed.
         raters_per_person: usize = 2 as "N",
+        /// The share of persons, chosen at random, who have all those raters. The rest have only their first.
+        double_share: f64 = 1.0 as "SHARE",
+        /// The chance that any one score is left out.
+        missing_share: f64 = 0.0 as "SHARE",
+        /// In a weakly linked design, how many persons have a rater from the other team.
+        links: usize = 2 as "N",
         /// The number of criteria.
         criteria: usize = 3 as "N",
         /// The number of categories, scored from 0.
@@ -72,10 +78,16 @@ simulation! {
     "Model, in logits" {
         /// The mean of ability.
         person_mean: f64 = 0.0 as "X",
-        /// The SD of ability.
+        /// The SD of ability, within a pile.
         person_sd: f64 = 1.3 as "X",
         /// The SD of the population of raters, whose mean is zero. The panel drawn is not centred.
         rater_sd: f64 = 0.7 as "X",
+        /// The SD of halo: one impression that is added to all of a rater's scores of a person.
+        halo_sd: f64 = 0.0 as "X",
+        /// The SD of the mean ability of a pile: the persons who have the same first rater.
+        pile_sd: f64 = 0.0 as "X",
+        /// Make persons better on some criteria than on others, by draws with this SD that are then centred.
+        profile_sd: f64 = 0.0 as "X",
         /// Space the criteria evenly from minus this to plus this.
         item_spread: f64 = 0.3 as "X",
         /// The distance between neighbouring steps, which sum to zero.
@@ -89,6 +101,8 @@ simulation! {
         /// Give the first rater the weakest persons: from 0, by chance, to 1, strictly. It is the correlation
         /// between ability and the ranking by which they are chosen.
         weak_candidates: f64 = 0.0 as "STRENGTH",
+        /// In a weakly linked design, make the second team's persons this much more able, and add the factor site.
+        site_difference: f64 = 0.0 as "X",
         /// Make this many raters erratic. They are the last ones.
         erratic_raters: usize = 0 as "N",
         /// The share of an erratic rater's scores that fall in any category with equal chance.
@@ -152,6 +166,11 @@ impl Simulation {
         if self.groups == 0 && self.groups_differ() { 2 } else { self.groups }
     }
 
+    /// Whether a person is in the second team's half of a weakly linked design.
+    pub(crate) fn is_at_second_site(&self, person: usize) -> bool {
+        person >= self.persons / 2
+    }
+
     fn groups_differ(&self) -> bool {
         [self.group_difference, self.dif, self.dif_slope] != [0.0; 3]
     }
@@ -180,16 +199,22 @@ impl Simulation {
             count("groups", self.group_count(), 0, self.persons.min(limits::LEVELS)),
             size("person_sd", self.person_sd),
             size("rater_sd", self.rater_sd),
+            size("halo_sd", self.halo_sd),
+            size("pile_sd", self.pile_sd),
+            size("profile_sd", self.profile_sd),
             size("item_spread", self.item_spread),
             size("step_spacing", self.step_spacing),
             size("partial_credit", self.partial_credit),
             size("central_spacing", self.central_spacing),
             effect("person_mean", self.person_mean),
             effect("severe_rater", self.severe_rater),
+            effect("site_difference", self.site_difference),
             effect("interaction", self.interaction),
             effect("group_difference", self.group_difference),
             effect("dif", self.dif),
             effect("dif_slope", self.dif_slope),
+            share("double_share", self.double_share),
+            share("missing_share", self.missing_share),
             share("weak_candidates", self.weak_candidates),
             share("erratic_share", self.erratic_share),
             share("halo_share", self.halo_share),
@@ -207,6 +232,7 @@ impl Simulation {
     /// An effect that could not show in the ratings is refused, so that nobody studies its absence by mistake.
     fn check_needs(&self) -> Result<(), SimulateError> {
         let (weak, panel) = (self.design == Design::WeaklyLinked, self.panel());
+        let crossed = self.design == Design::Crossed;
         let (one_criterion, one_step) = (self.criteria == 1, self.categories == 2);
         let faults = [
             (weak && panel < 2, "a weakly linked design", "`raters_per_person = 2` or more"),
@@ -216,8 +242,14 @@ impl Simulation {
                 "twice as many raters as each person has",
             ),
             (weak && self.persons < 2, "a weakly linked design", "2 persons or more"),
+            (weak && self.links > self.persons / 2 * 2, "`links`", "as many persons, half in each team"),
+            (!weak && self.links != Self::default().links, "`links`", "`design = weakly-linked`"),
+            (!weak && self.site_difference != 0.0, "`site_difference`", "`design = weakly-linked`"),
+            (self.double_share < 1.0 && panel < 2, "`double_share`", "`raters_per_person = 2` or more"),
+            (self.pile_sd > 0.0 && crossed, "`pile_sd`", "a design in which first raters differ"),
+            (self.profile_sd > 0.0 && one_criterion, "`profile_sd`", "2 criteria or more"),
             (
-                self.weak_candidates > 0.0 && panel == self.raters,
+                self.weak_candidates > 0.0 && panel == self.raters && (crossed || self.double_share == 1.0),
                 "`weak_candidates`",
                 "a design in which no rater marks everyone",
             ),

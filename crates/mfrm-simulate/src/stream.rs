@@ -59,4 +59,10 @@ impl Stream {
     pub(crate) fn fork(&mut self) -> Self {
         Self::new(self.seed(), 0)
     }
+
+    /// Several independent streams for the price of one [`fork`](Self::fork), which is the first of them.
+    pub(crate) fn forks<const N: usize>(&mut self) -> [Self; N] {
+        let seed = self.seed();
+        std::array::from_fn(|position| Self::new(seed, position as u64))
+    }
 }

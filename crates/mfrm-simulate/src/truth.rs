@@ -3,7 +3,7 @@
 use crate::assignment::Assignment;
 use crate::{Simulation, Stream};
 use mfrm_design::Ratings;
-use mfrm_table::{Cell, Table, Tables};
+use mfrm_table::{Cell, Label, Table, Tables};
 use serde::{Deserialize, Serialize};
 
 /// Simulated ratings, with the values that they were drawn from.
@@ -20,7 +20,7 @@ pub struct Simulated {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Truth {
-    /// The ability of each person.
+    /// The ability of each person, with their pile's mean, and on average over the criteria.
     pub abilities: Vec<f64>,
     /// The severity of each rater, not centred.
     pub severities: Vec<f64>,
@@ -30,6 +30,24 @@ pub struct Truth {
     pub difficulties: Vec<f64>,
     /// The steps of each criterion, which sum to zero. On a rating scale all criteria have the same.
     pub steps: Vec<Vec<f64>>,
+    /// For each rater, what is added to the ability of the persons whom they mark first. Empty without piles.
+    pub piles: Vec<f64>,
+    /// The halo of each reading, by person and then in the order of their raters. Empty without halo.
+    pub halos: Vec<ReadingHalo>,
+    /// For each person, what is added to their ability on each criterion, summing to zero. Empty without profiles.
+    pub profiles: Vec<Vec<f64>>,
+}
+
+/// The impression that colours all of one rater's scores of one person.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ReadingHalo {
+    /// The person's position.
+    pub person: u32,
+    /// The rater's position.
+    pub rater: u32,
+    /// What is added to the person's ability.
+    pub value: f64,
 }
 
 /// How a simulated rater behaves, apart from their severity.
@@ -59,31 +77,58 @@ impl RaterStyle {
     }
 }
 
+struct Row<'a> {
+    kind: &'static str,
+    level: &'a Label,
+    score: Cell,
+    value: f64,
+    style: Option<&'static str>,
+    person: Option<&'a Label>,
+}
+
 impl Simulated {
-    /// The table `truth`: a row for each rater, criterion, step and person.
+    /// The table `truth`: a row for each rater, criterion, step and person, and for any pile, halo and profile.
     pub fn tables(&self) -> Tables {
         let (ratings, truth) = (&self.ratings, &self.truth);
         let (raters, criteria) = (ratings.raters(), &ratings.facets()[1]);
+        let persons = ratings.persons().levels();
+        let row =
+            |kind, level, value| Row { kind, level, score: Cell::Empty, value, style: None, person: None };
         let mut rows = Vec::new();
         for ((rater, &severity), style) in raters.levels().iter().zip(&truth.severities).zip(&truth.styles) {
-            rows.push(("rater", rater, Cell::Empty, severity, Some(style.name())));
+            rows.push(Row { style: Some(style.name()), ..row("rater", rater, severity) });
         }
         for (criterion, &difficulty) in criteria.levels().iter().zip(&truth.difficulties) {
-            rows.push(("criterion", criterion, Cell::Empty, difficulty, None));
+            rows.push(row("criterion", criterion, difficulty));
         }
         for (criterion, steps) in criteria.levels().iter().zip(&truth.steps) {
-            let row = |(below, &step)| ("step", criterion, ratings.scale().cell(below + 1), step, None);
-            rows.extend(steps.iter().enumerate().map(row));
+            let own = |(below, &step)| Row {
+                score: ratings.scale().cell(below + 1),
+                ..row("step", criterion, step)
+            };
+            rows.extend(steps.iter().enumerate().map(own));
         }
-        for (person, &ability) in ratings.persons().levels().iter().zip(&truth.abilities) {
-            rows.push(("person", person, Cell::Empty, ability, None));
+        for (person, &ability) in persons.iter().zip(&truth.abilities) {
+            rows.push(row("person", person, ability));
+        }
+        for (rater, &pile) in raters.levels().iter().zip(&truth.piles) {
+            rows.push(row("pile", rater, pile));
+        }
+        for halo in &truth.halos {
+            let person = Some(&persons[halo.person as usize]);
+            rows.push(Row { person, ..row("halo", &raters.levels()[halo.rater as usize], halo.value) });
+        }
+        for (person, profile) in persons.iter().zip(&truth.profiles) {
+            let own = |(criterion, &value)| Row { person: Some(person), ..row("profile", criterion, value) };
+            rows.extend(criteria.levels().iter().zip(profile).map(own));
         }
         let table = Table::of("truth", &rows)
-            .column("kind", |row| row.0)
-            .column("level", |row| row.1)
-            .column("score", |row| row.2.clone())
-            .column("value", |row| row.3)
-            .column("style", |row| row.4);
+            .column("kind", |row| row.kind)
+            .column("level", |row| row.level)
+            .column("score", |row| row.score.clone())
+            .column("value", |row| row.value)
+            .column("style", |row| row.style)
+            .column("person", |row| row.person);
         Tables::from_iter([table.finish()])
     }
 }
@@ -97,6 +142,7 @@ impl Truth {
         (persons, raters): (&[f64], &[f64]),
         stream: &mut Stream,
     ) -> Self {
+        let [stream, for_piles, for_halos, for_profiles] = &mut stream.forks();
         let steps = (0..simulation.criteria).map(|_| own_steps(simulation, stream)).collect();
         let mut abilities =
             give_weakest_to_first_rater(persons, assignment, simulation.weak_candidates, stream);
@@ -106,19 +152,57 @@ impl Truth {
                 *ability += simulation.group_difference;
             }
         }
+        let piles = normal_draws(simulation.raters, simulation.pile_sd, for_piles);
+        for (person, (ability, raters)) in abilities.iter_mut().zip(assignment.marking()).enumerate() {
+            *ability += piles.get(raters[0] as usize).unwrap_or(&0.0);
+            if simulation.is_at_second_site(person) {
+                *ability += simulation.site_difference;
+            }
+        }
+        let halos = normal_draws(simulation.persons * simulation.panel(), simulation.halo_sd, for_halos)
+            .into_iter()
+            .zip(assignment.readings())
+            .filter_map(|(value, reading)| {
+                reading.map(|(person, rater)| ReadingHalo { person, rater, value })
+            })
+            .collect();
+        let profiles =
+            normal_draws(simulation.persons * simulation.criteria, simulation.profile_sd, for_profiles)
+                .chunks(simulation.criteria)
+                .map(centred)
+                .collect();
         // Adding zero turns the -0 of a zero SD into 0.
         let drawn = || raters.iter().map(|z| simulation.rater_sd * z + 0.0).collect();
         let mut severities: Vec<f64> = simulation.severities.clone().unwrap_or_else(drawn);
         severities[0] += simulation.severe_rater;
         let gap = 2.0 * simulation.item_spread / (simulation.criteria - 1).max(1) as f64;
         let difficulties = evenly_spaced(simulation.criteria, gap).collect();
-        Self { abilities, severities, styles: styles(simulation), difficulties, steps }
+        Self {
+            abilities,
+            severities,
+            styles: styles(simulation),
+            difficulties,
+            steps,
+            piles,
+            halos,
+            profiles,
+        }
     }
 }
 
 /// `count` values that sum to zero, `gap` apart.
 pub(crate) fn evenly_spaced(count: usize, gap: f64) -> impl Iterator<Item = f64> {
     (0..count).map(move |position| gap * (position as f64 - (count - 1) as f64 / 2.0) + 0.0)
+}
+
+/// Nothing if the SD is zero.
+fn normal_draws(count: usize, sd: f64, stream: &mut Stream) -> Vec<f64> {
+    (0..if sd > 0.0 { count } else { 0 }).map(|_| sd * stream.normal()).collect()
+}
+
+fn centred(values: &[f64]) -> Vec<f64> {
+    let mean = values.iter().sum::<f64>() / values.len() as f64;
+    values.iter().map(|value| value - mean).collect()
 }
 
 fn own_steps(simulation: &Simulation, stream: &mut Stream) -> Vec<f64> {
@@ -154,11 +238,13 @@ fn give_weakest_to_first_rater(
     let mut ranked: Vec<(f64, f64)> =
         abilities.iter().map(|&ability| (correlation * ability + noise * stream.normal(), ability)).collect();
     ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let (weak, others) = ranked.split_at_mut(assignment.iter().filter(|raters| raters.contains(&0)).count());
+    let (weak, others) =
+        ranked.split_at_mut(assignment.marking().filter(|raters| raters.contains(&0)).count());
     stream.shuffle(weak);
     stream.shuffle(others);
     let (mut weak, mut others) = (weak.iter(), others.iter());
-    let dealt =
-        assignment.iter().filter_map(|raters| if raters.contains(&0) { weak.next() } else { others.next() });
+    let dealt = assignment
+        .marking()
+        .filter_map(|raters| if raters.contains(&0) { weak.next() } else { others.next() });
     dealt.map(|&(_, ability)| ability).collect()
 }

@@ -1,4 +1,5 @@
 use mfrm_simulate::{Design, SimulateError, Simulation, Stream};
+use std::collections::HashSet;
 
 /// The raters of each person, numbered from 1.
 fn panels(simulation: &Simulation) -> Vec<Vec<u32>> {
@@ -40,6 +41,36 @@ fn every_design_gives_each_person_distinct_raters_and_is_linked() {
 }
 
 #[test]
+fn two_teams_keep_their_links_when_few_are_marked_twice() {
+    for links in [0, 5, 6] {
+        let teams =
+            Simulation { design: Design::WeaklyLinked, links, double_share: 0.15, ..Simulation::default() };
+        let panels = panels(&teams);
+        let pairs: Vec<_> = panels.iter().filter(|panel| panel.len() == 2).collect();
+        assert_eq!(pairs.len(), 36);
+        assert_eq!(pairs.iter().filter(|pair| (pair[0] > 3) != (pair[1] > 3)).count(), links);
+    }
+}
+
+#[test]
+fn leaving_scores_out_changes_no_other() {
+    let rows = |double_share, missing_share| -> HashSet<_> {
+        let simulation =
+            Simulation { persons: 2000, halo_sd: 1.0, double_share, missing_share, ..Simulation::default() };
+        let ratings = simulation.generate(1).unwrap().ratings;
+        let columns = [ratings.persons(), ratings.raters(), &ratings.facets()[1]];
+        (0..ratings.len())
+            .map(|row| (columns.map(|column| column.codes()[row]), ratings.categories()[row]))
+            .collect()
+    };
+    let (all, sampled, gapped) = (rows(1.0, 0.0), rows(0.25, 0.0), rows(0.25, 0.2));
+    assert!(gapped.is_subset(&sampled) && sampled.is_subset(&all));
+    assert_eq!((all.len(), sampled.len()), (12_000, 7500));
+    // 6,000 are expected, with an SD of 35.
+    assert!(gapped.len().abs_diff(6000) < 140, "{}", gapped.len());
+}
+
+#[test]
 fn a_seed_and_a_replicate_name_one_data_set() {
     let simulation = Simulation { design: Design::RandomPairs, ..Simulation::default() };
     let draw = |seed, replicate| simulation.draw(&mut Stream::new(seed, replicate)).unwrap();
@@ -72,6 +103,12 @@ fn unsound_options_are_refused_by_name() {
         (Simulation { severities: Some(vec![0.0]), ..plain() }, "where 6 are needed"),
         (Simulation { design: Design::WeaklyLinked, raters: 3, ..plain() }, "twice as many raters"),
         (Simulation { dif: 1.0, groups: 1, ..plain() }, "`groups = 2`"),
+        (Simulation { halo_sd: -1.0, ..plain() }, "`halo_sd`"),
+        (Simulation { links: 6, ..plain() }, "`links` needs `design = weakly-linked`"),
+        (Simulation { design: Design::WeaklyLinked, links: 241, ..plain() }, "`links` needs as many persons"),
+        (Simulation { design: Design::Crossed, pile_sd: 1.0, ..plain() }, "`pile_sd`"),
+        (Simulation { criteria: 1, profile_sd: 1.0, ..plain() }, "`profile_sd`"),
+        (Simulation { missing_share: 1.0, ..plain() }, "`missing_share`"),
         (Simulation { persons: 2, ..plain() }, "rater 4 of 6 would mark nobody"),
     ] {
         let error = simulation.generate(1).unwrap_err().to_string();

@@ -108,3 +108,50 @@ fn the_first_rater_can_be_given_the_weakest_of_the_same_persons() {
         assert!(sorted.contains(ability));
     }
 }
+
+/// Checks that draws have mean zero and this SD, within four standard errors.
+#[track_caller]
+fn assert_spread(draws: &[f64], sd: f64) {
+    let count = draws.len() as f64;
+    let found = (draws.iter().map(|draw| draw * draw).sum::<f64>() / count).sqrt();
+    assert!((found / sd - 1.0).abs() < 4.0 / (2.0 * count).sqrt(), "{found} against {sd}");
+}
+
+#[test]
+fn the_true_halos_and_profiles_have_their_spread_and_are_the_ones_used() {
+    let simulated = Simulation { halo_sd: 0.8, profile_sd: 1.2, ..flat() }.generate(1).unwrap();
+    let truth = &simulated.truth;
+    let halos: Vec<f64> = truth.halos.iter().filter(|halo| halo.rater == 2).map(|halo| halo.value).collect();
+    assert_spread(&halos, 0.8);
+    assert!(truth.profiles.iter().all(|profile| (profile[0] + profile[1]).abs() < 1e-12));
+    for criterion in 0..2 {
+        let profiles: Vec<f64> = truth.profiles.iter().map(|profile| profile[criterion]).collect();
+        assert_spread(&profiles, 1.2 * 0.5f64.sqrt());
+        // The residuals from the true predictor have nothing left to do with either.
+        let residual = |((halo, profile), score): ((&f64, &f64), u8)| {
+            let shares = model(halo + profile, 0.6);
+            f64::from(score) - shares[1] - 2.0 * shares[2]
+        };
+        let residuals: Vec<f64> =
+            halos.iter().zip(&profiles).zip(scores(&simulated.ratings, 2, criterion)).map(residual).collect();
+        for effects in [&halos, &profiles] {
+            let covariance = residuals.iter().zip(effects).map(|(a, b)| a * b).sum::<f64>() / 20_000.0;
+            assert!(covariance.abs() < NOISE, "{covariance}");
+        }
+    }
+}
+
+#[test]
+fn a_pile_goes_with_its_first_rater_and_a_site_with_its_team() {
+    let even =
+        Simulation { design: Design::WeaklyLinked, persons: 4000, raters: 2000, ..Simulation::default() };
+    let uneven = Simulation { pile_sd: 0.65, site_difference: 1.0, ..even.clone() };
+    let [even, uneven] = [even, uneven].map(|simulation| simulation.generate(1).unwrap());
+    assert_spread(&uneven.truth.piles, 0.65);
+    for (person, own) in uneven.ratings.by_person().iter().enumerate() {
+        let (first, site) = (uneven.ratings.raters().codes()[own[0] as usize], person as u32 / 2000);
+        let gain = uneven.truth.abilities[person] - even.truth.abilities[person];
+        assert!((gain - uneven.truth.piles[first as usize] - f64::from(site)).abs() < 1e-12);
+        assert_eq!(uneven.ratings.factors()[0].codes()[person], Some(site));
+    }
+}

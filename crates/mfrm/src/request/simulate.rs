@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 /// Give simulated ratings, with the truth on request.
 ///
-/// The program prints CSV, with the columns person, rater, criterion, group if there are groups, and score.
+/// The program prints CSV, with the columns person, rater, criterion, group and site if there are any, and score.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
@@ -20,7 +20,7 @@ pub struct SimulateRequest {
     #[serde(default)]
     #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value_t))]
     pub replicate: u64,
-    /// Write the true severities, difficulties, steps and abilities to this CSV file.
+    /// Write the true severities, abilities and all other values to this CSV file.
     #[cfg(feature = "io")]
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
     pub truth: Option<std::path::PathBuf>,
