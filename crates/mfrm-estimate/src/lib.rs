@@ -23,7 +23,7 @@ pub use fit::{Fit, InteractionEffect, Measure, Population, Rater, SparseCategori
 pub use marginal::{Expansion, ProfilePoint, RaterPosterior};
 pub use mfrm_model::{
     Abilities, Anchors, Calibrated, Calibration, Combination, Covariance, FitError, Layout, LevelAnchor,
-    Method, Omission, Spec, Status, StepAnchor, StepForm, Target, Variance,
+    Method, Omission, Spec, Status, StepAnchor, StepForm, StepShape, Target, Variance,
 };
 pub use model::Model;
 pub use trace::{SearchKind, SearchStage, Stop};

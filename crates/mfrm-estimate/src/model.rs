@@ -1,6 +1,6 @@
 //! The choice of estimator and its options.
 
-use mfrm_model::{Abilities, Anchors, FitError, Method, Spec, Variance};
+use mfrm_model::{Abilities, Anchors, FitError, Method, Spec, StepShape, Variance};
 use serde::{Deserialize, Serialize};
 
 const GAUSS_HERMITE_POINTS: std::ops::RangeInclusive<usize> = 7..=601;
@@ -12,6 +12,7 @@ pub(crate) const LARGEST_SD: f64 = 30.0;
 /// | Option | Default | Range | Methods |
 /// |---|---|---|---|
 /// | [`partial_credit`](Self::partial_credit) | one rating scale | a facet | all |
+/// | [`steps`](Self::steps) | smooth past 20 categories, unless joint or plain | free, smooth | all |
 /// | [`interaction`](Self::interaction) | none | two facets, neither of them random | all |
 /// | [`anchors`](Self::anchors) | none | | all |
 /// | [`plain`](Self::plain) | off | | all |
@@ -35,6 +36,9 @@ pub struct Model {
     /// Give each level of this facet its own steps. By default there is one rating scale.
     #[cfg_attr(feature = "clap", arg(long, value_name = "FACET"))]
     pub partial_credit: Option<String>,
+    /// The shape of the steps. By default they are smooth past 20 categories, unless the fit is joint or plain.
+    #[cfg_attr(feature = "clap", arg(long, value_enum, value_name = "SHAPE"))]
+    pub steps: Option<StepShape>,
     /// Estimate an effect for each pair of levels of two facets.
     #[cfg_attr(feature = "clap", arg(long, value_name = "A:B", value_parser = two_facets))]
     pub interaction: Option<[String; 2]>,
@@ -109,6 +113,12 @@ impl Model {
     #[must_use]
     pub fn partial_credit(self, facet: &str) -> Self {
         Self { partial_credit: Some(facet.into()), ..self }
+    }
+
+    /// Makes the steps free or smooth, whatever the length of the scale.
+    #[must_use]
+    pub fn steps(self, shape: StepShape) -> Self {
+        Self { steps: Some(shape), ..self }
     }
 
     /// Adds an effect for each pair of levels of two facets, summing to zero both ways.
@@ -195,6 +205,7 @@ impl Model {
         ];
         spec.known.extend(known.into_iter().filter_map(|(variance, sd)| Some((variance, sd?))));
         (spec.partial_credit, spec.interaction) = (self.partial_credit.clone(), self.interaction.clone());
+        spec.steps = self.steps.or(spec.steps);
         (spec.anchors, spec.uncentred) = (self.anchors.clone(), self.uncentred.clone());
         spec.plain = self.plain || self.gauss_hermite.is_some();
         spec.allow_disconnected = self.allow_disconnected;

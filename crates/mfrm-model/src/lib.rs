@@ -43,6 +43,7 @@ mod rater_errors;
 mod running_sums;
 mod spec;
 mod standard;
+mod step_shape;
 mod structure;
 
 pub use anchors::{Anchors, LevelAnchor, StepAnchor, StepForm};
@@ -59,4 +60,5 @@ pub use patterns::{Group, Groups, Responses};
 pub use rater_errors::RaterErrors;
 pub use spec::{Abilities, Omission, Spec, Variance};
 pub use standard::{Cells, Dealt, Portion, Response, Standard, StandardFacet};
+pub use step_shape::StepShape;
 pub use structure::{ScaleParameters, Structure, Terms};

@@ -1,6 +1,7 @@
 //! The four presets of a specification.
 
 use crate::spec::{Abilities, Spec};
+use crate::step_shape::StepShape;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -37,7 +38,7 @@ impl Method {
             Self::Shared => Spec::new(Abilities::Population).with_random_raters(),
             Self::Fixed => Spec::new(Abilities::Population),
             Self::Pairwise => Spec::new(Abilities::ConditionedOut),
-            Self::Joint => Spec::new(Abilities::Fitted),
+            Self::Joint => Spec { steps: Some(StepShape::Free), ..Spec::new(Abilities::Fitted) },
         }
     }
 }

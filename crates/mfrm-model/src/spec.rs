@@ -1,6 +1,7 @@
 //! What a model assumes.
 
 use crate::anchors::Anchors;
+use crate::step_shape::StepShape;
 use mfrm_design::FacetId;
 
 /// What a model assumes. Code above the estimators asks this, and never which method made a fit.
@@ -21,6 +22,8 @@ pub struct Spec {
     pub omissions: Vec<Omission>,
     /// The facet whose levels each have their own steps.
     pub partial_credit: Option<String>,
+    /// The shape of the steps. If none is given, the length of the scale decides.
+    pub steps: Option<StepShape>,
     /// The two facets that interact.
     pub interaction: Option<[String; 2]>,
     /// The levels and steps that are held at known values.
@@ -93,6 +96,7 @@ impl Spec {
             plain: false,
             omissions: Vec::new(),
             partial_credit,
+            steps: None,
             interaction,
             anchors,
             known,

@@ -111,7 +111,7 @@ pub use error::{Error, Result};
 pub use files::{read, read_from, read_roster};
 pub use mfrm_design::{Columns, Ratings, Scale};
 pub use mfrm_diagnose::{Bias, DiagnoseOptions, Diagnosis};
-pub use mfrm_estimate::{Anchors, Calibration, Fit, Method, Model};
+pub use mfrm_estimate::{Anchors, Calibration, Fit, Method, Model, StepShape};
 pub use mfrm_inference::{
     Bootstrap, Diagnostics, Dif, DifOptions, InteractionTest, IntervalOptions, Intervals, LaplaceCheck,
     Profile, RaterFlags,
@@ -182,8 +182,8 @@ pub mod diagnose {
 /// The options and truth of a [`Simulation`], and draws from a fit.
 pub mod simulate {
     pub use mfrm_simulate::{
-        ConditionalSampler, Design, RaterDistribution, RaterStyle, Redraw, Redrawn, SimulateError, Simulated,
-        Stream, Truth,
+        ConditionalSampler, Design, RaterDistribution, RaterStyle, ReadingHalo, Redraw, Redrawn,
+        SimulateError, Simulated, Stream, Truth,
     };
 }
 

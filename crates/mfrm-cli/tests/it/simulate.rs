@@ -12,7 +12,9 @@ fn simulated_ratings_are_the_librarys_and_the_truth_is_never_replaced_unasked() 
     mfrm::write_ratings(&mut expected, &options.generate(3).unwrap().ratings).unwrap();
     assert_eq!(run(&arguments, "").stdout.as_bytes(), expected);
     assert!(
-        std::fs::read_to_string(&truth).unwrap().starts_with("kind,level,score,value,style,person\nrater,R1,,-1")
+        std::fs::read_to_string(&truth)
+            .unwrap()
+            .starts_with("kind,level,score,value,style,person\nrater,R1,,-1")
     );
 
     let again = run(&arguments, "");
