@@ -1,8 +1,9 @@
 //! `mfrm analyze`, `mfrm report` and `mfrm plot`.
 
+use crate::contents::contents;
 use crate::{Run, program};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub fn run_in(folder: &Path, arguments: &str) -> Run {
     let output = program(arguments).current_dir(folder).output().unwrap();
@@ -16,22 +17,8 @@ pub fn succeed(folder: &Path, arguments: &str) -> Run {
     run
 }
 
-/// Every file below a folder, with its path from there.
-pub fn files(root: &Path) -> Vec<(PathBuf, Vec<u8>)> {
-    let mut paths: Vec<PathBuf> = fs::read_dir(root).unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    let read = |path: PathBuf| {
-        let name = PathBuf::from(path.file_name().unwrap());
-        match path.is_dir() {
-            true => files(&path).into_iter().map(|(inner, bytes)| (name.join(inner), bytes)).collect(),
-            false => vec![(name, fs::read(path).unwrap())],
-        }
-    };
-    paths.into_iter().flat_map(read).collect()
-}
-
 pub fn assert_same(first: &Path, second: &Path) {
-    let [first, second] = [first, second].map(files);
+    let [first, second] = [first, second].map(contents);
     assert_eq!(first.len(), second.len());
     first.iter().zip(&second).for_each(|(first, second)| assert!(first == second, "{:?} differs", first.0));
 }

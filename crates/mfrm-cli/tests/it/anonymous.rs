@@ -1,6 +1,7 @@
 //! `--anonymize`, before the work and after it.
 
-use crate::analyze::{assert_same, files, rebuild, run_in, succeed};
+use crate::analyze::{assert_same, rebuild, run_in, succeed};
+use crate::contents::contents;
 use crate::marks::folder;
 use std::fs;
 use std::path::Path;
@@ -11,10 +12,10 @@ fn column(report: &Path, table: &str, name: &str) -> Vec<String> {
 }
 
 fn leaks(report: &Path, word: &str) -> usize {
-    let holds = |(name, bytes): &(std::path::PathBuf, Vec<u8>)| {
-        String::from_utf8_lossy(bytes).contains(word) || name.to_string_lossy().contains(word)
+    let holds = |(name, bytes): &(String, Vec<u8>)| {
+        String::from_utf8_lossy(bytes).contains(word) || name.contains(word)
     };
-    files(report).into_iter().filter(holds).count()
+    contents(report).into_iter().filter(holds).count()
 }
 
 /// The persons' fair averages, in the order of their rows.

@@ -3,6 +3,8 @@
 mod analyze;
 mod anonymous;
 mod check;
+#[path = "../../../mfrm-io/tests/it/contents.rs"]
+mod contents;
 mod diagnose;
 mod fit;
 mod intervals;

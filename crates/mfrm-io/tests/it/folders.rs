@@ -1,7 +1,7 @@
 //! A folder is written whole or not at all, and harms no file that is not ours.
 
+use crate::contents::contents;
 use mfrm_io::{Existing, Folder, FolderError};
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::{fs, io};
 
@@ -15,21 +15,6 @@ fn write(root: &Path, name: &str, is_sound: bool, existing: Existing) -> Result<
         if is_sound { Ok(()) } else { Err(io::Error::other("the disk is full")) }
     })?;
     folder.finish(&[result])
-}
-
-fn contents(root: &Path) -> BTreeMap<String, Vec<u8>> {
-    let (mut files, mut folders) = (BTreeMap::new(), vec![root.to_owned()]);
-    while let Some(folder) = folders.pop() {
-        for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-            if path.is_dir() {
-                folders.push(path);
-            } else {
-                let name = path.strip_prefix(root).unwrap().to_str().unwrap().replace('\\', "/");
-                files.insert(name, fs::read(path).unwrap());
-            }
-        }
-    }
-    files
 }
 
 #[test]

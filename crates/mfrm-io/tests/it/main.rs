@@ -1,5 +1,6 @@
 //! Tests of reading ratings, writing tables and saving files.
 
+mod contents;
 mod files;
 mod folders;
 mod layouts;

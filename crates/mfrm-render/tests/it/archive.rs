@@ -1,28 +1,11 @@
 //! The folder that holds a report.
 
 use crate::EXAMPLE;
+use crate::contents::contents;
 use mfrm_io::{Existing, Sheet};
 use mfrm_render::{RenderError, Report};
 use mfrm_table::Observer;
-use std::collections::BTreeMap;
-use std::fs;
 use std::ops::ControlFlow;
-use std::path::Path;
-
-fn contents(root: &Path) -> BTreeMap<String, Vec<u8>> {
-    let (mut files, mut folders) = (BTreeMap::new(), vec![root.to_owned()]);
-    while let Some(folder) = folders.pop() {
-        for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-            if path.is_dir() {
-                folders.push(path);
-            } else {
-                let name = path.strip_prefix(root).unwrap().to_str().unwrap().replace('\\', "/");
-                files.insert(name, fs::read(path).unwrap());
-            }
-        }
-    }
-    files
-}
 
 #[test]
 fn the_manifest_lists_every_file_and_every_link_leads_to_one() {

@@ -1,6 +1,8 @@
 //! Tests of figures, pages and the archive, on real results.
 
 mod archive;
+#[path = "../../../mfrm-io/tests/it/contents.rs"]
+mod contents;
 mod figures;
 mod layout;
 mod pages;
