@@ -85,7 +85,10 @@ impl Disguise {
             levels.chain([ratings.categories()[rating].into()])
         };
         let mut order: Vec<usize> = (0..ratings.len()).collect();
-        order.sort_unstable_by(|&a, &b| content(a).cmp(content(b)));
+        order.sort_by_cached_key(|&rating| persons.codes[rating]);
+        for own in order.chunk_by_mut(|&a, &b| persons.codes[a] == persons.codes[b]) {
+            own.sort_unstable_by(|&a, &b| content(a).cmp(content(b)));
+        }
 
         // The scored ratings come first, and then the omitted ones.
         let mut rows = vec![0; ratings.len() + omitted.len() + ratings.repeats() + 1];

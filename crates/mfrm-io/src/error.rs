@@ -28,7 +28,7 @@ pub enum Problem {
         #[serde(serialize_with = "io_fields")]
         io::Error,
     ),
-    #[error("reading was cancelled")]
+    #[error("the job was cancelled")]
     Cancelled,
 
     #[error("the file holds more than {} GiB, which is the limit", MAX_FILE_BYTES >> 30)]

@@ -30,8 +30,8 @@ pub use folder::{Folder, FolderError};
 pub use read::{SavedOrSheet, Sheet, read, read_from, read_observed, read_roster};
 pub use saved::{load, load_from, save, save_to};
 pub use write::{
-    Length, write_csv, write_json, write_json_with_error, write_ratings, write_rounded_workbook,
-    write_terminal, write_workbook,
+    Decimals, Length, Watched, write_csv, write_json, write_json_with_error, write_ratings, write_terminal,
+    write_workbook, write_workbook_observed,
 };
 
 /// The version of the saved format that this crate writes. It reads every earlier one too.

@@ -5,7 +5,8 @@
 
 use crate::error::about;
 use crate::read::source;
-use crate::{Existing, FORMAT_VERSION, FileError, Problem, write_file};
+use crate::{Existing, FORMAT_VERSION, FileError, Problem, Watched, write_file};
+use mfrm_table::{Observer, Stage};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::io::{self, BufWriter, Read, Write};
@@ -15,20 +16,29 @@ const OPENING: &str = r#"{"format":"mfrm","version":"#;
 const CHECKSUM_KEY: &[u8] = br#""checksum""#;
 /// The opening and the version lie within this many bytes.
 const HEAD_BYTES: u64 = 256;
+/// The bytes that are read between looks at the observer.
+const BLOCK_BYTES: u64 = 1 << 22;
 
 #[derive(Deserialize)]
 struct Envelope<T> {
     content: T,
 }
 
-/// Saves `content` as a JSON file, atomically.
+/// Saves `content` as a JSON file, atomically, telling `observer` of the stage `save`.
 ///
 /// JSON has no NaN or infinity, so `content` must hold such values as a `Stat` or a `Limit`.
 ///
 /// # Errors
-/// As [`write_file`].
-pub fn save(path: impl AsRef<Path>, content: &impl Serialize, existing: Existing) -> Result<(), FileError> {
-    write_file(path, existing, |out| save_to(out, content))
+/// As [`write_file`], or the observer cancels. Any earlier file is then as it was.
+pub fn save(
+    path: impl AsRef<Path>,
+    content: &impl Serialize,
+    existing: Existing,
+    observer: &Observer,
+) -> Result<(), FileError> {
+    let stage = observer.stage("save", None);
+    let outcome = write_file(path, existing, |out| save_to(Watched(out, &stage), content));
+    outcome.map_err(|error| observer.check().map_or_else(FileError::from, |()| error))
 }
 
 /// Writes what [`save`] would put in a file.
@@ -46,12 +56,15 @@ pub fn save_to(mut out: impl Write, content: &impl Serialize) -> io::Result<()> 
     writeln!(out, ":{checksum}}}")
 }
 
-/// Loads what [`save`] wrote. The path `-` is standard input.
+/// Loads what [`save`] wrote, telling `observer` of the stage `load`. The path `-` is standard input.
 ///
 /// # Errors
-/// The file cannot be read, is too large, is not ours, has a newer format, or is damaged or edited.
-pub fn load<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T, FileError> {
-    about(path.as_ref(), || load_from(source::open(path.as_ref())?))
+/// The file cannot be read, is too large, is not ours, has a newer format, or is damaged or edited;
+/// or the observer cancels.
+pub fn load<T: DeserializeOwned>(path: impl AsRef<Path>, observer: &Observer) -> Result<T, FileError> {
+    let path = path.as_ref();
+    let size = path.metadata().ok().filter(|found| found.is_file()).map(|found| found.len());
+    about(path, || parse(&read_whole(&mut source::open(path)?, &observer.stage("load", size))?))
 }
 
 /// As [`load`], from a stream or from bytes in memory.
@@ -59,13 +72,27 @@ pub fn load<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T, FileError>
 /// # Errors
 /// As [`load`].
 pub fn load_from<T: DeserializeOwned>(mut input: impl Read) -> Result<T, FileError> {
-    let mut head = Vec::new();
-    input.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
-    check_version(&head)?;
-    let bytes = source::read_rest(input, head)?;
-    let bytes = without_mark(&bytes);
-    check_sum(bytes)?;
-    let envelope: Envelope<T> = serde_json::from_slice(bytes).map_err(damaged)?;
+    parse(&read_whole(&mut input, &Observer::default().stage("load", None))?)
+}
+
+/// The bytes of a file that is ours, and matches its checksum.
+fn read_whole(input: &mut dyn Read, stage: &Stage) -> Result<Vec<u8>, FileError> {
+    let mut bytes = Vec::new();
+    let mut added = input.take(HEAD_BYTES).read_to_end(&mut bytes)?;
+    check_version(&bytes)?;
+    while added > 0 {
+        stage.advance(added as u64)?;
+        let before = bytes.len();
+        bytes = source::read_rest(input.take(BLOCK_BYTES), bytes)?;
+        added = bytes.len() - before;
+    }
+    check_sum(without_mark(&bytes))?;
+    stage.advance(0)?;
+    Ok(bytes)
+}
+
+fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, FileError> {
+    let envelope: Envelope<T> = serde_json::from_slice(without_mark(bytes)).map_err(damaged)?;
     Ok(envelope.content)
 }
 

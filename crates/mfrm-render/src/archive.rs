@@ -1,14 +1,14 @@
 //! The folder that holds a report with its tables, figures and saved results.
 
 use crate::{RenderError, Report};
-use mfrm_io::{Existing, Folder, save_to, write_csv, write_rounded_workbook, write_workbook};
+use mfrm_io::{Decimals, Existing, Folder, Watched, save_to, write_csv, write_workbook_observed};
 use mfrm_report::Part;
-use mfrm_table::{Observer, Table, Tables, spell_flags};
+use mfrm_table::{Observer, Stage, Table, Tables, spell_flags};
 use rayon::prelude::*;
 use std::io::{self, Write};
 use std::path::Path;
 
-type Content<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Send + Sync + 'a>;
+type Content<'a> = Box<dyn Fn(&mut dyn Write, &Stage) -> io::Result<()> + Send + Sync + 'a>;
 
 /// A file's place in the folder, what it holds, and how it is written.
 struct Entry<'a>(String, &'static str, Content<'a>);
@@ -47,12 +47,13 @@ impl Report<'_> {
         let rebuild = format!("mfrm report {} --out rebuilt", places.join(" "));
         let mut entries = self.entries(&rebuild);
         for (place, result) in places.iter().zip(saved) {
-            entries.push(Entry(place.clone(), "saved result", Box::new(move |out| save_to(out, result))));
+            entries.push(Entry(place.clone(), "saved result", Box::new(move |out, _| save_to(out, result))));
         }
         let stage = observer.stage("report", Some(entries.len() as u64));
         entries.into_par_iter().with_max_len(1).try_for_each(|Entry(name, holds, content)| {
-            folder.write(&name, holds, content)?;
-            stage.advance(1).map_err(|_| RenderError::Cancelled)
+            let written = folder.write(&name, holds, |out| content(&mut Watched(out, &stage), &stage));
+            stage.advance(written.is_ok().into()).map_err(|_| RenderError::Cancelled)?;
+            written.map_err(RenderError::from)
         })?;
         Ok(folder.finish(&places)?)
     }
@@ -60,10 +61,10 @@ impl Report<'_> {
     /// The slowest come first.
     fn entries<'a>(&'a self, rebuild: &'a str) -> Vec<Entry<'a>> {
         fn text<'a>(make: impl Fn() -> String + Send + Sync + 'a) -> Content<'a> {
-            Box::new(move |out| out.write_all(make().as_bytes()))
+            Box::new(move |out, _| out.write_all(make().as_bytes()))
         }
         let (digest, gallery, feedback) = (self.contents.digest, &self.contents.gallery, self.feedback());
-        let csv = |table: &'a Table| -> Content<'a> { Box::new(move |out| write_csv(out, table)) };
+        let csv = |table: &'a Table| -> Content<'a> { Box::new(move |out, _| write_csv(out, table)) };
         let read_me = move || {
             format!(
                 "Open index.html to read the report.\n\n{}\n\nIn this folder, this command rebuilds it:\n\n{rebuild}\n",
@@ -71,23 +72,27 @@ impl Report<'_> {
             )
         };
         let mut entries = vec![
-            Entry("tables.xlsx".into(), "every table", Box::new(|out| write_workbook(out, digest))),
+            Entry(
+                "tables.xlsx".into(),
+                "every table",
+                Box::new(|out, stage| write_workbook_observed(out, digest, Decimals::All, stage)),
+            ),
             Entry("index.html".into(), "report", text(|| self.document(Some(rebuild)).html())),
             Entry("report.md".into(), "report", text(|| self.document(Some(rebuild)).markdown())),
             Entry("README.txt".into(), "how to rebuild the report", text(read_me)),
             Entry(
                 "figures/index.csv".into(),
                 "list of figures",
-                Box::new(|out| write_csv(out, &gallery.index())),
+                Box::new(|out, _| write_csv(out, &gallery.index())),
             ),
         ];
         if let Some(results) = digest.get("results") {
-            let sheet = move |out: &mut dyn Write| {
+            let sheet = move |out: &mut dyn Write, stage: &Stage| {
                 let notes =
                     digest.notes_on(Part::Caution).chain(digest.notes_on(Part::Scores)).cloned().collect();
                 let mut sheet = Tables { tables: vec![results.clone()], notes };
                 sheet.respell(spell_flags);
-                write_rounded_workbook(out, &sheet)
+                write_workbook_observed(out, &sheet, Decimals::Two, stage)
             };
             entries.insert(1, Entry("results.xlsx".into(), "one row for each person", Box::new(sheet)));
         }

@@ -54,3 +54,9 @@ pub enum PlanError {
     #[error(transparent)]
     Score(#[from] mfrm_score::ScoreError),
 }
+
+impl From<mfrm_table::Cancelled> for ReportError {
+    fn from(cancelled: mfrm_table::Cancelled) -> Self {
+        PlanError::Fit(cancelled.into()).into()
+    }
+}

@@ -153,6 +153,7 @@ impl Plan {
             let disguise = Disguise::of(ratings);
             let mut plan = Self { anonymize: false, ..self.clone() }.scoring(scoring.disguised(&disguise));
             plan.model.anchors.disguise(&disguise, ratings, self.model.partial_credit.as_deref());
+            observer.stage("anonymize", None).advance(0).map_err(FitError::from)?;
             return plan.run_observed(&disguise.apply(ratings).ratings, observer);
         }
         let fit = &self.model.fit_observed(ratings, observer)?;

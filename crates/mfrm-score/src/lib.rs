@@ -50,7 +50,7 @@ pub use marking::{Marking, StandardKind};
 pub use measured::PersonMeasure;
 pub use measures::{Measures, measures, measures_observed};
 pub use person::{Ability, PersonScore, ScoreStatus};
-pub use predict::{Prediction, Predictions, Query, Raters, predict};
+pub use predict::{Prediction, Predictions, Query, Raters, predict, predict_observed};
 pub use predictive::{PredictedRating, Predictive, predictive, predictive_observed};
 pub use scorer::{Scorer, score};
 pub use scores::{ScoreUsage, Scores};

@@ -6,13 +6,15 @@ use crate::smoothing::normal_nodes;
 use mfrm_design::{FacetId, Scale};
 use mfrm_kernel::Steps;
 use mfrm_model::{Calibrated, FitError, Predictor};
-use mfrm_table::{Label, Reason, Stat, Table, Tables, note};
+use mfrm_table::{Label, Observer, Reason, Stat, Table, Tables, note};
 use serde::{Deserialize, Serialize};
 
 /// An ability further out than this many logits is in some other unit.
 const ABILITY_LIMIT: f64 = 1000.0;
 /// Predictions are few, so their rules are chosen as if the rater's variance were this many times larger.
 const CAUTION: f64 = 16.0;
+/// The queries that are answered between looks at the observer.
+const STRIDE: usize = 1024;
 
 /// Whose ratings to predict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,6 +88,19 @@ impl Query {
 /// The fit is not ready; new raters are asked of a fit that has no population of them; or a query has
 /// an unknown level, a rater of the wrong kind, or no finite ability.
 pub fn predict(fit: &impl Calibrated, queries: &[Query], raters: Raters) -> Result<Predictions, ScoreError> {
+    predict_observed(fit, queries, raters, &Observer::default())
+}
+
+/// As [`predict`], telling `observer` of the stage `predictions`, which counts queries.
+///
+/// # Errors
+/// As [`predict`], or the observer cancels.
+pub fn predict_observed(
+    fit: &impl Calibrated,
+    queries: &[Query],
+    raters: Raters,
+    observer: &Observer,
+) -> Result<Predictions, ScoreError> {
     let Predictor { fit_id, method, cautions, parameters, rater_sds } = &*fit.predictor()?;
     if raters == Raters::New && !method.spec().random_raters {
         let what = "a prediction for a new rater";
@@ -118,7 +133,13 @@ pub fn predict(fit: &impl Calibrated, queries: &[Query], raters: Raters) -> Resu
         let averaged = |(own, offset): (usize, f64)| average(&scales[own], query.ability - offset, sd);
         Ok(Prediction::new(query, scale, parameters.place(&levels, parameters.severity(own)).map(averaged)))
     };
-    let rows = queries.iter().zip(1..).map(one).collect::<Result<_, _>>()?;
+    let (stage, mut rows) = (observer.stage("predictions", Some(queries.len() as u64)), Vec::new());
+    for batch in queries.chunks(STRIDE) {
+        for numbered in batch.iter().zip(rows.len() as u32 + 1..) {
+            rows.push(one(numbered)?);
+        }
+        stage.advance(batch.len() as u64)?;
+    }
     Ok(Predictions {
         rows,
         raters,

@@ -5,6 +5,11 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+/// The time between looks at the observer, while [`Stage::wait_for`] waits.
+const GLANCE: Duration = Duration::from_millis(20);
 
 type Listener = dyn Fn(Progress) -> ControlFlow<()> + Send + Sync;
 type Reader = dyn Fn(&Note) + Send + Sync;
@@ -112,6 +117,33 @@ impl Stage {
         self.observer.tell(Progress { stage: self.name, done, total: self.total });
         self.observer.check()
     }
+
+    /// Runs a long step that cannot look at the observer on a thread of its own, and looks in its place.
+    ///
+    /// Once cancelled, the step is left to finish unheeded, so it must have no effect but its result. It runs
+    /// outside the caller's rayon pool, so it should not use one.
+    ///
+    /// # Errors
+    /// The job is cancelled.
+    pub fn wait_for<T, F>(&self, step: F) -> Result<T, Cancelled>
+    where
+        T: Send + 'static,
+        F: FnOnce() -> T + Send + 'static,
+    {
+        self.advance(0)?;
+        let ((give, take), (running, ended)) = (mpsc::channel::<F>(), mpsc::channel::<()>());
+        let work = move || {
+            let _running = running;
+            take.recv().expect("the step is sent")()
+        };
+        // Some platforms have no threads.
+        let Ok(thread) = std::thread::Builder::new().spawn(work) else { return Ok(step()) };
+        give.send(step).expect("the thread waits for it");
+        while ended.recv_timeout(GLANCE) == Err(RecvTimeoutError::Timeout) {
+            self.advance(0)?;
+        }
+        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    }
 }
 
 impl fmt::Debug for Observer {
@@ -127,3 +159,21 @@ impl fmt::Display for Cancelled {
 }
 
 impl std::error::Error for Cancelled {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_step_that_never_looks_is_left_behind() {
+        let observer = Observer::default();
+        let stage = observer.stage("pack", None);
+        assert_eq!(stage.wait_for(|| 6 * 7), Ok(42));
+        let (_held, released) = mpsc::channel::<()>();
+        let endless = move || {
+            observer.cancel();
+            released.recv()
+        };
+        assert_eq!(stage.wait_for(endless), Err(Cancelled));
+    }
+}

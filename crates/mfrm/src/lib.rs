@@ -121,7 +121,7 @@ pub use mfrm_io::{Existing, write_csv, write_json, write_ratings, write_terminal
 #[cfg(feature = "render")]
 pub use mfrm_render::{Figure, FigureOptions};
 pub use mfrm_report::{Analysis, Comparison, Digest, Plan, Results, Saved};
-pub use mfrm_score::{Predictions, Scorer, Scores, Scoring, predict, score};
+pub use mfrm_score::{Predictions, Scorer, Scores, Scoring, predict, predict_observed, score};
 pub use mfrm_simulate::{Simulation, example};
 pub use mfrm_table::{Cell, Label, Level, Limit, Note, Observer, Reason, Stat, Table, Tables, spell_flags};
 #[cfg(feature = "io")]
@@ -130,7 +130,7 @@ pub use queries::read_queries;
 pub use report::{Summary, load_results, write_report, write_report_observed};
 pub use request::{Inputs, Output, Request, run};
 #[cfg(feature = "io")]
-pub use saved::{load, load_fit, load_from, save, save_to};
+pub use saved::{load, load_fit, load_from, load_observed, save, save_observed, save_to};
 
 /// The parts of [`Ratings`], the rules for reading them, and what `check` finds.
 pub mod ratings {

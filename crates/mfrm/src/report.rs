@@ -39,6 +39,7 @@ pub fn write_report_observed(
 ) -> Result<Summary> {
     observer.stage("tables", None).advance(0)?;
     let tables = results.tables().with_flags();
+    observer.stage("figures", None).advance(0)?;
     let report = Report::new(&tables)?;
     report.write(folder, existing, observer)?;
     let (answers, failures, privacy) = (report.answers().to_vec(), report.failures(), report.privacy());

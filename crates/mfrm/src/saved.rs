@@ -1,6 +1,6 @@
 //! Saving and loading fits and results.
 
-use crate::{Analysis, Existing, Result, Saved};
+use crate::{Analysis, Existing, Observer, Result, Saved};
 use std::io::{Read, Write};
 use std::path::Path;
 
@@ -9,7 +9,20 @@ use std::path::Path;
 /// # Errors
 /// The file exists and may not be replaced, or cannot be written.
 pub fn save(path: impl AsRef<Path>, saved: &Saved, existing: Existing) -> Result<()> {
-    Ok(mfrm_io::save(path, saved, existing)?)
+    save_observed(path, saved, existing, &Observer::default())
+}
+
+/// As [`save`], telling `observer` of the stage `save`.
+///
+/// # Errors
+/// As [`save`], or the observer cancels. Any earlier file is then as it was.
+pub fn save_observed(
+    path: impl AsRef<Path>,
+    saved: &Saved,
+    existing: Existing,
+    observer: &Observer,
+) -> Result<()> {
+    Ok(mfrm_io::save(path, saved, existing, observer)?)
 }
 
 /// Loads what [`save`] wrote.
@@ -17,7 +30,15 @@ pub fn save(path: impl AsRef<Path>, saved: &Saved, existing: Existing) -> Result
 /// # Errors
 /// The file cannot be read, is not ours, has a newer format, or is damaged or edited.
 pub fn load(path: impl AsRef<Path>) -> Result<Saved> {
-    Ok(mfrm_io::load(path)?)
+    load_observed(path, &Observer::default())
+}
+
+/// As [`load`], telling `observer` of the stage `load`, which counts bytes.
+///
+/// # Errors
+/// As [`load`], or the observer cancels.
+pub fn load_observed(path: impl AsRef<Path>, observer: &Observer) -> Result<Saved> {
+    Ok(mfrm_io::load(path, observer)?)
 }
 
 /// As [`save`], to any writer.

@@ -3,12 +3,14 @@
 mod delimited;
 mod json;
 mod terminal;
+mod watched;
 mod workbook;
 
 pub use delimited::{write_csv, write_ratings};
 pub use json::{write_json, write_json_with_error};
 pub use terminal::{Length, write_terminal};
-pub use workbook::{write_rounded_workbook, write_workbook};
+pub use watched::Watched;
+pub use workbook::{Decimals, write_workbook, write_workbook_observed};
 
 const BUFFER_BYTES: usize = 1 << 16;
 

@@ -1,7 +1,7 @@
 //! Tables as one xlsx workbook.
 
 use super::Digits;
-use mfrm_table::{Cell, Table, Tables};
+use mfrm_table::{Cell, Observer, Stage, Table, Tables};
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
 use std::io::{self, Write};
 use std::ops::Range;
@@ -15,6 +15,19 @@ const LONGEST_TEXT: usize = 32_767;
 const LARGEST_EXACT: u64 = 999_999_999_999_999;
 /// Column widths are judged from this many rows.
 const SAMPLED_ROWS: usize = 200;
+/// The cells that are filled between looks at the observer.
+const STRIDE: u32 = 1 << 15;
+
+type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// How a workbook shows numbers other than counts. It always holds them in full.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decimals {
+    /// As many as fit.
+    All,
+    /// Two, for people to read.
+    Two,
+}
 
 /// Writes an xlsx workbook with a sheet for each table, and one for the notes unless a table has that name.
 ///
@@ -23,21 +36,24 @@ const SAMPLED_ROWS: usize = 200;
 ///
 /// # Errors
 /// Writing fails, or a table has more than 16,384 columns.
-pub fn write_workbook(mut out: impl Write, tables: &Tables) -> io::Result<()> {
-    out.write_all(&workbook(tables, MOST_ROWS, &Format::new()).map_err(io::Error::other)?)
+pub fn write_workbook(out: impl Write, tables: &Tables) -> io::Result<()> {
+    write_workbook_observed(out, tables, Decimals::All, &Observer::default().stage("workbook", None))
 }
 
-/// As [`write_workbook`], for people to read: numbers other than counts show two decimals, and keep the rest.
+/// As [`write_workbook`], within a stage of a job.
 ///
 /// # Errors
-/// As [`write_workbook`].
-pub fn write_rounded_workbook(mut out: impl Write, tables: &Tables) -> io::Result<()> {
-    out.write_all(
-        &workbook(tables, MOST_ROWS, &Format::new().set_num_format("0.00")).map_err(io::Error::other)?,
-    )
+/// As [`write_workbook`], or the job is cancelled.
+pub fn write_workbook_observed(
+    mut out: impl Write,
+    tables: &Tables,
+    decimals: Decimals,
+    stage: &Stage,
+) -> io::Result<()> {
+    out.write_all(&workbook(tables, MOST_ROWS, decimals, stage).map_err(io::Error::other)?)
 }
 
-fn workbook(tables: &Tables, rows_per_sheet: usize, numbers: &Format) -> Result<Vec<u8>, XlsxError> {
+fn workbook(tables: &Tables, rows_per_sheet: usize, decimals: Decimals, stage: &Stage) -> Outcome<Vec<u8>> {
     let mut workbook = Workbook::new();
     // With a fixed date, the same tables give the same bytes.
     workbook
@@ -49,10 +65,10 @@ fn workbook(tables: &Tables, rows_per_sheet: usize, numbers: &Format) -> Result<
     {
         for start in (0..table.len().max(1)).step_by(rows_per_sheet) {
             let sheet = workbook.add_worksheet().set_name(free_name(table.name(), &mut taken))?;
-            fill(sheet, table, start..table.len().min(start + rows_per_sheet), numbers)?;
+            fill(sheet, table, start..table.len().min(start + rows_per_sheet), decimals, stage)?;
         }
     }
-    workbook.save_to_buffer()
+    Ok(stage.wait_for(move || workbook.save_to_buffer())??)
 }
 
 /// A name that Excel allows and that no sheet has yet.
@@ -71,9 +87,15 @@ fn free_name(table: &str, taken: &mut Vec<String>) -> String {
     name
 }
 
-fn fill(sheet: &mut Worksheet, table: &Table, rows: Range<usize>, numbers: &Format) -> Result<(), XlsxError> {
+fn fill(
+    sheet: &mut Worksheet,
+    table: &Table,
+    rows: Range<usize>,
+    decimals: Decimals,
+    stage: &Stage,
+) -> Outcome<()> {
     if table.columns().len() > MOST_COLUMNS {
-        return Err(XlsxError::RowColumnLimitError);
+        return Err(XlsxError::RowColumnLimitError.into());
     }
     let (bold, mut digits) = (Format::new().set_bold(), Digits::default());
     sheet.set_freeze_panes(1, 0)?;
@@ -85,11 +107,14 @@ fn fill(sheet: &mut Worksheet, table: &Table, rows: Range<usize>, numbers: &Form
             (lengths.fold(column.name.len(), usize::max) + 2).clamp(10, 80) as f64,
         )?;
         // A cell without a format of its own takes its column's.
-        if *numbers != Format::new() && cells.iter().any(|cell| matches!(cell, Cell::Number(_))) {
-            sheet.set_column_format(across, numbers)?;
+        if decimals == Decimals::Two && cells.iter().any(|cell| matches!(cell, Cell::Number(_))) {
+            sheet.set_column_format(across, &Format::new().set_num_format("0.00"))?;
         }
         sheet.write_string_with_format(0, across, &column.name, &bold)?;
         for (cell, down) in cells.iter().zip(1..) {
+            if down % STRIDE == 1 {
+                stage.advance(0)?;
+            }
             match *cell {
                 Cell::Empty | Cell::Unavailable(_) => continue,
                 Cell::Bool(flag) => sheet.write_boolean(down, across, flag),
@@ -116,7 +141,8 @@ mod tests {
     #[test]
     fn rows_past_the_limit_go_on_in_further_sheets() {
         let table = Table::of("residuals", &[1u32, 2, 3, 4, 5]).column("row", |row| *row).finish();
-        let bytes = workbook(&Tables::from_iter([table]), 2, &Format::new()).unwrap();
+        let stage = Observer::default().stage("workbook", None);
+        let bytes = workbook(&Tables::from_iter([table]), 2, Decimals::All, &stage).unwrap();
         let mut book = Xlsx::new(io::Cursor::new(bytes)).unwrap();
         assert_eq!(book.sheet_names(), ["residuals", "residuals (2)", "residuals (3)"]);
         let last = book.worksheet_range("residuals (3)").unwrap();

@@ -1,6 +1,6 @@
 use mfrm_design::Columns;
 use mfrm_io::{Existing, FileError, Problem, load, load_from, save, write_file};
-use mfrm_table::Limit;
+use mfrm_table::{Limit, Observer};
 use std::{fs, io};
 
 pub fn saved(content: &impl serde::Serialize) -> String {
@@ -18,8 +18,8 @@ fn saved_numbers_come_back_exactly() {
     let path = tempfile::tempdir().unwrap();
     let path = path.path().join("fit.json");
     let limits = [0.1 + 0.2, 5e-324, -1.7976931348623157e308, f64::INFINITY].map(Limit::new);
-    save(&path, &limits, Existing::Refuse).unwrap();
-    assert_eq!(load::<[Limit; 4]>(&path).unwrap(), limits);
+    save(&path, &limits, Existing::Refuse, &Observer::default()).unwrap();
+    assert_eq!(load::<[Limit; 4]>(&path, &Observer::default()).unwrap(), limits);
 }
 
 #[test]
@@ -49,7 +49,10 @@ fn foreign_newer_and_damaged_files_are_told_apart() {
 fn an_oversized_file_is_refused_unread() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len(mfrm_io::MAX_FILE_BYTES + 1).unwrap();
-    assert!(matches!(load::<u8>(file.path()).unwrap_err().problem(), Problem::TooLarge));
+    assert!(matches!(
+        load::<u8>(file.path(), &Observer::default()).unwrap_err().problem(),
+        Problem::TooLarge
+    ));
     assert!(matches!(
         mfrm_io::read(file.path(), &Columns::default()).unwrap_err().problem(),
         Problem::TooLarge

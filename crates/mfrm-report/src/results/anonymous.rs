@@ -4,7 +4,7 @@ use super::Results;
 use crate::{Analysis, Part, Plan, PlanError, ReportError, Saved, Skipped};
 use mfrm_design::Disguise;
 use mfrm_score::Source;
-use mfrm_table::{Cell, Label};
+use mfrm_table::{Cell, Label, Observer, Stage};
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -19,23 +19,38 @@ impl Results {
     ///
     /// # Errors
     /// Such raters are named and there is no fit, or the fit cannot be made again.
-    pub fn anonymized(mut self) -> Result<Self, ReportError> {
+    pub fn anonymized(self) -> Result<Self, ReportError> {
+        self.anonymized_observed(&Observer::default())
+    }
+
+    /// As [`anonymized`](Self::anonymized), telling `observer` of the stage `anonymize`, and of any part made again.
+    ///
+    /// # Errors
+    /// As [`anonymized`](Self::anonymized), or the observer cancels.
+    pub fn anonymized_observed(mut self, observer: &Observer) -> Result<Self, ReportError> {
+        let stage = observer.stage("anonymize", None);
         let persons: Vec<Label> =
             self.saved.iter().chain(&self.beside).flat_map(Saved::person_labels).cloned().collect();
-        let Some(analysis) = self.analysis().cloned() else { return self.anonymized_without_fit(&persons) };
+        let Some(analysis) = self.analysis().cloned() else {
+            return self.anonymized_without_fit(&persons, &stage);
+        };
         let disguise = Disguise::new(&persons, analysis.fit().ratings().raters().levels());
+        stage.advance(1)?;
         let disguised = disguise.apply(analysis.fit().ratings());
+        stage.advance(1)?;
         if !disguised.keeps_levels {
-            return self.remade(&analysis);
+            return self.remade(&analysis, observer);
         }
         let own = analysis.reordered(&disguised.ratings).map_err(PlanError::from)?;
         if let Some(Saved::Fit(other)) = &mut self.beside {
+            stage.advance(1)?;
             *other =
                 other.reordered(&disguise.apply(other.fit().ratings()).ratings).map_err(PlanError::from)?;
         }
         // A fingerprint depends on the order of the persons, so none of the old ones may stay.
         let other_id = self.beside.as_ref().map_or("", Saved::fit_id).to_owned();
         for saved in Arc::make_mut(&mut self.saved) {
+            stage.advance(1)?;
             saved.disguise(&disguise, Some((&analysis, &own, &disguised.rows)));
             for id in saved.fit_ids_mut() {
                 *id = if id == analysis.fit_id() { own.fit_id() } else { &other_id }.into();
@@ -49,10 +64,11 @@ impl Results {
         self.saved.iter().chain(&self.beside).all(Saved::is_anonymous)
     }
 
-    fn anonymized_without_fit(mut self, persons: &[Label]) -> Result<Self, ReportError> {
+    fn anonymized_without_fit(mut self, persons: &[Label], stage: &Stage) -> Result<Self, ReportError> {
         let (disguise, named) =
             (Disguise::new(persons, &[]), persons.iter().map(|label| &**label).collect::<HashSet<_>>());
         for saved in Arc::make_mut(&mut self.saved) {
+            stage.advance(1)?;
             saved.disguise(&disguise, None);
             let tables = saved.tables().tables;
             let raters = tables
@@ -71,7 +87,7 @@ impl Results {
     }
 
     /// Runs the analysis again on disguised ratings, and keeps the parts that these results have.
-    fn remade(&self, analysis: &Analysis) -> Result<Self, ReportError> {
+    fn remade(&self, analysis: &Analysis, observer: &Observer) -> Result<Self, ReportError> {
         let scores = self.scores().filter(|scores| scores.source == Source::Fitted);
         let mut plan =
             Plan::new(analysis.fit().model().clone()).level(analysis.intervals().level).anonymize();
@@ -83,7 +99,7 @@ impl Results {
                 _ => plan,
             };
         }
-        let mut remade = plan.run(analysis.fit().ratings())?;
+        let mut remade = plan.run_observed(analysis.fit().ratings(), observer)?;
         let parts = |results: &Self| {
             results.saved.iter().map(Saved::part).filter(|&part| part != Part::Skipped).collect::<Vec<_>>()
         };

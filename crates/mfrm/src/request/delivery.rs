@@ -54,8 +54,7 @@ impl Delivery {
         job.observer.check()?;
         #[cfg(feature = "io")]
         if let Some(path) = &self.save {
-            job.observer.stage("save", None).advance(0)?;
-            crate::save(path, &result, existing(self.overwrite))?;
+            crate::save_observed(path, &result, existing(self.overwrite), job.observer)?;
         }
         let mut output = Output::of_tables(tables, main, &self.table)?;
         output.held.extend(self.hold.then_some(result));

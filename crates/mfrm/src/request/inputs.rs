@@ -75,11 +75,11 @@ impl Job<'_> {
     }
 
     pub fn saved(&self, name: &Path) -> Result<Saved> {
-        self.observer.stage("load", None).advance(0)?;
+        self.observer.check()?;
         match self.inputs.0.get(name) {
             Some(Input::Saved(saved)) => Ok(saved.clone()),
             #[cfg(feature = "io")]
-            None => crate::load(name),
+            None => crate::load_observed(name, self.observer),
             _ => lacking(name, "a saved result"),
         }
     }
@@ -92,6 +92,7 @@ impl Job<'_> {
     pub fn complete(&self, model: &mut Model, anchors: &[PathBuf]) -> Result<()> {
         model.check()?;
         for name in anchors {
+            self.observer.stage("anchors", None).advance(0)?;
             model.anchors.merge(match self.inputs.0.get(name) {
                 Some(Input::Anchors(anchors)) => anchors.clone(),
                 Some(Input::Saved(saved)) => Anchors::from_fit(&saved.calibrated()?)?,

@@ -93,7 +93,7 @@ impl PlotRequest {
             other => Ok(other),
         };
         let results = Results::new(self.results.iter().map(load).collect::<Result<Vec<_>>>()?)?;
-        Ok(if self.anonymize { results.anonymized()? } else { results })
+        Ok(if self.anonymize { results.anonymized_observed(job.observer)? } else { results })
     }
 
     fn png(&self, drawing: &Drawing) -> Result<Vec<u8>> {

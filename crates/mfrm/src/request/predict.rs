@@ -38,10 +38,12 @@ impl PredictRequest {
         self.output.prepare()?;
         let saved = job.saved(&self.fit)?;
         let fit = saved.calibrated()?;
+        job.observer.stage("queries", None).advance(0)?;
         let queries = job.queries(&self.file, &fit, &self.ability, self.raters)?;
-        job.observer.stage("predictions", None).advance(0)?;
-        let predictions = crate::predict(&fit, &queries, self.raters)?;
-        self.output.deliver(job, predictions.tables(), "predictions", predictions)
+        let predictions = crate::predict_observed(&fit, &queries, self.raters, job.observer)?;
+        let tabulate = move || (predictions.tables(), predictions);
+        let (tables, predictions) = job.observer.stage("tables", None).wait_for(tabulate)?;
+        self.output.deliver(job, tables, "predictions", predictions)
     }
 }
 

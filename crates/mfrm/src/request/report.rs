@@ -48,7 +48,8 @@ impl ReportRequest {
         self.output.prepare()?;
         let results =
             Results::new(self.results.iter().map(|name| job.saved(name)).collect::<Result<Vec<_>>>()?)?;
-        self.output.write(job, &if self.anonymize { results.anonymized()? } else { results })
+        self.output
+            .write(job, &if self.anonymize { results.anonymized_observed(job.observer)? } else { results })
     }
 }
 

@@ -6,6 +6,7 @@ use mfrm::table::{ColumnType, Progress};
 use mfrm::{Error, Fit, Inputs, Model, Observer, Output, Request, Saved, Simulation};
 use serde_json::{Value, json};
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
 
 static INPUTS: LazyLock<Inputs> = LazyLock::new(|| {
@@ -181,4 +182,41 @@ fn a_fit_survives_serde_json_and_any_writer() {
         assert_eq!(mfrm::load_from(&bytes[..]).unwrap().tables(), saved.tables());
         assert_eq!(&*mfrm::load_from(&bytes[..bytes.len() / 2]).unwrap_err().note().code, "damaged");
     }
+}
+
+#[test]
+fn predicting_and_anonymizing_can_be_cancelled_midway() {
+    let folder = tempfile::tempdir().unwrap();
+    let cases = folder.path().join("cases.csv");
+    std::fs::write(&cases, format!("rater,criterion\n{}", "Hugo,content\n".repeat(5000))).unwrap();
+    let heard =
+        cancel_in("predictions", json!({"command": "predict", "fit": "fit", "file": cases, "ability": "0"}));
+    assert!(matches!(heard[..], [Progress { done: ..2500, total: Some(5000), .. }]), "{heard:?}");
+    let output = json!({"out": folder.path().join("report")});
+    let keys = json!({"command": "report", "results": ["fit"], "anonymize": true, "output": output});
+    assert_eq!(cancel_in("anonymize", keys).len(), 1);
+}
+
+#[test]
+fn a_cancelled_save_leaves_the_earlier_file_and_a_load_counts_its_bytes() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("fit.json");
+    run(json!({"command": "fit", "file": "essays", "output": {"save": path}})).unwrap();
+    let earlier = std::fs::read(&path).unwrap();
+    let heard = cancel_in("load", json!({"command": "score", "fit": path}));
+    assert!(
+        matches!(heard[..], [Progress { total, .. }] if total == Some(earlier.len() as u64)),
+        "{heard:?}"
+    );
+
+    // The third look comes after the first block is written.
+    let looks = AtomicUsize::new(0);
+    let observer = Observer::new(move |_| match looks.fetch_add(1, Ordering::Relaxed) {
+        0 | 1 => ControlFlow::Continue(()),
+        _ => ControlFlow::Break(()),
+    });
+    let other = Saved::from(mfrm::score(mfrm::load_fit(&path).unwrap().fit()).unwrap());
+    let error = mfrm::save_observed(&path, &other, mfrm::Existing::Overwrite, &observer).unwrap_err();
+    assert_eq!(&*error.note().code, "cancelled");
+    assert_eq!((std::fs::read(&path).unwrap(), folder.path().read_dir().unwrap().count()), (earlier, 1));
 }
