@@ -24,13 +24,16 @@ pub struct Calibration {
     pub own: Standard,
     /// The standard that its marks are held to, if that is another, and whether it came from an earlier fit.
     pub anchored: Option<(Standard, bool)>,
-    /// The covariance of the raters' severities.
+    /// The covariance of the raters' severities, and if they are random, of any pools.
     pub rater_errors: RaterErrors,
-    /// Each random rater's mean less their mode.
+    /// If the raters are fixed, the covariance of any pools given them.
+    #[serde(default)]
+    pub pool_errors: Option<RaterErrors>,
+    /// Each rater's mean less their mode, then each pool's. It is empty if neither is random.
     pub rater_skew: Vec<f64>,
-    /// What that covariance is multiplied by in limits, where readings disagree more than the model expects.
+    /// What the raters' covariance is multiplied by in limits, where readings disagree more than the model expects.
     pub inflation: f64,
-    /// The variance of a reading's halo, unless error cannot be told from ability.
+    /// The variance of a reading's halo, which is the model's own or else a matched one, unless error cannot be told from ability.
     pub halo: Result<f64, Reason>,
     /// Why persons can have no measure in logits, if they cannot.
     pub no_measures: Option<Reason>,
@@ -59,11 +62,11 @@ pub trait Calibrated {
     /// The fit is not ready, or the calibration has been altered.
     fn predictor(&self) -> Result<Cow<'_, Predictor>, FitError>;
 
-    /// The calibration. A fit works it out, and leaves the raters' covariance in the form that it has.
+    /// The standard that marks are held to, and whether it came from an earlier fit.
     ///
     /// # Errors
     /// As for [`predictor`](Self::predictor).
-    fn calibrated(&self) -> Result<Cow<'_, Calibration>, FitError>;
+    fn held_to(&self) -> Result<(Standard, bool), FitError>;
 }
 
 impl<T: Calibrated + ?Sized> Calibrated for &T {
@@ -71,19 +74,16 @@ impl<T: Calibrated + ?Sized> Calibrated for &T {
         T::predictor(self)
     }
 
-    fn calibrated(&self) -> Result<Cow<'_, Calibration>, FitError> {
-        T::calibrated(self)
+    fn held_to(&self) -> Result<(Standard, bool), FitError> {
+        T::held_to(self)
     }
 }
 
 impl Calibrated for Calibration {
     fn predictor(&self) -> Result<Cow<'_, Predictor>, FitError> {
-        self.calibrated().map(|_| Cow::Borrowed(&self.predictor))
-    }
-
-    fn calibrated(&self) -> Result<Cow<'_, Self>, FitError> {
         let parameters = &self.predictor.parameters;
         let (facets, raters) = (&parameters.facets, self.rater_errors.raters());
+        let random = parameters.rater_sd.value().map(|_| &self.rater_errors).or(self.pool_errors.as_ref());
         let is_sound = parameters.is_sound()
             && self.own.is_sound()
             && self.anchored.as_ref().is_none_or(|(standard, _)| standard.is_sound())
@@ -96,12 +96,22 @@ impl Calibrated for Calibration {
             && self.own.scales.len() == parameters.scales.len()
             && self.rater_errors.is_sound()
             && raters == facets[0].levels.len()
-            && self.rater_skew.len() == if parameters.rater_sd.value().is_some() { raters } else { 0 };
+            && self.rater_skew.len() == random.map_or(0, RaterErrors::effects)
+            && random.map_or(parameters.pool_sd.value().is_none_or(|sd| sd == 0.0), |errors| {
+                errors.is_sound()
+                    && errors.raters() == raters
+                    && errors.effects() == raters + parameters.pools.len()
+            })
+            && (self.pool_errors.is_none() || parameters.rater_sd.value().is_none());
         if is_sound {
-            Ok(Cow::Borrowed(self))
+            Ok(Cow::Borrowed(&self.predictor))
         } else {
             Err(FitError::Damaged { problem: "its calibration has a position out of range" })
         }
+    }
+
+    fn held_to(&self) -> Result<(Standard, bool), FitError> {
+        self.predictor().map(|_| self.anchored.clone().unwrap_or_else(|| (self.own.clone(), false)))
     }
 }
 
@@ -124,9 +134,11 @@ impl Calibration {
             .column("raters", |()| parameters.facets[0].levels.len())
             .column("person_mean", |()| parameters.person_mean.value())
             .column("person_sd", |()| parameters.person_sd.value())
-            .column("rater_sd", |()| parameters.rater_sd.value())
-            .column("fit_id", |()| fit_id)
-            .finish();
+            .column("rater_sd", |()| parameters.rater_sd.value());
+        let terms = [("halo_sd", parameters.halo_sd), ("pool_sd", parameters.pool_sd)];
+        let terms = terms.into_iter().filter_map(|(name, sd)| Some((name, sd.value()?)));
+        let summary = terms.fold(summary, |table, (name, sd)| table.column(name, |()| sd));
+        let summary = summary.column("fit_id", |()| fit_id).finish();
         let levels = parameters
             .facets
             .iter()
@@ -150,24 +162,22 @@ impl Anchors {
     /// # Errors
     /// The fit is not ready.
     pub fn from_fit(fit: &impl Calibrated) -> Result<Self, FitError> {
-        let calibration = fit.calibrated()?;
-        let Parameters { scale, facets, partial_credit, scales, newcomer_sd, .. } =
-            &calibration.predictor.parameters;
-        let standard = match &calibration.anchored {
-            Some((inherited, true)) => inherited.clone(),
-            _ => calibration.standard().clone().without_rater_order(*partial_credit == Some(FacetId::RATER)),
+        let parameters = &fit.predictor()?.parameters;
+        let Parameters { scale, facets, partial_credit, scales, newcomer_sd, .. } = parameters;
+        let standard = match fit.held_to()? {
+            (inherited, true) => inherited,
+            (own, false) => own.without_rater_order(*partial_credit == Some(FacetId::RATER)),
         };
         let (spacings, standard) = (vec![scale.spacing()], Some(Arc::new(standard)));
         let mut anchors = Self { spacings, standard, rater_sd: Some(*newcomer_sd), ..Self::default() };
-        anchors.halo_sd = calibration.predictor.parameters.halo_sd.value();
+        anchors.halo_sd = parameters.halo_sd.value();
         for (id, facet) in (0..).map(FacetId).zip(facets).filter(|(id, _)| *partial_credit != Some(*id)) {
             // Later files may call the raters' column something else.
-            let name =
-                if id == FacetId::RATER && calibration.predictor.parameters.find_facet("rater") == Some(id) {
-                    "rater"
-                } else {
-                    &facet.name
-                };
+            let name = if id == FacetId::RATER && parameters.find_facet("rater") == Some(id) {
+                "rater"
+            } else {
+                &facet.name
+            };
             anchors.levels.extend(facet.levels.iter().zip(&facet.measures).filter_map(|(level, measure)| {
                 Some(LevelAnchor {
                     facet: name.into(),

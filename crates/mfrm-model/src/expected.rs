@@ -1,8 +1,10 @@
 //! The expected score of a rating, and weighted means of such scores. Every fair mark rests on this alone.
 
+use crate::halo_rule::{HaloRule, Summand};
 use mfrm_design::limits::CATEGORIES;
 use mfrm_kernel::root::falling_root;
 use mfrm_kernel::{Cumulants, Steps};
+use std::ops::{AddAssign, Range};
 
 /// Newton's method leaves about the square of a last step of this size.
 const TOLERANCE: f64 = 1e-6;
@@ -36,6 +38,20 @@ pub struct Mix<'a> {
     pub terms: Vec<(Term<'a>, f64)>,
     /// The part that ability does not change.
     pub constant: f64,
+    /// What each term is averaged over, if the model has halo.
+    pub halo: Option<HaloRule>,
+}
+
+/// A weighted sum of the ratings of one reading.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Reading {
+    /// Its mean, as a function of ability.
+    pub mean: Jet,
+    /// Its variance.
+    pub variance: f64,
+    /// Half the derivative of that.
+    pub half_slope: f64,
 }
 
 /// A function's value and its first two derivatives.
@@ -83,12 +99,35 @@ impl Probe {
 }
 
 impl Mix<'_> {
+    /// With no terms yet.
+    pub fn over(halo: Option<HaloRule>) -> Self {
+        Self { halo, ..Self::default() }
+    }
+
     /// The sum and its derivatives.
     #[inline]
     pub fn at(&self, probe: &mut Probe) -> Jet {
-        let mut sum = Jet { value: self.constant, ..Jet::default() };
-        for (term, weight) in &self.terms {
-            sum.add(*weight, term.at(probe));
+        let sum = self.reading(0..self.terms.len(), probe).mean;
+        Jet { value: self.constant + sum.value, ..sum }
+    }
+
+    /// The sum of a `run` of the terms, as one rater's scores of one person.
+    #[inline(always)]
+    pub fn reading(&self, run: Range<usize>, probe: &mut Probe) -> Reading {
+        let (terms, mut sum) = (&self.terms[run], Reading::default());
+        if let Some(halo) = self.halo {
+            let [value, slope, bend, variance, half_slope] =
+                halo.moments(terms.iter().map(|(term, weight)| {
+                    let (predictor, power) = (probe.ability - term.offset, probe.power * term.factor);
+                    Summand { steps: term.steps, predictor, power, weight: *weight }
+                }));
+            return Reading { mean: Jet { value, slope, bend }, variance, half_slope };
+        }
+        for (term, weight) in terms {
+            let Cumulants { mean, variance, third, .. } = term.at(probe);
+            sum.mean += Jet { value: weight * mean, slope: weight * variance, bend: weight * third };
+            sum.variance += weight * weight * variance;
+            sum.half_slope += 0.5 * weight * weight * third;
         }
         sum
     }
@@ -135,12 +174,60 @@ impl Mix<'_> {
     }
 }
 
-impl Jet {
-    /// Adds a rating whose cumulants are the derivatives of its mean.
+impl AddAssign for Jet {
     #[inline(always)]
-    pub fn add(&mut self, weight: f64, cumulants: Cumulants) {
-        self.value += weight * cumulants.mean;
-        self.slope += weight * cumulants.variance;
-        self.bend += weight * cumulants.third;
+    fn add_assign(&mut self, other: Self) {
+        self.value += other.value;
+        self.slope += other.slope;
+        self.bend += other.bend;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reading_under_halo_has_the_moments_of_its_score_patterns() {
+        let (long, short) = (Steps::from_steps(&[-2.0, 0.5, -0.3, 1.9]), Steps::from_steps(&[0.4]));
+        let terms = vec![(Term::new(&long, 0.3), 0.75), (Term::new(&short, -0.6), 0.25)];
+        // The mean and variance of the weighted sum, over every pair of scores and a fine grid of halo.
+        let exact = |ability: f64, sd: f64| {
+            let (mut sums, mut first, mut second) = ([0.0; 3], [0.0; 5], [0.0; 2]);
+            for node in (-900..=900).map(|node| f64::from(node) / 100.0) {
+                long.moments(ability + sd * node - 0.3, &mut first);
+                short.moments(ability + sd * node + 0.6, &mut second);
+                for (a, b) in (0..5).flat_map(|a| [(a, 0), (a, 1)]) {
+                    let (weight, sum) = (
+                        (-0.5 * node * node).exp() * first[a] * second[b],
+                        0.75 * a as f64 + 0.25 * b as f64,
+                    );
+                    sums = [sums[0] + weight, sums[1] + weight * sum, sums[2] + weight * sum * sum];
+                }
+            }
+            (sums[1] / sums[0], sums[2] / sums[0] - (sums[1] / sums[0]).powi(2))
+        };
+        for (sd, ability) in
+            [0.01, 0.5, 0.8, 2.0, 6.0].into_iter().flat_map(|sd| [-6.0, 0.2, 3.0].map(|at| (sd, at)))
+        {
+            let halo = HaloRule::new(sd, &[long.clone(), short.clone()]);
+            let found = Mix { terms: terms.clone(), constant: 0.0, halo }
+                .reading(0..2, Probe::new().move_to(ability));
+            let [below, at, above] = [-1e-3, 0.0, 1e-3].map(|step| exact(ability + step, sd));
+            let pairs = [
+                (found.mean.value, at.0),
+                (found.variance, at.1),
+                (found.mean.slope, (above.0 - below.0) / 2e-3),
+                (found.mean.bend, (above.0 - 2.0 * at.0 + below.0) / 1e-6),
+                (found.half_slope, (above.1 - below.1) / 4e-3),
+            ];
+            // The rule aims at 1e-6, and each derivative loses about a digit.
+            for ((found, expected), tolerance) in pairs.into_iter().zip([2e-6, 2e-5, 2e-5, 2e-4, 2e-4]) {
+                assert!(
+                    (found - expected).abs() < tolerance,
+                    "{found} against {expected}, at {sd} and {ability}"
+                );
+            }
+        }
     }
 }

@@ -51,6 +51,8 @@ pub struct Group<'a> {
     pub persons: u32,
     /// The position of their bundle.
     pub bundle: usize,
+    /// The position of the first of them.
+    pub first: usize,
 }
 
 impl Responses {
@@ -92,15 +94,16 @@ impl Responses {
 impl Groups {
     /// A person without ratings is in no group.
     pub fn new(responses: Responses) -> Self {
-        Self::keyed(responses, |_, total| total)
+        Self::of_kinds(responses, |_| 0)
     }
 
     /// With each person a group of their own, for when more than the total matters.
     pub fn apart(responses: Responses) -> Self {
-        Self::keyed(responses, |person, _| person)
+        Self::of_kinds(responses, |person| person as u32)
     }
 
-    fn keyed(responses: Responses, key: impl Fn(u32, u32) -> u32) -> Self {
+    /// With persons in one group only if they are also of one `kind`.
+    pub fn of_kinds(responses: Responses, kind: impl Fn(usize) -> u32) -> Self {
         let (mut bundles, mut groups) = (Vec::new(), Vec::<Members>::new());
         let (mut bundle_at, mut group_at) = (FxHashMap::default(), FxHashMap::default());
         let place = |person: usize| {
@@ -113,7 +116,7 @@ impl Groups {
                 return (bundle, NO_GROUP);
             }
             let total = categories.iter().map(|&category| u32::from(category)).sum();
-            let group = *group_at.entry((bundle, key(first, total))).or_insert_with(|| {
+            let group = *group_at.entry((bundle, total, kind(person))).or_insert_with(|| {
                 groups.push(Members { first, persons: 0, total });
                 groups.len() as u32 - 1
             });
@@ -145,6 +148,7 @@ impl Groups {
             total: total.into(),
             persons,
             bundle: self.bundle_of[first as usize] as usize,
+            first: first as usize,
         }
     }
 

@@ -1,6 +1,7 @@
 //! From a fit and checked options to scores: fair marks and measures, put together person by person.
 
-use crate::gauge::{Gauge, Rule};
+use crate::cohort::Cohort;
+use crate::gauge::{Gauge, Prior, Rule, variance};
 use crate::marking::Marking;
 use crate::marks::{Marked, Marker, Rank};
 use crate::measured::Measured;
@@ -11,8 +12,9 @@ use crate::units::Units;
 use crate::{Ability, PersonScore, ScoreError, ScoreStatus, ScoreUsage, Scores, Scoring, Source, summaries};
 use mfrm_design::Ratings;
 use mfrm_kernel::distributions::normal_quantile;
-use mfrm_model::{Calibration, Dealt, Groups, Predictor};
+use mfrm_model::{Calibration, Dealt, Predictor};
 use mfrm_table::{Cancelled, Label, Note, Observer, Reason, Stat};
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// The ratings that are scored, with all that marks and measures them.
@@ -25,8 +27,8 @@ pub(crate) struct Scored<'a> {
     pub(crate) ratings: &'a Ratings,
     pub(crate) dealt: &'a Dealt,
     pub(crate) gauge: &'a Gauge,
-    /// Of the chosen persons.
-    pub(crate) groups: Groups,
+    /// The chosen persons.
+    pub(crate) cohort: Cohort,
 }
 
 /// Whom the persons are ranked with.
@@ -111,29 +113,33 @@ impl Scored<'_> {
     ) -> Result<Vec<Result<Measured, Reason>>, Cancelled> {
         let marker = self.marker;
         if let Some(reason) = self.calibration.no_measures {
-            return Ok(vec![Err(reason); self.groups.len()]);
+            return Ok(vec![Err(reason); self.cohort.groups.len()]);
         }
-        let mut merits = vec![0.0; self.groups.len()];
-        for (&person, group) in
-            self.named.chosen.iter().zip(self.groups.of_persons()).filter(|_| !marker.merit().is_empty())
+        let mut merits = vec![0.0; self.cohort.groups.len()];
+        for (&person, group) in self
+            .named
+            .chosen
+            .iter()
+            .zip(self.cohort.groups.of_persons())
+            .filter(|_| !marker.merit().is_empty())
         {
             group.inspect(|&group| merits[group] = marked.merit(person));
         }
         let expected = |group: usize, ability: f64| marker.expected(ability - merits[group]);
         let request = Request { tail: Some(self.scoring.level.tail()), mark: Some(&expected), stride: 0 };
-        measure(self.gauge, &self.groups, request, &mut [], observer)
+        measure(self.gauge, &self.cohort, request, &mut [], observer)
     }
 
     fn rows(&self, ranked: &Ranked, found: &[Result<Measured, Reason>]) -> Vec<PersonScore> {
-        // Persons of one case nearly always have one group, and so share all that is inferred of them.
-        let mut inferred: Vec<Option<(Option<usize>, Arc<Ability>)>> = vec![None; ranked.marked.cases()];
+        // Persons of one case and one group share all that is inferred of them.
+        let mut inferred: FxHashMap<(usize, usize), Arc<Ability>> = FxHashMap::default();
         let mut panels: Vec<Option<Arc<[Label]>>> = vec![None; self.dealt.groups.bundles()];
-        let row = |(&person, group): (&usize, Option<usize>)| {
-            let new =
-                || (group, Arc::new(self.ability(ranked, person, group.map(|group| (group, &found[group])))));
-            let shared =
-                ranked.marked.case_of(person).map(|case| inferred[case].get_or_insert_with(new).clone());
-            let (_, ability) = shared.filter(|shared| shared.0 == group).unwrap_or_else(new);
+        let row = |(position, &person): (usize, &usize)| {
+            let new = || Arc::new(self.ability(ranked, found, position));
+            let ability = match ranked.marked.case_of(person).zip(self.cohort.groups.of_person(position)) {
+                Some(key) => Arc::clone(inferred.entry(key).or_insert_with(new)),
+                None => new(),
+            };
             let panel = panels[self.dealt.groups.bundle_of()[person] as usize]
                 .get_or_insert_with(|| self.raters_of(person));
             let raw_average = self.units().mark(ranked.marked.raw(person));
@@ -148,7 +154,7 @@ impl Scored<'_> {
                 ability,
             }
         };
-        self.named.chosen.iter().zip(self.groups.of_persons()).map(row).collect()
+        self.named.chosen.iter().enumerate().map(row).collect()
     }
 
     fn raters_of(&self, person: usize) -> Arc<[Label]> {
@@ -159,18 +165,18 @@ impl Scored<'_> {
         codes.into_iter().map(|rater| raters.levels()[rater as usize].clone()).collect()
     }
 
-    fn ability(
-        &self,
-        ranked: &Ranked,
-        person: usize,
-        found: Option<(usize, &Result<Measured, Reason>)>,
-    ) -> Ability {
-        let mut ability = match found {
-            Some((_, Ok(found))) => self.measured(found),
-            Some((_, &Err(reason))) => Ability::unavailable(reason),
-            None => self.unrated(unmeasured(self.ratings.by_person().of(person).len())),
+    /// Of the chosen person at this `position`.
+    fn ability(&self, ranked: &Ranked, found: &[Result<Measured, Reason>], position: usize) -> Ability {
+        let (person, group) = (self.named.chosen[position], self.cohort.groups.of_person(position));
+        let mut ability = match group.map(|group| &found[group]) {
+            Some(Ok(found)) => self.measured(found),
+            Some(&Err(reason)) => Ability::unavailable(reason),
+            None => {
+                let reason = unmeasured(self.ratings.by_person().of(person).len());
+                self.unrated(reason, self.cohort.priors.get(position))
+            }
         };
-        ability.counted = found.map_or(0, |(group, _)| self.groups.get(group).cells.len());
+        ability.counted = group.map_or(0, |group| self.cohort.groups.get(group).cells.len());
         self.add_mark(ranked, &mut ability, person);
         ability
     }
@@ -193,13 +199,15 @@ impl Scored<'_> {
     }
 
     /// A person of whom nothing is known gets no estimate. A population still says where they may lie.
-    fn unrated(&self, reason: Reason) -> Ability {
+    fn unrated(&self, reason: Reason, prior: Option<&Prior>) -> Ability {
         let row = Ability::unavailable(reason);
-        match &self.gauge.rule {
-            Rule::Posterior(population) if population.sd > 0.0 && self.calibration.halo.is_ok() => {
-                let reach = -normal_quantile(self.scoring.level.tail()) * population.sd;
-                let [sd, lower, upper] =
-                    [population.sd, population.mean - reach, population.mean + reach].map(Stat::new);
+        match prior {
+            Some(prior) if prior.sd > 0.0 && self.calibration.halo.is_ok() => {
+                // They could be in any rater's pool.
+                let sd =
+                    (prior.sd * prior.sd + variance(self.calibration.predictor.parameters.pool_sd)).sqrt();
+                let reach = -normal_quantile(self.scoring.level.tail()) * sd;
+                let [sd, lower, upper] = [sd, prior.mean - reach, prior.mean + reach].map(Stat::new);
                 Ability { sd, lower, upper, status: ScoreStatus::PriorOnly, ..row }
             }
             _ => row,

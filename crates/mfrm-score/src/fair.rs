@@ -1,20 +1,21 @@
 //! Measures in the file's own units, as FACETS gives them. A person's fair mark is another thing: see `marks`.
 
-use mfrm_design::limits::CATEGORIES;
 use mfrm_design::{FacetId, Scale};
 use mfrm_estimate::Fit;
 use mfrm_kernel::Steps;
+use mfrm_model::{HaloRule, Mix, Probe, Term};
 use mfrm_table::Stat;
 
 /// FACETS's Fair(M) averages: the expected score, in the file's units, with one person or level at its measure
 /// and every other facet at the mean of its levels that have one.
 ///
 /// Under partial credit it is the mean over the scales, except for a partial credit level, which has
-/// its own scale alone. An interaction is left out.
+/// its own scale alone. An interaction is left out, and any halo is averaged over.
 #[derive(Clone, Debug)]
 pub struct FairAverages {
     scale: Scale,
     scales: Vec<Steps>,
+    halo: Option<HaloRule>,
     /// The scales that have a measure.
     active: Vec<usize>,
     partial_credit: Option<FacetId>,
@@ -33,6 +34,7 @@ impl FairAverages {
         Self {
             scale: fit.ratings().scale().clone(),
             scales: fit.scales(),
+            halo: HaloRule::new(fit.halo_sd().value().unwrap_or(0.0), &parameters.scales),
             active: partial_credit.map_or(vec![0], |facet| layout.active_levels(facet).collect()),
             partial_credit,
             means: layout.facets().map(mean).collect(),
@@ -61,10 +63,8 @@ impl FairAverages {
 
     /// The expected category, as a mean over some scales.
     fn mean(&self, scales: &[usize], predictor: f64) -> f64 {
-        let (power, mut scratch) = (predictor.exp(), [0.0; CATEGORIES]);
-        let mean = |&scale: &usize| {
-            self.scales[scale].distribution(predictor, power, predictor.abs(), &mut scratch).mean
-        };
-        scales.iter().map(mean).sum::<f64>() / scales.len() as f64
+        let term = |&scale: &usize| (Term::new(&self.scales[scale], 0.0), (scales.len() as f64).recip());
+        let mix = Mix { terms: scales.iter().map(term).collect(), ..Mix::over(self.halo) };
+        mix.at(Probe::new().move_to(predictor)).value
     }
 }

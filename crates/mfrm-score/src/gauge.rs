@@ -3,8 +3,12 @@
 use crate::locate::{Estimator, Item};
 use mfrm_estimate::Fit;
 use mfrm_kernel::Steps;
-use mfrm_model::{Abilities, Calibration, Group, RaterErrors};
+use mfrm_model::{Abilities, Calibration, Group, Parameters, RaterErrors};
+use mfrm_table::Stat;
 use std::sync::Arc;
+
+/// A smaller variance of halo changes no measure, and would be lost in rounding.
+const LEAST_HALO: f64 = 1e-12;
 
 /// The scales and cells on which some persons were rated, and how they are measured.
 #[derive(Clone)]
@@ -30,55 +34,71 @@ pub(crate) enum Rule {
     Posterior(Population),
 }
 
-/// The normal population of ability, and what is known of random raters.
+/// What every person's posterior shares.
 #[derive(Clone)]
 pub(crate) struct Population {
-    pub(crate) mean: f64,
-    pub(crate) sd: f64,
-    pub(crate) raters: Option<Arc<RandomRaters>>,
+    /// The variance of halo.
+    pub(crate) halo: f64,
+    /// The largest variance of a rating on each scale.
+    pub(crate) rating_variances: Arc<[f64]>,
+    /// Nothing, if none is uncertain.
+    pub(crate) effects: Option<Arc<RandomEffects>>,
 }
 
-/// Random raters about their modes. A known rater has zeros.
-pub(crate) struct RandomRaters {
+/// A person's ability before their ratings are seen, with any pools at their modes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Prior {
+    pub(crate) mean: f64,
+    pub(crate) sd: f64,
+}
+
+/// Random raters and pools about their modes. A known one has zeros.
+pub(crate) struct RandomEffects {
     /// `W`.
     pub(crate) errors: RaterErrors,
     /// `λ`, their mean less their mode.
     pub(crate) skew: Vec<f64>,
-    /// If the persons being measured had no part in those, the variance of any rater after these.
-    pub(crate) outsiders: Option<f64>,
+    /// If the persons being measured had no part in those, the variances of a new rater's severity and pool.
+    pub(crate) outsiders: Option<[f64; 2]>,
+}
+
+/// What a rater has.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Effect {
+    Severity(usize),
+    Pool(usize),
 }
 
 impl Gauge {
-    /// The fit's own cells, given what is known of its `raters`.
-    pub(crate) fn of_fit(fit: &Fit, raters: Option<RandomRaters>) -> Self {
+    /// It has no cells yet.
+    pub(crate) fn new(parameters: &Parameters, abilities: Abilities, effects: Option<RandomEffects>) -> Self {
+        let rule = match abilities {
+            Abilities::Population => Rule::Posterior(Population {
+                halo: Some(variance(parameters.halo_sd)).filter(|&halo| halo >= LEAST_HALO).unwrap_or(0.0),
+                rating_variances: parameters.scales.iter().map(Steps::largest_variance).collect(),
+                effects: effects.map(Arc::new),
+            }),
+            Abilities::ConditionedOut => Rule::Point(Estimator::Warm),
+            Abilities::Fitted => Rule::Point(Estimator::MaximumLikelihood),
+        };
+        Self { scales: parameters.scales.as_slice().into(), cells: Vec::new(), rule }
+    }
+
+    /// With a fit's own cells.
+    pub(crate) fn with_cells_of(self, fit: &Fit) -> Self {
         let structure = fit.layout().structure();
         let cell = |(cell, offset)| Cell {
             rater: structure.rater_of(cell),
             scale: structure.scale_of[cell],
             offset,
         };
-        let population = fit.person_mean().value().zip(fit.person_sd().value());
-        Self {
-            scales: fit.scales().into(),
-            cells: fit.offsets().into_iter().enumerate().map(cell).collect(),
-            rule: Rule::new(fit.spec().abilities, population, raters),
-        }
+        Self { cells: fit.offsets().into_iter().enumerate().map(cell).collect(), ..self }
     }
 
-    /// For persons who had no part in a calibration. It has no cells yet.
-    pub(crate) fn for_outsiders(calibration: &Calibration) -> Self {
-        let (parameters, method) = (&calibration.predictor.parameters, calibration.predictor.method);
-        let outsiders = Some(parameters.newcomer_sd.powi(2));
-        let raters = RandomRaters::of(calibration).map(|raters| RandomRaters { outsiders, ..raters });
-        let population = parameters.person_mean.value().zip(parameters.person_sd.value());
-        let rule = Rule::new(method.spec().abilities, population, raters);
-        Self { scales: parameters.scales.as_slice().into(), cells: Vec::new(), rule }
-    }
-
-    /// The random raters, if any is uncertain.
-    pub(crate) fn raters(&self) -> Option<&RandomRaters> {
+    /// The random raters and pools, if any is uncertain.
+    pub(crate) fn effects(&self) -> Option<&RandomEffects> {
         let Rule::Posterior(population) = &self.rule else { return None };
-        population.raters.as_deref()
+        population.effects.as_deref()
     }
 
     /// The nearest category that a cell's scale has. An extreme or late person may be past those that it used.
@@ -97,32 +117,54 @@ impl Gauge {
     }
 }
 
-impl Rule {
-    fn new(abilities: Abilities, population: Option<(f64, f64)>, raters: Option<RandomRaters>) -> Self {
-        match population {
-            Some((mean, sd)) => Self::Posterior(Population { mean, sd, raters: raters.map(Arc::new) }),
-            None if abilities == Abilities::ConditionedOut => Self::Point(Estimator::Warm),
-            None => Self::Point(Estimator::MaximumLikelihood),
-        }
+impl RandomEffects {
+    /// Whether any rater or pool is uncertain, given the other parameters.
+    pub(crate) fn are_in(parameters: &Parameters) -> bool {
+        variance(parameters.rater_sd) + variance(parameters.pool_sd) > 0.0
     }
-}
 
-impl RandomRaters {
-    /// Those of a calibration, unless none is uncertain.
+    /// Those of a calibration, for persons who had a part in it, unless none is uncertain.
     pub(crate) fn of(calibration: &Calibration) -> Option<Self> {
-        calibration.predictor.parameters.rater_sd.value().filter(|&sd| sd > 0.0)?;
-        Some(Self {
-            errors: calibration.rater_errors.clone(),
+        Self::are_in(&calibration.predictor.parameters).then(|| Self {
+            errors: calibration.pool_errors.as_ref().unwrap_or(&calibration.rater_errors).clone(),
             skew: calibration.rater_skew.clone(),
             outsiders: None,
         })
     }
 
+    /// The same for persons who had none.
+    pub(crate) fn for_outsiders(calibration: &Calibration) -> Option<Self> {
+        let parameters = &calibration.predictor.parameters;
+        let outsiders = Some([parameters.rater_sd, parameters.pool_sd].map(variance));
+        Self::of(calibration).map(|effects| Self { outsiders, ..effects })
+    }
+
     #[inline]
-    pub(crate) fn covariance(&self, first: usize, second: usize) -> f64 {
-        match first.max(second) < self.skew.len() {
-            true => self.errors.get(first, second),
-            false => self.outsiders.filter(|_| first == second).unwrap_or(0.0),
+    pub(crate) fn covariance(&self, first: Effect, second: Effect) -> f64 {
+        match (self.position(first), self.position(second), self.outsiders) {
+            (Some(first), Some(second), _) => self.errors.get(first, second),
+            (.., Some(variances)) if first == second => {
+                variances[usize::from(matches!(first, Effect::Pool(_)))]
+            }
+            _ => 0.0,
         }
     }
+
+    pub(crate) fn skew(&self, effect: Effect) -> f64 {
+        self.position(effect).map_or(0.0, |position| self.skew[position])
+    }
+
+    #[inline]
+    fn position(&self, effect: Effect) -> Option<usize> {
+        let raters = self.errors.raters();
+        match effect {
+            Effect::Severity(rater) => Some(rater).filter(|&rater| rater < raters),
+            Effect::Pool(rater) => Some(raters + rater).filter(|&position| position < self.skew.len()),
+        }
+    }
+}
+
+/// The square of an SD, or zero if the model has none.
+pub(crate) fn variance(sd: Stat) -> f64 {
+    sd.value().map_or(0.0, |sd| sd * sd)
 }

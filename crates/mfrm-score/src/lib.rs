@@ -21,6 +21,7 @@
 //! ```
 
 mod assemble;
+mod cohort;
 mod decisions;
 mod error;
 mod fair;

@@ -16,7 +16,8 @@ pub struct Marking {
     pub standard: StandardKind,
     /// What an average is multiplied by to give a total.
     pub whole_reading: f64,
-    /// The SD of halo in the limits, in logits: that which matches how far readings of one person disagree.
+    /// The SD of halo in the limits, in logits: the model's own, or without one, that which matches how far
+    /// readings of one person disagree.
     pub halo_sd: Stat,
     /// The facets that never change within a person, and so were left in the marks.
     pub merit: Vec<Label>,

@@ -1,17 +1,17 @@
 //! A measure for every group of persons, by the fit's own method.
 
 use crate::ScoreError;
-use crate::gauge::{Gauge, RandomRaters, Rule};
+use crate::cohort::Cohort;
+use crate::gauge::{Gauge, RandomEffects, Rule};
 use crate::locate::{Estimator, locate};
 use crate::measured::{Measured, PersonMeasure};
 use crate::posterior::{self, Request};
 use mfrm_estimate::Fit;
 use mfrm_kernel::distributions::normal_quantile;
-use mfrm_model::{Groups, RaterErrors, Responses};
+use mfrm_model::Groups;
 use mfrm_table::{Cancelled, Observer, Reason, Stat};
 use rayon::prelude::*;
 use std::ops::Range;
-use std::sync::Arc;
 
 /// The groups that one task measures. Each is measured alone, so this changes no result.
 const GROUPS_PER_TASK: usize = 32;
@@ -44,19 +44,15 @@ impl Measures {
     /// Also gives the predictive numbers of each slot, if `stride` leaves room for them.
     pub(crate) fn new(fit: &Fit, stride: usize, observer: &Observer) -> Result<(Self, Vec<f64>), ScoreError> {
         fit.require_ready()?;
-        let is_random = fit.rater_sd().value().is_some_and(|sd| sd > 0.0);
-        let posterior = is_random.then(|| fit.rater_posterior_observed(observer)).transpose()?;
-        let raters = posterior.map(|posterior| RandomRaters {
-            errors: RaterErrors::Random(Arc::new(posterior.covariance)),
-            skew: posterior.skew,
-            outsiders: None,
-        });
-        let gauge = Gauge::of_fit(fit, raters);
-        let groups = own_groups(fit, &gauge, 0..fit.ratings().persons().levels().len());
-        let mut predicted = vec![0.0; stride * slots(&groups, 0..groups.len())];
+        let parameters = fit.parameters();
+        let effects = RandomEffects::are_in(&parameters).then(|| fit.random_effects(observer)).transpose()?;
+        let effects = effects.map(|(errors, skew)| RandomEffects { errors, skew, outsiders: None });
+        let gauge = Gauge::new(&parameters, fit.spec().abilities, effects).with_cells_of(fit);
+        let cohort = Cohort::of_fit(fit, &gauge, 0..fit.ratings().persons().levels().len());
+        let mut predicted = vec![0.0; stride * slots(&cohort.groups, 0..cohort.groups.len())];
         let request = Request { tail: None, mark: None, stride };
-        let found = measure(&gauge, &groups, request, &mut predicted, observer)?;
-        Ok((Self { groups, found, fit: fit.clone() }, predicted))
+        let found = measure(&gauge, &cohort, request, &mut predicted, observer)?;
+        Ok((Self { groups: cohort.groups, found, fit: fit.clone() }, predicted))
     }
 
     /// The measure of the person at this position among the fit's persons.
@@ -93,13 +89,6 @@ pub(crate) fn unmeasured(observed: usize) -> Reason {
     if observed == 0 { Reason::NoRatings } else { Reason::UnmeasuredLevel }
 }
 
-/// The groups of some of the fit's own persons.
-pub(crate) fn own_groups(fit: &Fit, gauge: &Gauge, persons: impl Iterator<Item = usize>) -> Groups {
-    let own =
-        |person| fit.layout().ratings_of(fit.ratings(), person).map(|rating| gauge.within_scale(rating));
-    Groups::new(Responses::new(persons.map(own)))
-}
-
 /// A run of groups has a *slot* for each rating of each group.
 fn slots(groups: &Groups, run: Range<usize>) -> usize {
     run.map(|group| groups.get(group).cells.len()).sum()
@@ -108,11 +97,12 @@ fn slots(groups: &Groups, run: Range<usize>) -> usize {
 /// Measures every group, and fills in `predicted` with `request.stride` numbers for each slot.
 pub(crate) fn measure(
     gauge: &Gauge,
-    groups: &Groups,
+    cohort: &Cohort,
     request: Request,
     mut predicted: &mut [f64],
     observer: &Observer,
 ) -> Result<Vec<Result<Measured, Reason>>, Cancelled> {
+    let groups = &cohort.groups;
     let stage = observer.stage("persons", Some(groups.len() as u64));
     let share = |first: usize| {
         let run = first..groups.len().min(first + GROUPS_PER_TASK);
@@ -124,7 +114,7 @@ pub(crate) fn measure(
         _ if stage.advance(run.len() as u64).is_err() => Vec::new(),
         Rule::Point(estimator) => by_point(gauge, *estimator, groups, run, request),
         Rule::Posterior(population) => {
-            posterior::summarise(posterior::Job { gauge, population, groups, run, request, predicted })
+            posterior::summarise(posterior::Job { gauge, population, cohort, run, request, predicted })
         }
     };
     // Waking the threads costs as much as a few tasks.

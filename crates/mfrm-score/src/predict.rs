@@ -1,4 +1,4 @@
-//! Category probabilities at given abilities.
+//! Category probabilities at given abilities, averaged over any halo.
 
 use crate::ScoreError;
 use crate::roster::{positions, unknown_level};
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 /// An ability further out than this many logits is in some other unit.
 const ABILITY_LIMIT: f64 = 1000.0;
-/// Predictions are few, so their rules are chosen as if the rater's variance were this many times larger.
+/// Predictions are few, so their rules are chosen as if the variance of rater and halo were this many times larger.
 const CAUTION: f64 = 16.0;
 /// The queries that are answered between looks at the observer.
 const STRIDE: usize = 1024;
@@ -130,6 +130,7 @@ pub fn predict_observed(
                 *positions[facet].get(level).ok_or_else(|| unknown_level(&facets[facet], level, line))?,
             );
         }
+        let sd = sd.hypot(parameters.halo_sd.value().unwrap_or(0.0));
         let averaged = |(own, offset): (usize, f64)| average(&scales[own], query.ability - offset, sd);
         Ok(Prediction::new(query, scale, parameters.place(&levels, parameters.severity(own)).map(averaged)))
     };

@@ -7,8 +7,9 @@ use mfrm_table::{Observer, Reason};
 
 /// The posterior predictive category probabilities of every rating of a shared or fixed fit.
 ///
-/// They are those of one more rating by the same rater of the same person at the same levels, given
-/// all the ratings. Ability and any random raters are integrated out; the calibration is held fixed.
+/// They are those of one more rating by the same rater of the same person at the same levels, and so with
+/// the same halo, given all the ratings. Ability, halo, pools and any random raters are integrated out; the
+/// calibration is held fixed.
 #[derive(Clone, Debug)]
 pub struct Predictive {
     measures: Measures,

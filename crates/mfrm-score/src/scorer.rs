@@ -1,15 +1,15 @@
 //! The two ways to scores: from a fit with its candidates, and from a calibration alone.
 
 use crate::assemble::{Scored, Standing};
-use crate::gauge::{Gauge, RandomRaters};
+use crate::cohort::Cohort;
+use crate::gauge::{Gauge, RandomEffects};
 use crate::marks::{Judged, Marker};
-use crate::measures::own_groups;
 use crate::roster::{Evidence, Lexicon, Roster, refuse_known_persons};
 use crate::scoring::Checked;
 use crate::{ScoreError, Scores, Scoring, Source};
 use mfrm_design::Ratings;
 use mfrm_estimate::Fit;
-use mfrm_model::{Calibrated, Calibration};
+use mfrm_model::{Calibrated, Calibration, Predictor};
 use mfrm_table::Observer;
 
 /// Scores late candidates from a calibration, at a cost that does not depend on the size of the fit.
@@ -69,34 +69,36 @@ impl Scoring {
         let (checked, named) =
             (&self.checked(fit.ratings(), fit.spec().anchors.standard())?, &self.named(ratings)?);
         let (calibration, fitted) = &fit.calibrate(observer)?;
-        let mut own = Gauge::of_fit(fit, RandomRaters::of(calibration));
-        let evidence = match source {
-            Source::Late if own.raters().is_some() => Evidence::Joined(fit),
-            Source::Roster if fit.spec().random_raters => Evidence::Afresh(fit),
-            _ => Evidence::Calibration,
-        };
         if source == Source::Late {
             refuse_known_persons(fit, ratings)?;
         }
-        if source != Source::Fitted && !matches!(evidence, Evidence::Joined(_)) {
-            own.cells.clear();
+        let parameters = &calibration.predictor.parameters;
+        let evidence =
+            (source != Source::Fitted).then(|| Evidence::for_source(source, ratings, fit, parameters));
+        let effects = match evidence {
+            Some(Evidence::Calibration) => RandomEffects::for_outsiders(calibration),
+            _ => RandomEffects::of(calibration),
+        };
+        let mut own = Gauge::new(parameters, fit.spec().abilities, effects);
+        if matches!(evidence, None | Some(Evidence::Joined(_))) {
+            own = own.with_cells_of(fit);
         }
-        let roster =
-            || Roster::new(&Lexicon::new(calibration), own.clone(), ratings, evidence, self.new_raters);
-        let roster = (source != Source::Fitted).then(roster).transpose()?;
-        let (dealt, gauge, groups) = match &roster {
-            Some(roster) => (&roster.dealt, &roster.gauge, roster.groups(&named.chosen)),
-            None => (fitted, &own, own_groups(fit, &own, named.chosen.iter().copied())),
+        let roster;
+        let (dealt, gauge, cohort, caution) = match evidence {
+            Some(evidence) => {
+                roster = Roster::new(&Lexicon::new(calibration), own, ratings, evidence, self.new_raters)?;
+                (&roster.dealt, &roster.gauge, roster.cohort(&named.chosen), roster.caution.clone())
+            }
+            None => (fitted, &own, Cohort::of_fit(fit, &own, named.chosen.iter().copied()), None),
         };
         let judged = match evidence {
-            Evidence::Afresh(_) => Judged::Afresh(gauge.raters().map(|raters| &raters.errors)),
+            Some(Evidence::Afresh(_)) => Judged::Afresh(gauge.effects().map(|effects| &effects.errors)),
             _ => Judged::InTheFit,
         };
         let marker = &self.marker(calibration, judged, checked)?;
         let standing = if source == Source::Late { Standing::Beside(fitted) } else { Standing::Among };
-        let caution = roster.as_ref().and_then(|roster| roster.caution.clone());
         let scored =
-            Scored { scoring: self, checked, named, calibration, marker, ratings, dealt, gauge, groups };
+            Scored { scoring: self, checked, named, calibration, marker, ratings, dealt, gauge, cohort };
         scored.scores(source, standing, caution, observer)
     }
 
@@ -106,7 +108,7 @@ impl Scoring {
     /// As [`check`](Self::check); the calibration has been altered; or the options ask for top places or a roster,
     /// which need the fit.
     pub fn scorer<'a>(&self, calibration: &'a Calibration) -> Result<Scorer<'a>, ScoreError> {
-        calibration.calibrated()?;
+        let Predictor { parameters, method, .. } = &*calibration.predictor()?;
         if self.rules.top.is_some() {
             return Err(ScoreError::NeedsFit { what: "`top`" });
         }
@@ -114,7 +116,9 @@ impl Scoring {
             return Err(ScoreError::NeedsFit { what: "`roster`" });
         }
         let checked = self.checked_against(calibration)?;
-        let (lexicon, gauge) = (Lexicon::new(calibration), Gauge::for_outsiders(calibration));
+        let lexicon = Lexicon::new(calibration);
+        let gauge =
+            Gauge::new(parameters, method.spec().abilities, RandomEffects::for_outsiders(calibration));
         let marker = self.marker(calibration, Judged::InTheFit, &checked)?;
         Ok(Scorer { scoring: self.clone(), checked, calibration, lexicon, gauge, marker })
     }
@@ -154,8 +158,8 @@ impl Scorer<'_> {
         let named = &scoring.named(ratings)?;
         let roster =
             Roster::new(lexicon, self.gauge.clone(), ratings, Evidence::Calibration, scoring.new_raters)?;
-        let (dealt, gauge, groups) = (&roster.dealt, &roster.gauge, roster.groups(&named.chosen));
-        let scored = Scored { scoring, checked, named, calibration, marker, ratings, dealt, gauge, groups };
+        let (dealt, gauge, cohort) = (&roster.dealt, &roster.gauge, roster.cohort(&named.chosen));
+        let scored = Scored { scoring, checked, named, calibration, marker, ratings, dealt, gauge, cohort };
         scored.scores(Source::Late, Standing::Alone, roster.caution.clone(), observer)
     }
 }

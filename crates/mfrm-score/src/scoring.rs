@@ -237,14 +237,22 @@ impl Scoring {
         standard: Option<&Standard>,
     ) -> Result<Checked, ScoreError> {
         let facets = fitted.facets().iter().map(|facet| (facet.name(), facet.levels()));
-        self.rules.checked(facets, fitted.scale(), standard, |weights| weights.whole_reading(fitted))
+        let level = |rating: u32, facet: usize| fitted.facets()[1 + facet].codes()[rating as usize];
+        self.rules.checked(facets.clone(), fitted.scale(), standard, |weights| {
+            weights.whole_reading(facets.skip(1), fitted.by_person().iter(), level)
+        })
     }
 
     pub(crate) fn checked_against(&self, calibration: &Calibration) -> Result<Checked, ScoreError> {
         let (parameters, own) = (&calibration.predictor.parameters, &calibration.own);
         let facets = parameters.facets.iter().map(|facet| (&facet.name, &facet.levels[..]));
-        self.rules.checked(facets, &parameters.scale, Some(calibration.standard()), |weights| {
-            weights.whole_reading_of(own)
+        let level = |(cell, _): (u32, u32), facet: usize| own.cells.levels(cell as usize)[1 + facet];
+        self.rules.checked(facets.clone(), &parameters.scale, Some(calibration.standard()), |weights| {
+            weights.whole_reading(
+                facets.skip(1),
+                own.portions.iter().map(|portion| &portion.counts[..]),
+                level,
+            )
         })
     }
 
@@ -272,7 +280,7 @@ impl Rules {
         facets: impl Iterator<Item = (&'a Label, &'a [Label])> + Clone,
         scale: &Scale,
         standard: Option<&'a Standard>,
-        whole_reading: impl Fn(&Weights) -> f64,
+        whole_reading: impl FnOnce(&Weights) -> f64,
     ) -> Result<Checked, ScoreError> {
         let weights = Weights::resolve(&self.weights, facets.clone().skip(1), standard)?;
         let (whole_reading, names) = (whole_reading(&weights), facets.map(|(name, _)| name));

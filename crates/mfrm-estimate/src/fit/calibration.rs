@@ -3,8 +3,8 @@
 use super::Fit;
 use mfrm_design::FacetId;
 use mfrm_model::{
-    Abilities, Calibrated, Calibration, Dealt, Disagreement, FitError, Predictor, RaterErrors, Standard,
-    Status, Target,
+    Abilities, Calibrated, Calibration, Dealt, Disagreement, FitError, Parameters, Predictor, RaterErrors,
+    Standard, Status, Target, Variance,
 };
 use mfrm_table::{Observer, Reason};
 use std::borrow::Cow;
@@ -25,7 +25,13 @@ impl Fit {
     /// As that, or the observer cancels.
     pub fn calibration_observed(&self, observer: &Observer) -> Result<Calibration, FitError> {
         let calibration = self.calibrate(observer)?.0;
-        Ok(Calibration { rater_errors: calibration.rater_errors.tabled(observer)?, ..calibration })
+        let pool_errors =
+            calibration.pool_errors.as_ref().map(|errors| errors.tabled(observer)).transpose()?;
+        Ok(Calibration {
+            rater_errors: calibration.rater_errors.tabled(observer)?,
+            pool_errors,
+            ..calibration
+        })
     }
 
     /// The calibration with the raters' covariance in the form that the fit has, and the ratings in their cells.
@@ -38,21 +44,28 @@ impl Fit {
         let mut dealt = Dealt::fitted(ratings, self.layout(), self.values(), parameters);
         observer.check()?;
         let own = Standard::own(ratings, parameters, &dealt);
-        let disagreement = Disagreement::new(&mut dealt, &parameters.scales, ratings.raters().levels().len());
-        observer.check()?;
-
-        let (rater_errors, rater_skew) = self.rater_errors(&disagreement.information, observer)?;
-        // A random rater is worth the share of their variance that the ratings have explained.
-        let worth = |rater| match parameters.rater_sd.value() {
-            Some(0.0) => 0.0,
-            Some(sd) => 1.0 - rater_errors.get(rater, rater) / (sd * sd),
-            None => 1.0,
+        let (raters, has_halo) = (ratings.raters().levels().len(), self.spec().has(Variance::Halo));
+        let is_random = self.spec().random_raters || parameters.pool_sd.value().is_some_and(|sd| sd > 0.0);
+        let (random_errors, rater_skew) =
+            is_random.then(|| self.random_effects(observer)).transpose()?.unzip();
+        let (errors, pool_errors) = match self.spec().random_raters {
+            true => (random_errors, None),
+            false => (self.fixed_errors(), random_errors),
         };
-        let estimated = (0..disagreement.information.len()).filter(|&rater| self.estimates_rater(rater));
-        let halo = disagreement.halo((estimated.map(worth).sum::<f64>() - 1.0).max(0.0));
-        // A pairwise covariance comes from the scatter between persons, so it holds the dispersion already.
-        let is_robust = self.spec().abilities == Abilities::ConditionedOut
-            && matches!(rater_errors, RaterErrors::Fitted(..));
+        let (rater_errors, halo, inflation) = match errors {
+            Some(errors) if has_halo => (errors, 0.0, 1.0),
+            errors => {
+                let disagreement = Disagreement::new(&mut dealt, &parameters.scales, raters);
+                observer.check()?;
+                let errors = errors.unwrap_or_else(|| self.errors_from(&disagreement.information));
+                let (halo, inflation) = self.matched_halo(parameters, &disagreement, &errors);
+                (errors, halo, inflation)
+            }
+        };
+        if has_halo {
+            // Any that were found leave halo out.
+            dealt.abilities.clear();
+        }
         let (told, is_flat) =
             (self.tells_error_from_ability(), self.checks().estimated_person_variance_boundary);
         let calibration = Calibration {
@@ -60,39 +73,59 @@ impl Fit {
             anchored: Standard::anchored(self.spec(), parameters, &own),
             own,
             rater_errors,
-            rater_skew,
-            inflation: if is_robust { 1.0 } else { halo.dispersion },
-            halo: told.map(|()| halo.variance),
+            pool_errors,
+            rater_skew: rater_skew.unwrap_or_default(),
+            inflation,
+            halo: told.map(|()| parameters.halo_sd.value().map_or(halo, |sd| sd * sd)),
             no_measures: told.err().or(is_flat.then_some(Reason::EstimatedVarianceBoundary)),
             predictor,
         };
         Ok((calibration, dealt))
     }
 
-    /// With the skew of random raters. Fixed ones without a covariance each have the error of their own `information`.
-    fn rater_errors(
-        &self,
-        information: &[f64],
-        observer: &Observer,
-    ) -> Result<(RaterErrors, Vec<f64>), FitError> {
-        let raters = 0..information.len();
-        if self.spec().random_raters {
-            let posterior = self.rater_posterior_observed(observer)?;
-            return Ok((RaterErrors::Random(Arc::new(posterior.covariance)), posterior.skew));
-        }
+    /// The covariance of the random raters and pools given the other parameters, and each one's mean less its mode.
+    ///
+    /// # Errors
+    /// The model has neither, or the observer cancels.
+    pub fn random_effects(&self, observer: &Observer) -> Result<(RaterErrors, Vec<f64>), FitError> {
+        let (posterior, raters) =
+            (self.rater_posterior_observed(observer)?, self.layout().structure().raters);
+        Ok((RaterErrors::Random(Arc::new(posterior.covariance), raters), posterior.skew))
+    }
+
+    fn fixed_errors(&self) -> Option<RaterErrors> {
         let sum = |rater| self.layout().combination(Target::Level(FacetId::RATER, rater)).unwrap_or_default();
-        let own = |rater: usize| {
-            if self.estimates_rater(rater) && information[rater] > 0.0 {
-                information[rater].recip()
-            } else {
-                0.0
-            }
+        let sums = (0..self.layout().structure().raters).map(sum).collect();
+        Some(RaterErrors::Fitted(Arc::clone(self.shared_covariance().ok()?), sums))
+    }
+
+    /// Without a covariance, each fixed rater has the error of their own `information`.
+    fn errors_from(&self, information: &[f64]) -> RaterErrors {
+        let own = |(rater, &information): (usize, &f64)| {
+            if self.estimates_rater(rater) && information > 0.0 { information.recip() } else { 0.0 }
         };
-        let errors = match self.shared_covariance() {
-            Ok(covariance) => RaterErrors::Fitted(Arc::clone(covariance), raters.map(sum).collect()),
-            Err(_) => RaterErrors::independent(raters.map(own).collect()),
+        RaterErrors::independent(information.iter().enumerate().map(own).collect())
+    }
+
+    /// The variance of halo that explains how far readings disagree, and what to multiply the raters' `errors` by.
+    fn matched_halo(
+        &self,
+        parameters: &Parameters,
+        disagreement: &Disagreement,
+        errors: &RaterErrors,
+    ) -> (f64, f64) {
+        // A random rater is worth the share of their variance that the ratings have explained.
+        let worth = |rater| match parameters.rater_sd.value() {
+            Some(0.0) => 0.0,
+            Some(sd) => 1.0 - errors.get(rater, rater) / (sd * sd),
+            None => 1.0,
         };
-        Ok((errors, Vec::new()))
+        let estimated = (0..errors.raters()).filter(|&rater| self.estimates_rater(rater));
+        let halo = disagreement.halo((estimated.map(worth).sum::<f64>() - 1.0).max(0.0));
+        // A pairwise covariance comes from the scatter between persons, so it holds the dispersion already.
+        let is_robust =
+            self.spec().abilities == Abilities::ConditionedOut && matches!(errors, RaterErrors::Fitted(..));
+        (halo.variance, if is_robust { 1.0 } else { halo.dispersion })
     }
 
     fn estimates_rater(&self, rater: usize) -> bool {
@@ -112,12 +145,17 @@ impl Calibrated for Fit {
                 .record()
                 .conditional_variances
                 .iter()
+                .take(self.layout().structure().raters)
                 .map(|variance| variance.max(0.0).sqrt())
                 .collect(),
         }))
     }
 
-    fn calibrated(&self) -> Result<Cow<'_, Calibration>, FitError> {
-        Ok(Cow::Owned(self.calibrate(&Observer::default())?.0))
+    fn held_to(&self) -> Result<(Standard, bool), FitError> {
+        self.require_ready()?;
+        let parameters = self.parameters();
+        let dealt = Dealt::fitted(self.ratings(), self.layout(), self.values(), &parameters);
+        let own = Standard::own(self.ratings(), &parameters, &dealt);
+        Ok(Standard::anchored(self.spec(), &parameters, &own).unwrap_or((own, false)))
     }
 }

@@ -1,7 +1,6 @@
 //! The difference between two persons, and the mean of a group. An error in a rater moves all whom they marked.
 
 use super::equate::{Equating, Mark};
-use super::own::Own;
 use super::sheet::{Case, Sheet};
 use mfrm_kernel::distributions::t_quantile;
 use mfrm_linalg::summed_by_key;
@@ -45,7 +44,7 @@ impl Marked<'_> {
 
     /// The first less the second. Each one's own error enters on the side that matters, as in Newcombe's interval.
     pub(crate) fn difference(&self, persons: [usize; 2]) -> Result<Combined, Reason> {
-        let (both, mut own) = ([self.of(persons[0])?, self.of(persons[1])?], Own::new());
+        let (both, mut own) = ([self.of(persons[0])?, self.of(persons[1])?], self.sheet.own());
         let fair = both[0].1.fair - both[1].1.fair;
         let doubt = self.equating.reach.powi(2) * self.doubt(both.into_iter().zip([1.0, -1.0]));
         let [first, second] = both.map(|(case, mark)| {
@@ -88,7 +87,7 @@ impl Marked<'_> {
 
     /// The variance that errors in the raters give to a weighted sum of marks.
     fn doubt<'m>(&self, sum: impl Iterator<Item = ((&'m Case, &'m Mark), f64)>) -> f64 {
-        let (mut own, mut shares, mut weights) = (Own::new(), Vec::new(), Vec::new());
+        let (mut own, mut shares, mut weights) = (self.sheet.own(), Vec::new(), Vec::new());
         for ((case, mark), weight) in sum {
             own.load(self.sheet.dealt.groups.bundle(case.bundle), &self.sheet.cells);
             own.rater_shares(&mut shares);

@@ -126,7 +126,7 @@ mod tests {
         let binomial = Steps::from_steps(&steps);
         let jump = Steps::from_sums((0..=100).map(|category| (category % 100 == 0).then_some(0.0)));
         for (steps, rate) in [(&binomial, 1.0), (&jump, 100.0)] {
-            let curve = Curve::tabulated(Mix { terms: vec![(Term::new(steps, 0.3), 1.0)], constant: 0.0 });
+            let curve = Curve::tabulated(Mix { terms: vec![(Term::new(steps, 0.3), 1.0)], ..Mix::default() });
             for ability in (-6000..6000).map(|point| f64::from(point) * 0.00917) {
                 let exact = 100.0 / (1.0 + (rate * (0.3 - ability)).exp());
                 assert!((curve.at(ability) - exact).abs() < 2.0 * ACCURACY, "{ability}");

@@ -23,7 +23,7 @@ impl<'a> Doubt<'a> {
         shares: Option<&[f64]>,
     ) -> Self {
         let exact = || vec![0.0; errors.map_or(0, RaterErrors::raters)];
-        let with_panel = errors.zip(shares).map_or_else(exact, |(errors, shares)| errors.with_each(shares));
+        let with_panel = errors.zip(shares).map_or_else(exact, |(errors, shares)| errors.with_raters(shares));
         let (newcomer, inflation) =
             (calibration.predictor.parameters.newcomer_sd.powi(2), calibration.inflation);
         Self {

@@ -18,7 +18,7 @@ pub(super) struct Equating<'a> {
     pub(super) panel: &'a Panel<'a>,
     pub(super) tasks: Tasks<'a>,
     pub(super) doubt: &'a Doubt<'a>,
-    /// The variance of halo, or why marks have no limits.
+    /// The variance of any halo that the model lacks, or why marks have no limits.
     pub(super) halo: Result<f64, Reason>,
     /// The half-width of the limits, in SDs.
     pub(super) reach: f64,
@@ -57,7 +57,7 @@ impl<'a> Equating<'a> {
         let bundles = (0..sheet.dealt.groups.bundles()).into_par_iter().with_min_len(CASES_PER_THREAD);
         let shared: Vec<Shared> = bundles
             .map_init(
-                || (Own::new(), Vec::new()),
+                || (sheet.own(), Vec::new()),
                 |(own, raters), bundle| self.shared(sheet, bundle, own, raters),
             )
             .collect();

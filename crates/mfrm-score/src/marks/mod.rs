@@ -1,7 +1,7 @@
 //! Fair marks: what each person's work would have got, on average, had the scripts been dealt out again.
 //!
 //! ```text
-//! own(t)   = the weighted mean of the expected scores of the person's ratings, at ability t
+//! own(t)   = the weighted mean of the expected scores of the person's ratings, at ability t and over halo
 //! panel(t) = the mean of own(t) over the persons of the standard
 //! fair     = panel(own⁻¹(raw))
 //! ```
@@ -82,7 +82,7 @@ impl<'a> Marker<'a> {
     }
 
     fn under(calibration: &'a Calibration, judged: Judged<'a>, rubric: Rubric, reach: f64) -> Option<Self> {
-        let session = |standard| Session::new(standard, &calibration.predictor.parameters.scale, &rubric);
+        let session = |standard| Session::new(standard, &calibration.predictor.parameters, &rubric);
         let (own, mut panel) = (session(&calibration.own), Panel::new(&session(calibration.standard()))?);
         let is_anchored = calibration.anchored.is_some();
         if is_anchored {
@@ -101,12 +101,12 @@ impl<'a> Marker<'a> {
 
     /// Marks any ratings that have the fit's levels.
     pub(crate) fn mark<'m>(&'m self, dealt: &'m Dealt) -> Marked<'m> {
-        let sheet = Sheet::new(dealt, self.own.weigh(&dealt.cells));
+        let sheet = Sheet::new(dealt, self.own.weigh(&dealt.cells), self.own.halo);
         let equating = Equating {
             panel: &self.panel,
             tasks: self.panel.tasks(&self.own, &dealt.cells, &sheet.cells, |cell| dealt.severities[cell]),
             doubt: &self.doubt,
-            halo: self.calibration.halo,
+            halo: self.calibration.halo.map(|variance| if self.own.halo.is_some() { 0.0 } else { variance }),
             reach: self.reach,
             cuts: &self.cuts,
             top: (self.calibration.predictor.parameters.scale.categories() - 1) as f64,

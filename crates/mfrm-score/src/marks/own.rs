@@ -5,10 +5,12 @@
 //! ```text
 //! variance = sum w²V + halo · sum_r S_r² + doubt · (sum_r S_r)²
 //! ```
+//!
+//! That is to first order in a matched halo. A model's own halo is integrated over instead, reading by reading.
 
 use super::session::Weighted;
 use mfrm_kernel::root::falling_root;
-use mfrm_model::{Jet, Mix, Probe};
+use mfrm_model::{HaloRule, Jet, Mix, Probe};
 
 /// Newton's method leaves about the square of a last step of this size.
 const TOLERANCE: f64 = 1e-6;
@@ -30,15 +32,15 @@ pub(super) struct Own<'a> {
 /// The variances, in logits squared, that add to that of the ratings themselves.
 #[derive(Clone, Copy)]
 pub(super) struct Noise {
-    /// Of each reading's halo.
+    /// Of each reading's halo, where the model has none of its own.
     pub(super) halo: f64,
     /// Of the error in how the bundle's raters differ from the panel.
     pub(super) doubt: f64,
 }
 
 impl<'a> Own<'a> {
-    pub(super) fn new() -> Self {
-        Self { mix: Mix::default(), raters: Vec::new(), weight: 0.0, ceiling: 0.0, probe: Probe::new() }
+    pub(super) fn new(halo: Option<HaloRule>) -> Self {
+        Self { mix: Mix::over(halo), raters: Vec::new(), weight: 0.0, ceiling: 0.0, probe: Probe::new() }
     }
 
     pub(super) fn load(&mut self, bundle: &[u32], cells: &[Weighted<'a>]) {
@@ -104,19 +106,14 @@ impl<'a> Own<'a> {
     /// The mean, the SD and the SD's slope.
     fn at(&mut self, ability: f64, noise: Noise) -> (Jet, f64, f64) {
         self.probe.move_to(ability);
-        let (mut mean, mut reading) = (Jet { value: self.mix.constant, ..Jet::default() }, Jet::default());
-        let (mut variance, mut half_slope) = (0.0, 0.0);
-        for (position, (term, share)) in self.mix.terms.iter().enumerate() {
-            let cumulants = term.at(&mut self.probe);
-            mean.add(*share, cumulants);
-            reading.add(*share, cumulants);
-            variance += share * share * cumulants.variance;
-            half_slope += 0.5 * share * share * cumulants.third;
-            if self.raters.get(position + 1) != Some(&self.raters[position]) {
-                variance += noise.halo * reading.slope * reading.slope;
-                half_slope += noise.halo * reading.slope * reading.bend;
-                reading = Jet::default();
-            }
+        let mut mean = Jet { value: self.mix.constant, ..Jet::default() };
+        let (mut variance, mut half_slope, mut first) = (0.0, 0.0, 0);
+        for same in self.raters.chunk_by(|a, b| a == b) {
+            let reading = self.mix.reading(first..first + same.len(), &mut self.probe);
+            mean += reading.mean;
+            variance += reading.variance + noise.halo * reading.mean.slope * reading.mean.slope;
+            half_slope += reading.half_slope + noise.halo * reading.mean.slope * reading.mean.bend;
+            first += same.len();
         }
         variance += noise.doubt * mean.slope * mean.slope;
         half_slope += noise.doubt * mean.slope * mean.bend;

@@ -39,7 +39,7 @@ impl<'a> Panel<'a> {
         let shares = shares(standard, &cells);
         let (mut numbers, mut mixes) = (FxHashMap::default(), Vec::new());
         let mut task_of = FxHashMap::default();
-        let (mut mix, mut ceiling) = (Mix::default(), 0.0);
+        let (mut mix, mut ceiling) = (Mix::over(session.halo), 0.0);
         let mut rater_shares = vec![0.0; session.standard.facets[0].measures.len()];
         for (position, (cell, &share)) in
             cells.iter().zip(&shares).enumerate().filter(|(_, (_, share))| **share > 0.0)
@@ -47,7 +47,7 @@ impl<'a> Panel<'a> {
             let levels = standard.cells.levels(position);
             let task = *task_of.entry(&levels[1..]).or_insert_with(|| {
                 *numbers.entry(session.task(levels)).or_insert_with(|| {
-                    mixes.push((0.0, Mix::default()));
+                    mixes.push((0.0, Mix::over(session.halo)));
                     mixes.len() as u32 - 1
                 })
             });
@@ -113,10 +113,10 @@ impl<'a> Panel<'a> {
                 let (labels, next) = (own.task(levels), (self.tasks.len() + numbers.len()) as u32);
                 self.numbers.get(&labels).copied().unwrap_or_else(|| *numbers.entry(labels).or_insert(next))
             });
-            mixes.resize_with(numbers.len(), Mix::default);
+            mixes.resize(numbers.len(), Mix::over(own.halo));
             let new = (task as usize).checked_sub(self.tasks.len()).map(|new| &mut mixes[new]);
             if let Some(mix) = new.filter(|mix| cell.weight > 0.0 && mix.terms.is_empty()) {
-                *mix = self.on_new_task(cell, severity(position));
+                (mix.terms, mix.constant) = (self.on_new_task(cell, severity(position)), cell.constant);
             }
             task
         };
@@ -125,13 +125,13 @@ impl<'a> Panel<'a> {
     }
 
     /// A task that the standard lacks, with each of the panel's raters in place of the one of this severity.
-    fn on_new_task(&self, cell: &Weighted<'a>, severity: f64) -> Mix<'a> {
+    fn on_new_task(&self, cell: &Weighted<'a>, severity: f64) -> Vec<(Term<'a>, f64)> {
         let raters = self.rater_shares.iter().zip(&self.standard.facets[0].measures);
         let replaced = |(&share, &other): (&f64, &Option<f64>)| {
             let term = cell.term.filter(|_| share > 0.0)?;
             Some((Term::new(term.steps, term.offset - severity + other?), share))
         };
-        Mix { terms: raters.filter_map(replaced).collect(), constant: cell.constant }
+        raters.filter_map(replaced).collect()
     }
 }
 

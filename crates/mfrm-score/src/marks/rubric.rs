@@ -1,9 +1,8 @@
 //! What each task is worth, and which facets are merit.
 
 use crate::ScoreError;
-use mfrm_design::Ratings;
 use mfrm_design::text::{fold, nearest};
-use mfrm_model::{Portion, Standard, StandardFacet};
+use mfrm_model::{Standard, StandardFacet};
 use mfrm_table::Label;
 
 /// Weights multiply across facets, and must not overflow.
@@ -64,16 +63,21 @@ impl Weights {
     }
 
     /// The weights of one whole reading: the most that the distinct tasks of any one person add up to.
-    pub(crate) fn whole_reading(&self, ratings: &Ratings) -> f64 {
-        let facets = &ratings.facets()[1..];
-        let weights: Vec<Vec<f64>> =
-            facets.iter().map(|facet| self.of(facet.name(), facet.levels())).collect();
-        let task = |rating: u32| facets.iter().map(move |facet| facet.codes()[rating as usize]);
-        let weight = |&rating: &u32| {
+    /// `level` gives a rating's level of one of the `facets`, which leave out the raters.
+    pub(crate) fn whole_reading<'a, Rating: Copy + 'a>(
+        &self,
+        facets: impl Iterator<Item = (&'a Label, &'a [Label])>,
+        persons: impl Iterator<Item = &'a [Rating]>,
+        level: impl Fn(Rating, usize) -> u32,
+    ) -> f64 {
+        let weights: Vec<Vec<f64>> = facets.map(|(name, levels)| self.of(name, levels)).collect();
+        let level = &level;
+        let task = |rating: Rating| (0..weights.len()).map(move |facet| level(rating, facet));
+        let weight = |&rating: &Rating| {
             task(rating).zip(&weights).map(|(level, own)| own[level as usize]).product::<f64>()
         };
         let (mut tasks, mut last, mut most) = (Vec::new(), &[][..], 0.0f64);
-        for own in ratings.by_person().iter() {
+        for own in persons {
             // Most persons have the tasks of the one before, in the same order.
             let repeats = own.len() == last.len() && own.iter().zip(last).all(|(&a, &b)| task(a).eq(task(b)));
             if !repeats {
@@ -85,19 +89,6 @@ impl Weights {
             last = own;
         }
         most
-    }
-
-    /// The same from a fit's `own` standard, which has each person's tasks.
-    pub(crate) fn whole_reading_of(&self, own: &Standard) -> f64 {
-        let applied = Rubric { weights: self.clone(), merit: Vec::new() }.apply(own);
-        let reading = |portion: &Portion| {
-            let mut cells: Vec<_> =
-                portion.counts.iter().map(|&(cell, _)| own.cells.levels(cell as usize)).collect();
-            cells.sort_unstable_by_key(|levels| &levels[1..]);
-            cells.dedup_by_key(|levels| &levels[1..]);
-            cells.into_iter().map(|levels| applied.weight(levels)).sum()
-        };
-        own.portions.iter().map(reading).fold(0.0, f64::max)
     }
 
     fn of(&self, facet: &str, levels: &[Label]) -> Vec<f64> {

@@ -1,13 +1,14 @@
 //! The cells of one session under a rubric, in the categories of the ratings that are being marked.
 
 use super::rubric::{Applied, Rubric};
-use mfrm_design::Scale;
-use mfrm_model::{Cells, Mix, Response, Standard, Term};
+use mfrm_model::{Cells, HaloRule, Mix, Parameters, Response, Standard, Term};
 use mfrm_table::Label;
 
 /// The facets and scales of a fit, or of the standard that it is held to, under a rubric.
 pub(super) struct Session<'a> {
     pub(super) standard: &'a Standard,
+    /// What its expected scores are averaged over.
+    pub(super) halo: Option<HaloRule>,
     applied: Applied,
     /// What turns its categories into those of the ratings, whose scale may start elsewhere.
     shift: f64,
@@ -30,9 +31,12 @@ pub(super) struct Weighted<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub(super) fn new(standard: &'a Standard, scale: &Scale, rubric: &Rubric) -> Self {
+    pub(super) fn new(standard: &'a Standard, parameters: &Parameters, rubric: &Rubric) -> Self {
+        let scale = &parameters.scale;
         let (applied, shift) = (rubric.apply(standard), scale.category(standard.lowest));
-        Self { standard, applied, shift, top: (scale.categories() - 1) as f64 }
+        // An inherited standard takes this fit's halo too, so that the same raters give the same mark in both.
+        let halo = HaloRule::new(parameters.halo_sd.value().unwrap_or(0.0), &standard.scales);
+        Self { standard, halo, applied, shift, top: (scale.categories() - 1) as f64 }
     }
 
     /// `cells` have this session's levels.

@@ -2,7 +2,7 @@
 
 use super::own::Own;
 use super::session::Weighted;
-use mfrm_model::Dealt;
+use mfrm_model::{Dealt, HaloRule};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -12,6 +12,7 @@ pub(super) const CASES_PER_THREAD: usize = 256;
 pub(super) struct Sheet<'a> {
     pub(super) dealt: &'a Dealt,
     pub(super) cells: Vec<Weighted<'a>>,
+    halo: Option<HaloRule>,
     pub(super) cases: Vec<Case>,
     /// A person has none if no rating of theirs has any weight.
     pub(super) case_of: Vec<Option<u32>>,
@@ -28,7 +29,7 @@ pub(super) struct Case {
 }
 
 impl<'a> Sheet<'a> {
-    pub(super) fn new(dealt: &'a Dealt, cells: Vec<Weighted<'a>>) -> Self {
+    pub(super) fn new(dealt: &'a Dealt, cells: Vec<Weighted<'a>>, halo: Option<HaloRule>) -> Self {
         // With equal weights and no merit, a case is a group, whose ability may be known.
         let is_known =
             !dealt.abilities.is_empty() && cells.iter().all(|cell| cell.weight == 1.0 && cell.merit == 0.0);
@@ -53,12 +54,17 @@ impl<'a> Sheet<'a> {
             Some(case)
         };
         let case_of = dealt.groups.bundle_of().iter().enumerate().map(case).collect();
-        let mut sheet = Self { dealt, cells, cases, case_of };
+        let mut sheet = Self { dealt, cells, halo, cases, case_of };
         if !is_known {
             let abilities = sheet.map_cases(|own, case| own.ability_at(case.raw));
             sheet.cases.iter_mut().zip(abilities).for_each(|(case, ability)| case.ability = ability);
         }
         sheet
+    }
+
+    /// Room to load a bundle in.
+    pub(super) fn own(&self) -> Own<'a> {
+        Own::new(self.halo)
     }
 
     /// Calls `work` on every case, with its bundle loaded.
@@ -67,6 +73,6 @@ impl<'a> Sheet<'a> {
             own.load(self.dealt.groups.bundle(case.bundle), &self.cells);
             work(own, case)
         };
-        self.cases.par_iter().with_min_len(CASES_PER_THREAD).map_init(Own::new, one).collect()
+        self.cases.par_iter().with_min_len(CASES_PER_THREAD).map_init(|| self.own(), one).collect()
     }
 }

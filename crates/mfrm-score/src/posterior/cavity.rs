@@ -12,11 +12,12 @@
 //!
 //! A person who had no part in `W` has nothing to take out: `L = W⁻¹` and `a = W⁻¹λ - T`, with `T` each rater's total.
 
-use super::blocks::{Blocks, Cumulants};
+use super::blocks::Blocks;
 use super::buffer::reset;
 use super::grid::{DEPTH, Grid, MOST_HALVINGS, Normal, SPACING};
 use super::packed::{apply, at, invert};
-use crate::gauge::RandomRaters;
+use super::reading::Cumulants;
+use crate::gauge::RandomEffects;
 use mfrm_kernel::lanes::{Vector, sum_of_products};
 use mfrm_linalg::dot;
 
@@ -87,18 +88,18 @@ impl<V: Vector<Scalar = f64>> Cavity<V> {
     /// Finds the cavity of the person in `blocks`, and gives a first guess at their posterior.
     #[inline(always)]
     pub(super) fn fit(&mut self, blocks: &mut Blocks<V>, grid: &mut Grid<V>) -> Option<Normal> {
-        let (size, peak) = (blocks.raters.len(), blocks.peak()?);
+        let (size, peak) = (blocks.uncertain(), blocks.peak()?);
         let [first, second] = &mut self.scratch;
         let own =
             [&mut self.means, &mut self.variances, &mut self.slopes, &mut self.shifts, &mut self.drifts];
         own.into_iter().chain([&mut self.tilt, first, second]).for_each(|values| reset(values, size, 0.0));
         self.covariance.clear();
         self.precision.clear();
-        let Some(all) = blocks.population.raters.as_ref().filter(|_| size > 0) else { return Some(peak) };
+        let Some(all) = blocks.population.effects.as_ref().filter(|_| size > 0) else { return Some(peak) };
 
         let Normal { mean, sd } = self.tabulate(blocks, grid, peak)?;
         self.centre = mean;
-        self.gather(all, &blocks.raters);
+        self.gather(all, blocks);
         self.take_moments(grid, sd);
         self.take_tilt(grid);
         apply(&self.covariance, |entry| entry, &self.slopes, &mut self.drifts);
@@ -137,13 +138,14 @@ impl<V: Vector<Scalar = f64>> Cavity<V> {
     }
 
     /// Copies out this person's part of `W` and of `λ`.
-    fn gather(&mut self, all: &RandomRaters, raters: &[usize]) {
-        self.covariance.resize(at(raters.len(), 0), 0.0);
-        for (column, &first) in raters.iter().enumerate() {
-            for (row, &second) in raters.iter().enumerate().skip(column) {
-                self.covariance[at(row, column)] = all.covariance(second, first);
+    fn gather(&mut self, all: &RandomEffects, blocks: &Blocks<V>) {
+        let size = self.size();
+        self.covariance.resize(at(size, 0), 0.0);
+        for column in 0..size {
+            for row in column..size {
+                self.covariance[at(row, column)] = blocks.covariance(all, row, column);
             }
-            self.shifts[column] = all.skew.get(first).copied().unwrap_or(0.0);
+            self.shifts[column] = blocks.skew(all, column);
         }
     }
 

@@ -9,17 +9,22 @@
 //! ```
 //!
 //! [`conditional`] takes that integral by Laplace's method at each node of the person's own [`grid`],
-//! a vector of nodes at a time. Ability is counted from the population's mean throughout.
+//! a vector of nodes at a time. Ability is counted from the person's prior mean throughout.
+//!
+//! [`halo`] changes only what a reading's `A` is, and the mean of the person's pools is one more rater among the [`blocks`].
 
 mod blocks;
 mod buffer;
 mod cavity;
 mod conditional;
 mod grid;
+mod halo;
 mod packed;
 mod ratings;
+mod reading;
 mod tails;
 
+use crate::cohort::Cohort;
 use crate::gauge::{Gauge, Population};
 use crate::locate::is_extreme;
 use crate::measured::{Measured, PersonMeasure};
@@ -28,7 +33,6 @@ use cavity::Cavity;
 use conditional::Conditional;
 use grid::{DEPTH, Grid, MOST_HALVINGS, Normal, SPACING};
 use mfrm_kernel::lanes::{Task, Vector, run};
-use mfrm_model::{Group, Groups};
 use mfrm_table::Reason;
 pub(crate) use ratings::CHECKS;
 use ratings::Forecast;
@@ -55,7 +59,7 @@ pub(crate) struct Request<'a> {
 pub(crate) struct Job<'a> {
     pub(crate) gauge: &'a Gauge,
     pub(crate) population: &'a Population,
-    pub(crate) groups: &'a Groups,
+    pub(crate) cohort: &'a Cohort,
     pub(crate) run: Range<usize>,
     pub(crate) request: Request<'a>,
     /// The slots of the run.
@@ -91,13 +95,13 @@ impl Task<f64> for Job<'_> {
         };
         let mut found = Vec::with_capacity(self.run.len());
         for position in self.run {
-            let group = self.groups.get(position);
+            let group = self.cohort.groups.get(position);
+            let prior = self.cohort.priors[group.first];
+            workspace.blocks.load(group, prior);
             let own = self.predicted.split_off_mut(..self.request.stride * group.cells.len());
-            let mut summary =
-                workspace.summarise(group, self.request, own.expect("there is room for every slot"));
+            let mut summary = workspace.summarise(self.request, own.expect("there is room for every slot"));
             if let Some((summary, mark)) = summary.as_mut().zip(self.request.mark) {
-                summary.mark =
-                    workspace.grid.mean_of(|ability| mark(position, self.population.mean + ability));
+                summary.mark = workspace.grid.mean_of(|ability| mark(position, prior.mean + ability));
             }
             found.push(summary.ok_or(Reason::IntegrationFailed));
         }
@@ -107,8 +111,7 @@ impl Task<f64> for Job<'_> {
 
 impl<V: Vector<Scalar = f64>> Workspace<'_, V> {
     #[inline(always)]
-    fn summarise(&mut self, group: Group, request: Request, predicted: &mut [f64]) -> Option<Measured> {
-        self.blocks.load(group);
+    fn summarise(&mut self, request: Request, predicted: &mut [f64]) -> Option<Measured> {
         let guess = self.cavity.fit(&mut self.blocks, &mut self.grid)?;
         let depth = DEPTH - request.tail.unwrap_or(0.025).min(0.025).ln();
         for halvings in 0..=MOST_HALVINGS {
@@ -133,7 +136,7 @@ impl<V: Vector<Scalar = f64>> Workspace<'_, V> {
     fn conclude(&mut self, request: Request, predicted: &mut [f64]) -> Option<Measured> {
         let (Normal { mean, sd }, integration_difference) = self.grid.weigh();
         within(integration_difference, INTEGRATION_LIMIT)?;
-        let origin = self.blocks.population.mean;
+        let origin = self.blocks.origin;
         let extreme = is_extreme(&self.blocks.items, self.blocks.total);
         let measure = PersonMeasure { estimate: origin + mean, sd, extreme };
         let mut measured = Measured { measure, integration_difference, ..Measured::default() };

@@ -1,16 +1,18 @@
 //! Ratings other than the fit's own, on the fit's calibration.
 
 mod labels;
+mod priors;
 mod raters;
 
 pub(crate) use labels::{Lexicon, positions, unknown_level};
 
-use crate::ScoreError;
-use crate::gauge::{Cell, Gauge, Rule};
+use crate::cohort::Cohort;
+use crate::gauge::{Cell, Gauge, Prior, RandomEffects, Rule};
+use crate::{ScoreError, Source};
 use mfrm_design::Ratings;
 use mfrm_design::text::{list, quote};
 use mfrm_estimate::Fit;
-use mfrm_model::{Cells, Dealt, Groups, Response, Responses};
+use mfrm_model::{Cells, Dealt, Parameters, Response, Responses};
 use mfrm_table::{Note, Stat, note};
 use raters::Panel;
 use std::sync::Arc;
@@ -26,9 +28,13 @@ pub(crate) struct Roster {
     pub(crate) caution: Option<Note>,
     /// The gauge's cell for each of `dealt`, unless it has a level without a measure.
     gauged: Vec<Option<u32>>,
+    /// That of each person before their raters are known. It is empty without a population.
+    priors: Vec<Prior>,
+    /// The mode of each rater's pool. A rater after these has zero.
+    pools: Vec<f64>,
 }
 
-/// What random raters are judged from.
+/// What random raters and pools are judged from.
 #[derive(Clone, Copy)]
 pub(crate) enum Evidence<'a> {
     /// The calibration, and each person's own ratings.
@@ -37,6 +43,30 @@ pub(crate) enum Evidence<'a> {
     Joined(&'a Fit),
     /// The roster alone.
     Afresh(&'a Fit),
+    /// The roster alone, for the pools of fixed raters.
+    PoolsAfresh(&'a Fit),
+}
+
+impl<'a> Evidence<'a> {
+    /// For `ratings` other than the fit's own.
+    pub(crate) fn for_source(
+        source: Source,
+        ratings: &Ratings,
+        fit: &'a Fit,
+        parameters: &Parameters,
+    ) -> Self {
+        let is_uncertain = RandomEffects::are_in(parameters);
+        // One person has no other to learn from, so a calibration serves, except in the textbook model.
+        // One likelihood cannot hold persons with and without covariates.
+        let is_joined = (ratings.persons().levels().len() > 1 || fit.spec().plain)
+            && fit.ratings().covariates().is_empty();
+        match source {
+            Source::Roster if fit.spec().random_raters => Self::Afresh(fit),
+            Source::Roster if is_uncertain => Self::PoolsAfresh(fit),
+            Source::Late if is_uncertain && is_joined => Self::Joined(fit),
+            _ => Self::Calibration,
+        }
+    }
 }
 
 impl Roster {
@@ -83,32 +113,41 @@ impl Roster {
             raters.clone().zip(ratings.raters().levels()).filter(|&(rater, _)| rater >= known && !is_afresh);
         let new: Vec<_> = new.map(|(_, label)| quote(label)).collect();
         let caution = (!new.is_empty()).then(|| note!(Caution, "new_raters", "The fit has no rater {raters}. Fair marks take a new rater as of average severity, and their limits allow for not knowing. To measure one, fit their ratings with this fit as anchors.", raters = list(&new)));
-        let mut roster = Self { dealt, gauge, caution, gauged: Vec::new() };
+        let priors = priors::of_persons(lexicon.calibration, ratings)?;
+        let mut roster = Self { dealt, gauge, caution, gauged: Vec::new(), priors, pools: Vec::new() };
         let own_cells = roster.gauge_cells();
         match evidence {
-            Evidence::Calibration => {}
+            Evidence::Calibration => roster.pools.clone_from(&parameters.pools),
+            Evidence::PoolsAfresh(fit) => {
+                roster.judge(fit, Panel::new(fit, parameters, 0..known + new.len()), std::iter::empty())?;
+            }
             Evidence::Joined(fit) => {
                 let moved = |(cell, category): (u32, u8)| (own_cells[cell as usize], category);
                 let earlier = (0..fit.ratings().by_person().iter().len())
                     .map(|person| fit.layout().ratings_of(fit.ratings(), person).map(moved).collect());
-                roster.judge(fit, Panel::new(fit, 0..known + new.len()), earlier)?;
+                roster.judge(fit, Panel::new(fit, parameters, 0..known + new.len()), earlier)?;
             }
             Evidence::Afresh(fit) => {
-                let severities = roster.judge(fit, Panel::new(fit, raters), std::iter::empty())?;
+                let severities =
+                    roster.judge(fit, Panel::new(fit, parameters, raters), std::iter::empty())?;
                 roster.dealt.move_raters(&severities);
             }
         }
         Ok(roster)
     }
 
-    /// The groups of some of the persons.
-    pub(crate) fn groups(&self, persons: &[usize]) -> Groups {
+    /// Some of the persons.
+    pub(crate) fn cohort(&self, persons: &[usize]) -> Cohort {
         let responses = Responses::new(persons.iter().map(|&person| self.ratings_of(person)));
-        // What an outsider's ratings say of their raters is no part of the calibration, and is more than a total.
-        match self.gauge.raters().is_some_and(|raters| raters.outsiders.is_some()) {
-            true => Groups::apart(responses),
-            false => Groups::new(responses),
-        }
+        let with_pools = |(position, &person): (usize, &usize)| {
+            let (prior, rater) =
+                (self.priors.get(person)?, |cell: &u32| self.gauge.cells[*cell as usize].rater);
+            let readings = responses.of(position).0.chunk_by(|a, b| rater(a) == rater(b));
+            let pools = readings.clone().filter_map(|cells| self.pools.get(rater(&cells[0]) as usize));
+            Some(Prior { mean: prior.mean + pools.sum::<f64>() / readings.count().max(1) as f64, ..*prior })
+        };
+        let priors = persons.iter().enumerate().filter_map(with_pools).collect();
+        Cohort::new(&self.gauge, responses, priors)
     }
 
     /// The gauge's cell and category of each of a person's ratings that has one.
@@ -138,7 +177,8 @@ impl Roster {
         places.into_iter().flatten().collect()
     }
 
-    /// Moves the gauge's raters to their mode given the `earlier` persons and the roster's, and gives them.
+    /// Moves the gauge's raters and pools to their mode given the `earlier` persons and the roster's, and
+    /// gives the raters.
     fn judge(
         &mut self,
         fit: &Fit,
@@ -150,11 +190,12 @@ impl Roster {
         let Gauge { cells, rule: Rule::Posterior(population), .. } = &mut self.gauge else {
             return Ok(panel.severities);
         };
-        if population.raters.take().is_some() && population.sd > 0.0 {
+        if population.effects.take().is_some() && panel.person_sd > 0.0 {
             cells.iter_mut().for_each(|cell| cell.offset -= panel.severities[cell.rater as usize]);
-            population.raters = panel.condition(fit, cells, persons)?.map(Arc::new);
+            population.effects = panel.condition(fit, cells, persons)?.map(Arc::new);
             cells.iter_mut().for_each(|cell| cell.offset += panel.severities[cell.rater as usize]);
         }
+        self.pools = panel.pools;
         Ok(panel.severities)
     }
 }

@@ -4,6 +4,7 @@ mod calibration;
 mod consequences;
 mod decisions;
 mod definitions;
+mod halo;
 mod marks;
 mod oracle;
 mod persons;
