@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Basis {
-    /// Shared and fixed fits: one more such rating, given all the ratings and the calibration.
+    /// Shared and fixed fits: one more such rating in the same reading, given all the ratings and the calibration.
     Predictive,
     /// Pairwise fits: the model at Warm's estimate of the person, allowing for that estimation.
     Pairwise,

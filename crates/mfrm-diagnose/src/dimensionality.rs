@@ -14,7 +14,8 @@ const LEAST_CELLS: usize = 2;
 const LEVEL: f64 = 0.05;
 
 /// Each person is measured on both sides of a split, by Warm's estimate with the thresholds held,
-/// and the two measures are compared by a t-test.
+/// and the two measures are compared by a t-test. Where the fit has halo, the test allows for the part of it that
+/// the two sides do not share.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Dimensionality {
@@ -161,7 +162,8 @@ impl Comparison {
                 continue;
             };
             found.differences.add(first.0 - second.0);
-            found.significant += usize::from((first.0 - second.0).abs() > critical * first.1.hypot(second.1));
+            let se = first.1.hypot(second.1).hypot(unshared_halo(residuals, &own, [first, second]));
+            found.significant += usize::from((first.0 - second.0).abs() > critical * se);
             for (points, own) in found.points.iter_mut().zip(&own) {
                 let ranges = own.iter().map(|&(cell, _)| residuals.steps(cell as usize).range());
                 points.add(ranges.map(|(lowest, highest)| (highest - lowest) as f64).sum());
@@ -169,4 +171,24 @@ impl Comparison {
         }
         Ok(found)
     }
+}
+
+/// The SD that halo gives the difference of two measures. Each takes a reading's halo in proportion to the
+/// reading's share of its information.
+fn unshared_halo(residuals: &Residuals, sides: &[Vec<(u32, u8)>; 2], measures: [(f64, f64); 2]) -> f64 {
+    if !residuals.halo().exists() {
+        return 0.0;
+    }
+    let (fit, mut shares) = (residuals.fit(), Vec::new());
+    let mut scratch = vec![0.0; fit.ratings().scale().categories()];
+    for ((rated, (measure, se)), sign) in sides.iter().zip(measures).zip([1.0, -1.0]) {
+        for cell in rated.iter().map(|own| own.0 as usize) {
+            let variance =
+                residuals.steps(cell).moments(measure - residuals.offset(cell), &mut scratch).variance;
+            shares.push((fit.layout().structure().rater_of(cell), sign * variance * se * se));
+        }
+    }
+    shares.sort_by_key(|share| share.0);
+    let readings = shares.chunk_by(|a, b| a.0 == b.0).map(|own| own.iter().map(|share| share.1).sum::<f64>());
+    (residuals.halo().variance * readings.map(|share| share * share).sum::<f64>()).sqrt()
 }

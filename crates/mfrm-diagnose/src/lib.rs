@@ -29,6 +29,7 @@ mod diagnosis;
 mod dimensionality;
 mod error;
 mod grouping;
+mod halo;
 mod levels;
 mod listing;
 mod options;

@@ -1,5 +1,6 @@
 //! What a fit expects of each rating. Every other table is built on this.
 
+use crate::halo::Halo;
 use crate::selection::Selection;
 use crate::{Basis, DiagnoseError, RatingStatus};
 use mfrm_design::FacetId;
@@ -7,6 +8,9 @@ use mfrm_estimate::{Fit, Target};
 use mfrm_kernel::Steps;
 use mfrm_score::{Estimator, FairAverages, Item, Measures, PredictedRating, Predictive, locate};
 use mfrm_table::{Observer, Reason, Stat};
+
+/// Each round takes well over half the error out of a reading's information.
+const INFORMATION_ROUNDS: usize = 4;
 
 /// The expectation and variance of every rating of a fit, with the measures of its persons.
 ///
@@ -26,7 +30,17 @@ pub struct Residuals {
     abilities: Vec<Ability>,
     /// Of each rating, in categories: the mean, the variance and the fourth central moment. Zeros where there are none.
     moments: Vec<[f64; 3]>,
+    halo: Halo,
+    /// Of each rating. It is empty without halo.
+    readings: Vec<InReading>,
     df_per_rating: f64,
+}
+
+/// A rating's information at a known ability and halo, and that of its whole reading.
+#[derive(Clone, Copy, Debug, Default)]
+struct InReading {
+    own: f64,
+    whole: f64,
 }
 
 #[derive(Debug)]
@@ -93,11 +107,16 @@ impl Residuals {
             scales,
             offsets: fit.offsets(),
             moments: Vec::new(),
+            halo: Halo::of(fit),
+            readings: Vec::new(),
             df_per_rating: 1.0,
         };
         let mut scratch = vec![0.0; fit.ratings().scale().categories()];
         let moments = |rating| residuals.distribution(rating, &mut scratch).map_or([0.0; 3], central_moments);
         residuals.moments = (0..fit.ratings().len()).map(moments).collect();
+        if residuals.halo.exists() {
+            residuals.readings = residuals.in_readings();
+        }
         if basis == Basis::Pairwise {
             let counted = residuals.counted(&Selection::default()).count() as f64;
             let persons =
@@ -212,9 +231,59 @@ impl Residuals {
         if self.basis != Basis::Predictive {
             return 0.0;
         }
-        // The predictive variance is about `V + s² V²`, where `V` is the variance at a known ability.
         let uncertainty = self.error_variance(response.person);
-        2.0 * uncertainty.sqrt() / (1.0 + (1.0 + 4.0 * uncertainty * response.variance).sqrt())
+        match self.readings.get(response.rating) {
+            // What a reading's scores do not put down to ability, they put down to its halo.
+            Some(own) => uncertainty.sqrt() * self.halo.kept(own.whole) * own.own / response.variance,
+            None => uncertainty.sqrt() * known_share(response.variance, uncertainty),
+        }
+    }
+
+    pub(crate) fn halo(&self) -> Halo {
+        self.halo
+    }
+
+    /// What halo adds to the error variance of a shift that is common to these ratings, each with a residual.
+    pub(crate) fn halo_error(&self, ratings: impl Iterator<Item = usize>) -> f64 {
+        if !self.halo.exists() {
+            return 0.0;
+        }
+        let (persons, raters) = (self.fit.ratings().persons().codes(), self.fit.ratings().raters().codes());
+        let mut members: Vec<_> = ratings.map(|rating| ((persons[rating], raters[rating]), rating)).collect();
+        members.sort_unstable();
+        let (mut known, mut lost) = (0.0, 0.0);
+        for reading in members.chunk_by(|a, b| a.0 == b.0) {
+            let own: f64 = reading.iter().map(|&(_, rating)| self.readings[rating].own).sum();
+            known += own;
+            lost += own * own * self.halo.variance * self.halo.kept(self.readings[reading[0].1].whole);
+        }
+        (known - lost).recip() - known.recip()
+    }
+
+    fn in_readings(&self) -> Vec<InReading> {
+        let (mut found, mut own) = (vec![InReading::default(); self.moments.len()], Vec::new());
+        let rater = |response: &Response| self.fit.ratings().raters().codes()[response.rating];
+        for person in 0..self.abilities.len() {
+            own.clear();
+            own.extend(self.of_person(person));
+            own.sort_by_key(rater);
+            for reading in own.chunk_by(|a, b| rater(a) == rater(b)) {
+                // The doubt about ability plus halo depends on the information, which in turn depends on it.
+                let mut whole: f64 = reading.iter().map(|response| response.variance).sum();
+                for _ in 0..INFORMATION_ROUNDS {
+                    let kept = self.halo.kept(whole);
+                    let uncertainty = kept * (self.halo.variance + kept * self.error_variance(person));
+                    whole = 0.0;
+                    for response in reading {
+                        found[response.rating].own =
+                            response.variance * known_share(response.variance, uncertainty);
+                        whole += found[response.rating].own;
+                    }
+                }
+                reading.iter().for_each(|response| found[response.rating].whole = whole);
+            }
+        }
+        found
     }
 
     #[inline]
@@ -323,6 +392,13 @@ impl Response {
     pub(crate) fn standardized(&self) -> f64 {
         self.residual() / self.variance.sqrt()
     }
+}
+
+/// A predictive `variance` is about `V + s² V²`, where `V` is the variance at a known predictor and `s²` is the
+/// `uncertainty` of that. This is the share of `V` in it.
+#[inline]
+fn known_share(variance: f64, uncertainty: f64) -> f64 {
+    2.0 / (1.0 + (1.0 + 4.0 * uncertainty * variance).sqrt())
 }
 
 #[inline]

@@ -3,10 +3,11 @@
 use crate::grouping::Grouping;
 use crate::levels::level_sums;
 use crate::sample::Sample;
+use crate::selection::Selection;
 use crate::squares::FitSums;
 use crate::{Basis, Residuals};
 use mfrm_design::FacetId;
-use mfrm_estimate::{Status, Target};
+use mfrm_estimate::{Fit, Status, Target};
 use mfrm_table::{Label, Reason, Stat, Table};
 use serde::{Deserialize, Serialize};
 
@@ -68,7 +69,7 @@ fn of_persons(residuals: &Residuals) -> Separation {
             .collect()
     };
     let mut found = if fit.spec().has_population() {
-        Separation::of_shrunken(persons.name(), &measured(true), fit.person_sd())
+        Separation::of_shrunken(persons.name(), &measured(true), ability_sd(fit))
     } else {
         let of = |with_extremes| Separation::of_fixed(persons.name(), &measured(with_extremes), 3);
         Separation { reliability_non_extreme: Some(of(false).reliability), ..of(true) }
@@ -82,6 +83,22 @@ fn of_persons(residuals: &Residuals) -> Separation {
     found
 }
 
+/// The SD of ability over all the fit's persons: about their own prior means, and of those means.
+fn ability_sd(fit: &Fit) -> Stat {
+    let means: Sample = fit.prior_means().into_iter().collect();
+    fit.person_sd().map(|sd| sd.hypot((means.scatter() / means.count).sqrt()))
+}
+
+/// What halo adds to the error variance of each rater.
+fn halo_errors(residuals: &Residuals) -> Vec<f64> {
+    let raters = residuals.fit().ratings().raters();
+    let mut rated = vec![Vec::new(); raters.levels().len()];
+    for response in residuals.counted(&Selection::default()) {
+        rated[raters.codes()[response.rating] as usize].push(response.rating);
+    }
+    rated.into_iter().map(|own| residuals.halo_error(own.into_iter())).collect()
+}
+
 fn of_levels(residuals: &Residuals, cells: &[FitSums], facet: FacetId) -> Separation {
     let (fit, layout) = (residuals.fit(), residuals.fit().layout());
     let sums = level_sums(residuals, cells, facet);
@@ -93,11 +110,15 @@ fn of_levels(residuals: &Residuals, cells: &[FitSums], facet: FacetId) -> Separa
         || active.clone().any(is_anchored)
         || (fit.spec().is_random(FacetId::RATER) && layout.partial_credit() == Some(facet));
     let levels = active.clone().count() as f64;
+    let has_halo = from_information && facet == FacetId::RATER && residuals.halo().exists();
+    let halo_errors = if has_halo { halo_errors(residuals) } else { vec![0.0; sums.len()] };
     let measured = |level: usize| {
         let target = Target::Level(facet, level);
         // Centring takes one part in `levels` out of each error variance.
         let from_fit = fit.standard_error(target).value().map(|se| se * se * levels / (levels - 1.0));
-        let variance = from_fit.filter(|_| !from_information).unwrap_or(sums[level].variances.recip());
+        let variance = from_fit
+            .filter(|_| !from_information)
+            .unwrap_or(sums[level].variances.recip() + halo_errors[level]);
         fit.estimate_of(target).value().zip(Some(variance).filter(|variance| variance.is_finite()))
     };
     Separation::of_fixed(

@@ -9,6 +9,7 @@ use mfrm_model::{Groups, Responses};
 use mfrm_table::{Cancelled, Label, Observer, Reason, Stat, Table};
 
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// The commonest sets of cells get a curve of their own.
 const MOST_CURVES: usize = 8;
@@ -46,7 +47,7 @@ pub struct InformationCurve {
     pub curve: Label,
     /// The number of persons who were rated in those cells.
     pub persons: usize,
-    /// Abilities, each with the sum of the ratings' variances there.
+    /// Abilities, each with the sum of the ratings' variances there, less what halo takes of each reading's.
     pub points: Vec<(f64, f64)>,
 }
 
@@ -117,16 +118,15 @@ pub(crate) fn information(
         (0..groups.bundles()).map(|bundle| (groups.bundle(bundle), 0)).collect();
     groups.bundle_of().iter().for_each(|&bundle| sets[bundle as usize].1 += 1);
     sets.retain(|set| !set.0.is_empty());
-    let mut uses = vec![0.0; residuals.cells()];
-    groups.responses.cells.iter().for_each(|&cell| uses[cell as usize] += 1.0);
+    let mut uses = BTreeMap::new();
+    for &(cells, persons) in &sets {
+        independent_parts(residuals, cells)
+            .for_each(|part| *uses.entry(part).or_insert(0.0) += persons as f64);
+    }
     sets.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(b.0)));
     let persons = sets.iter().map(|set| set.1).sum();
     let abilities = abilities(targeting);
-    let weighted = uses
-        .iter()
-        .enumerate()
-        .filter(|(_, uses)| **uses > 0.0)
-        .map(|(cell, uses)| (cell, uses / persons as f64));
+    let weighted = uses.into_iter().map(|(part, uses)| (part, uses / persons as f64));
     let points = curve(residuals, &abilities, weighted, observer)?;
     let average = InformationCurve { curve: "average".into(), persons, points };
     let of_set = |(position, (cells, persons)): (usize, &(&[u32], usize))| {
@@ -134,7 +134,12 @@ pub(crate) fn information(
             cells.iter().map(|&cell| layout.cell_levels(cell as usize)[0] as usize).collect();
         raters.dedup();
         let raters = list(raters.into_iter().map(|rater| &ratings.raters().levels()[rater]));
-        let points = curve(residuals, &abilities, cells.iter().map(|&cell| (cell as usize, 1.0)), observer)?;
+        let points = curve(
+            residuals,
+            &abilities,
+            independent_parts(residuals, cells).map(|part| (part, 1.0)),
+            observer,
+        )?;
         Ok(InformationCurve {
             curve: format!("{}: {raters}", position + 1).into(),
             persons: *persons,
@@ -151,20 +156,34 @@ fn abilities(targeting: &Targeting) -> Vec<f64> {
     (-reach..=reach).map(|point| centre.round() + f64::from(point) / POINTS_PER_LOGIT).collect()
 }
 
-fn curve(
+/// A person's readings, or without halo, their single ratings.
+fn independent_parts<'a>(residuals: &Residuals, cells: &'a [u32]) -> impl Iterator<Item = &'a [u32]> {
+    let rater = |cell: &u32| residuals.fit().layout().structure().rater_of(*cell as usize);
+    cells.chunk_by(move |a, b| residuals.halo().exists() && rater(a) == rater(b))
+}
+
+fn curve<'a>(
     residuals: &Residuals,
     abilities: &[f64],
-    cells: impl Iterator<Item = (usize, f64)>,
+    parts: impl Iterator<Item = (&'a [u32], f64)>,
     observer: &Observer,
 ) -> Result<Vec<(f64, f64)>, Cancelled> {
     let mut points: Vec<(f64, f64)> = abilities.iter().map(|&ability| (ability, 0.0)).collect();
     let mut scratch = vec![0.0; residuals.fit().ratings().scale().categories()];
-    for (cell, weight) in cells {
+    for (cells, weight) in parts {
         observer.check()?;
         for (ability, information) in &mut points {
-            let variance =
-                residuals.steps(cell).moments(*ability - residuals.offset(cell), &mut scratch).variance;
-            *information += weight * variance.max(0.0);
+            let known = residuals.halo().average(|halo| {
+                let variance = |cell: usize| {
+                    residuals
+                        .steps(cell)
+                        .moments(*ability + halo - residuals.offset(cell), &mut scratch)
+                        .variance
+                        .max(0.0)
+                };
+                cells.iter().map(|&cell| cell as usize).map(variance).sum()
+            });
+            *information += weight * known * residuals.halo().kept(known);
         }
     }
     Ok(points)

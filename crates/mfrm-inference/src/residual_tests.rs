@@ -14,8 +14,8 @@ const MOST_RATINGS_BY_DEFAULT: usize = 20_000;
 
 /// A statistic's place among those of simulated data.
 ///
-/// Each replicate keeps the design and every person's total, redraws the scores from the fit, is fitted
-/// again, and repeats the whole calculation, the choice of a split included.
+/// Each replicate keeps the design and every person's total, or under halo every reading's. It redraws the
+/// scores from the fit, is fitted again, and repeats the whole calculation, the choice of a split included.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SimulatedTest {

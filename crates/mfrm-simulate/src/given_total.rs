@@ -28,6 +28,12 @@ impl<'a> GivenTotal<'a> {
     /// an ability that expects the total keep the products clear of underflow.
     #[inline]
     pub fn new(weights: &'a [f64], width: usize, total: usize, table: &'a mut Vec<f64>) -> Option<Self> {
+        Self::up_to(weights, width, total, table).filter(|given| given.normaliser().is_normal())
+    }
+
+    /// As [`new`](Self::new), for use with any sum up to `total`, which itself need not be able to occur.
+    #[inline]
+    pub fn up_to(weights: &'a [f64], width: usize, total: usize, table: &'a mut Vec<f64>) -> Option<Self> {
         let size = weights.len().checked_div(width)?;
         let is_negative = weights.iter().fold(false, |found, &weight| found | (weight < 0.0));
         if size * width != weights.len() || total > size * (width - 1) || is_negative {
@@ -43,7 +49,7 @@ impl<'a> GivenTotal<'a> {
                 row[category..].iter_mut().zip(&*later).for_each(|(sum, later)| *sum += weight * later);
             }
         }
-        table[total].is_normal().then_some(Self { weights, width, total, after: table })
+        Some(Self { weights, width, total, after: table })
     }
 
     /// The total.

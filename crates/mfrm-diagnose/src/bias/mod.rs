@@ -20,6 +20,8 @@ const MOST_CONTRASTS: usize = 200_000;
 
 /// The residual bias of each pair of levels that share a rating, with every estimate held.
 ///
+/// Where the fit has halo, a bias is told from it only by recurring, and its standard error allows for that.
+///
 /// This is a screen. Its t statistics ignore that the estimates came from the same ratings, so they have no p-values.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -83,7 +85,7 @@ impl Bias {
             shift.load(members);
             let labels =
                 [0, 1].map(|side| sides[side].levels(ratings)[members[0].levels[side] as usize].clone());
-            let term = shift.term(labels);
+            let term = shift.term(members, labels);
             stage.advance(members.len() as u64).map(|()| term)
         };
         let terms =

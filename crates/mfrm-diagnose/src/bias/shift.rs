@@ -109,7 +109,8 @@ impl<'a> SharedShift<'a> {
         Ok(())
     }
 
-    pub(super) fn term(&self, [first, second]: [Label; 2]) -> BiasTerm {
+    /// The term of the `members` that were loaded last.
+    pub(super) fn term(&self, members: &[Member], [first, second]: [Label; 2]) -> BiasTerm {
         let (scale, count) = (self.residuals.fit().ratings().scale(), self.categories.len());
         let in_scores = |total: f64| count as f64 * scale.value(0) + total * scale.spacing();
         let (shift, extreme) = self.solve();
@@ -123,14 +124,17 @@ impl<'a> SharedShift<'a> {
         let left = |value: f64| {
             if count > 1 { Stat::new(value) } else { Reason::TooFewRatings { found: 1, needed: 2 }.into() }
         };
+        // The readings' halos have taken up part of any bias, in proportion to the residual that is left.
+        let halo_error = self.residuals.halo_error(members.iter().map(|member| member.rating as usize));
+        let (observed, expected) = (self.categories.iter().sum::<f64>(), self.totals(0.0).0);
         BiasTerm {
             first,
             second,
             count,
-            observed: in_scores(self.categories.iter().sum()),
-            expected: in_scores(self.totals(0.0).0),
-            bias: Stat::new(shift),
-            se: Stat::new(variances.sqrt().recip()),
+            observed: in_scores(observed),
+            expected: in_scores(expected),
+            bias: Stat::new(shift + halo_error * (observed - expected)),
+            se: Stat::new((variances.recip() + halo_error).sqrt()),
             infit: left(squares / variances),
             outfit: left(standardized / count as f64),
             extreme,

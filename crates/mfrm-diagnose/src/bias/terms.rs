@@ -17,7 +17,7 @@ pub struct BiasTerm {
     pub observed: f64,
     /// The sum of their expected scores.
     pub expected: f64,
-    /// The shift in logits that makes those equal. Positive means scored higher than expected.
+    /// The shift in logits that makes those equal, with what halo had taken up of it. Positive means scored higher than expected.
     pub bias: Stat,
     /// Its standard error.
     pub se: Stat,

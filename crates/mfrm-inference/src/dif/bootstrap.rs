@@ -1,4 +1,4 @@
-//! The distribution of the p-values when no item has DIF, given each person's total.
+//! The distribution of the p-values when no item has DIF, given each person's total, or under halo each reading's.
 
 use super::plan::{Plan, UnitTests};
 use crate::replicates;

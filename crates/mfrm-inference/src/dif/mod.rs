@@ -19,7 +19,7 @@ use crate::family::{adjust, is_significant};
 use anova::Test;
 use groups::PersonGroups;
 use mfrm_estimate::Fit;
-use mfrm_table::{Label, Note, Observer, Reason, Stat};
+use mfrm_table::{Label, Note, Observer, Reason, Stat, note};
 use plan::{Plan, UnitTests};
 use serde::{Deserialize, Serialize};
 use term::Term;
@@ -29,6 +29,7 @@ const MOST_REPLICATES: usize = 100_000;
 /// An analysis of variance of each item's residuals, by person factors and class intervals of ability.
 ///
 /// Under every method the residuals are standardised at Warm's measure, given the fit's calibration.
+/// The person is the unit and the variances are those observed, so halo needs no term.
 /// A factor's own term tests uniform DIF, with an HC3 covariance; its product with the class intervals
 /// tests non-uniform DIF. All the tests form one family.
 ///
@@ -141,8 +142,18 @@ impl Dif {
         let (mut rows, means) =
             (rows(&plan, plan.tests(&residuals, observer)?), means::means(&plan, &residuals));
         let observed: Vec<Stat> = rows.iter().map(|row| row.p).collect();
+        let mut notes = [fit.cautions(), plan.groups.notes.clone()].concat();
+        let is_futile = options.refits().is_some()
+            && fit.halo_sd().value() > Some(0.0)
+            && plan.units_are_whole_readings(fit);
+        if is_futile {
+            notes.push(note!(Remark, "no_dif_bootstrap", "There is no bootstrap: under halo it holds the total of each reading, and here that is what is tested. The verdicts rest on p_adjusted, which allows for halo."));
+            rows.iter_mut()
+                .for_each(|row| [row.p_bootstrap, row.p_familywise] = [Reason::NotApplicable.into(); 2]);
+        }
         let tally = options
             .refits()
+            .filter(|_| !is_futile)
             .map(|given| bootstrap::run(fit, &plan, &observed, given, observer))
             .transpose()?;
         for (test, (row, adjusted)) in rows.iter_mut().zip(adjust(&observed)).enumerate() {
@@ -154,7 +165,6 @@ impl Dif {
         }
         let terms = &plan.groups.terms[1..];
         rows.chunks_mut(terms.len()).for_each(|own| mark_superseded(own, terms));
-        let mut notes = [fit.cautions(), plan.groups.notes.clone()].concat();
         let (mut sizes, stage) =
             (Vec::new(), observer.stage("dif_sizes", Some(plan.groups.factors.len() as u64)));
         for factor in &plan.groups.factors {

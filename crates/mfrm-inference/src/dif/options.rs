@@ -36,7 +36,7 @@ pub struct DifOptions {
     #[serde(default)]
     #[cfg_attr(feature = "clap", arg(long))]
     pub(super) by_cell: bool,
-    /// Bootstrap with this many refits, each with every person's total held. A seed alone asks for 999.
+    /// Bootstrap with this many refits, each with every person's total held, or under halo every reading's. A seed alone asks for 999.
     #[cfg_attr(feature = "clap", arg(long, value_name = "N", requires = "seed"))]
     replicates: Option<usize>,
     /// The seed of the bootstrap's random numbers.
@@ -76,7 +76,7 @@ impl DifOptions {
         Self { by_cell: true, ..self }
     }
 
-    /// Repeats the fit and the analysis on scores redrawn with each person's total held.
+    /// Repeats the fit and the analysis on scores redrawn with each person's total held, or under halo each reading's.
     #[must_use]
     pub fn bootstrap(self, replicates: usize, seed: u64) -> Self {
         Self { replicates: Some(replicates), seed: Some(seed), ..self }

@@ -75,6 +75,8 @@ fn contrast(refit: &Fit, facet: FacetId, item: usize, level: usize) -> Result<(S
 }
 
 /// The fit's model with the groups as a further facet, which interacts with the items in place of any other.
+///
+/// It has no covariates. The sizes are contrasts within persons, and a covariate may be confounded with the groups.
 fn refit(
     fit: &Fit,
     item: FacetId,

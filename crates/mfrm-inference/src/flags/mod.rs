@@ -1,8 +1,10 @@
 //! Flags for raters who are inconsistent, or who overuse the middle of the scale.
 
 mod bundles;
+mod halo;
 mod panel;
 mod reference;
+mod split;
 
 use crate::{InferenceError, Resampling};
 use mfrm_design::FacetId;
@@ -27,6 +29,7 @@ const MANY_RATINGS: usize = 100;
 ///
 /// When the model is true, the chance that any rater is flagged is about 5%. Each rater is compared with
 /// the rest of the panel, given every person's total and the rater's own severity, so severity is never a flag.
+/// Where the fit has halo, every rater is allowed that much of it.
 /// One rater's habits show in their partners' residuals too, so the most unusual raters are set aside
 /// and the rest are judged again without them.
 ///

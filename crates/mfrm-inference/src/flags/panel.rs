@@ -4,7 +4,7 @@
 //! category, so that neither shrinkage, an anchor, the outward bias of joint estimates nor a rater who has
 //! been set aside can pass for misfit.
 
-use super::bundles::{Bundle, Bundles};
+use super::bundles::{Bundles, Part};
 use mfrm_design::FacetId;
 use mfrm_estimate::{Abilities, CellCurves, Fit, Layout};
 use mfrm_table::{Cancelled, Observer, Stage};
@@ -117,20 +117,20 @@ impl<'a> Panel<'a> {
         Ok(())
     }
 
-    /// For each rating of a bundle and each category, what it adds to its rater's statistics: their value
+    /// For each rating of a part and each category, what it adds to its rater's statistics: their value
     /// less their expectation, and less the part that goes with the score and so with severity.
-    pub(super) fn contributions(&self, bundle: &Bundle, probabilities: &mut [f64], found: &mut Vec<Both>) {
+    pub(super) fn contributions(&self, part: &Part, probabilities: &mut [f64], found: &mut Vec<Both>) {
         found.clear();
-        for rating in 0..bundle.cells.len() {
-            let marginal = self.marginal(bundle, rating, probabilities);
-            let rater = &self.raters[self.rater_of(bundle.cells[rating])];
+        for rating in 0..part.cells.len() {
+            let marginal = self.marginal(part, rating, probabilities);
+            let rater = &self.raters[self.rater_of(part.cells[rating])];
             let slopes = rater.with_score.map(|covariance| covariance / rater.variance.max(LEAST_VARIANCE));
             let expected = marginal.expectation(|_| 1.0);
             found.extend((0..marginal.middles.len()).map(|category| {
                 let (own, deviation) = (marginal.statistics(category), category as f64 - marginal.mean);
                 [0, 1].map(|side| own[side] - expected[side] - slopes[side] * deviation)
             }));
-            found.resize((rating + 1) * bundle.width, [0.0; 2]);
+            found.resize((rating + 1) * part.width, [0.0; 2]);
         }
     }
 
@@ -152,10 +152,13 @@ impl<'a> Panel<'a> {
         let mut probabilities = vec![0.0; self.fit.ratings().scale().categories()];
         self.bundles.for_each(&self.curves, |bundle| {
             // Holding the total takes one part in `size` out of each variance.
-            let size = bundle.cells.len() as f64;
+            let size = bundle.ratings as f64;
             let freed = size / (size - 1.0);
-            for (rating, (&cell, &category)) in bundle.cells.iter().zip(bundle.categories).enumerate() {
-                let marginal = self.marginal(bundle, rating, &mut probabilities);
+            for (part, rating) in
+                bundle.parts.iter().flat_map(|part| (0..part.cells.len()).map(move |rating| (part, rating)))
+            {
+                let (cell, category) = (part.cells[rating], part.categories[rating]);
+                let marginal = self.marginal(part, rating, &mut probabilities);
                 let variance = marginal.expectation(|_| 1.0)[0];
                 if variance < LEAST_VARIANCE {
                     continue;
@@ -182,10 +185,10 @@ impl<'a> Panel<'a> {
     }
 
     #[inline]
-    fn marginal<'b>(&'b self, bundle: &Bundle, rating: usize, probabilities: &'b mut [f64]) -> Marginal<'b> {
-        bundle.marginal(rating, probabilities);
+    fn marginal<'b>(&'b self, part: &Part, rating: usize, probabilities: &'b mut [f64]) -> Marginal<'b> {
+        part.split.marginal(rating, probabilities);
         let middles =
-            &self.middles[self.fit.layout().structure().scale_of[bundle.cells[rating] as usize] as usize];
+            &self.middles[self.fit.layout().structure().scale_of[part.cells[rating] as usize] as usize];
         let mean = probabilities
             .iter()
             .enumerate()

@@ -1,6 +1,6 @@
 //! How far each rater's statistics are from the panel's, and how far chance would take them.
 
-use super::bundles::Bundle;
+use super::bundles::Part;
 use super::panel::{Both, Panel, RaterSums};
 use mfrm_kernel::distributions::normal_quantile;
 use mfrm_simulate::Stream;
@@ -72,8 +72,8 @@ pub(super) fn deviations(panel: &Panel) -> Result<Vec<Deviations>, Cancelled> {
     Ok(inconsistency.into_iter().zip(middle_use).map(Deviations::from).collect())
 }
 
-/// Real raters carry one impression of a person across the criteria, so their statistics vary more than the
-/// model says. The median rater's excess, from person to person, widens every range.
+/// Real raters' statistics vary more than the model says: it may lack halo, and persons are uneven across the
+/// criteria. The median rater's excess, from person to person, widens every range.
 fn widening<'a>(raters: impl Iterator<Item = &'a StatisticSums>) -> f64 {
     let ratio = |own: &StatisticSums| {
         (own.squares * own.persons - own.observed.powi(2)) / ((own.persons - 1.0) * own.variance)
@@ -89,19 +89,21 @@ fn sums(panel: &Panel) -> Result<Vec<[StatisticSums; 2]>, Cancelled> {
     let mut probabilities = vec![0.0; panel.fit.ratings().scale().categories()];
     let (mut contributions, mut rows) = (Vec::new(), [Vec::new(), Vec::new()]);
     panel.bundles.for_each(&panel.curves, |bundle| {
-        panel.contributions(bundle, &mut probabilities, &mut contributions);
-        let seen =
-            |rating: usize| contributions[rating * bundle.width + usize::from(bundle.categories[rating])];
-        let mut start = 0;
-        for own in bundle.cells.chunk_by(|&a, &b| panel.rater_of(a) == panel.rater_of(b)) {
-            let ratings = start..start + own.len();
-            // Contributions have mean zero, so these moments are cumulants, and add.
-            let [_, second, third] = moments(bundle, &contributions, ratings.clone(), &mut rows);
-            for (side, sums) in sums[panel.rater_of(own[0])].iter_mut().enumerate() {
-                let observed = ratings.clone().map(|rating| seen(rating)[side]).sum();
-                sums.add(bundle.person, observed, second[side], third[side]);
+        for part in bundle.parts {
+            panel.contributions(part, &mut probabilities, &mut contributions);
+            let seen =
+                |rating: usize| contributions[rating * part.width + usize::from(part.categories[rating])];
+            let mut start = 0;
+            for own in part.cells.chunk_by(|&a, &b| panel.rater_of(a) == panel.rater_of(b)) {
+                let ratings = start..start + own.len();
+                // Contributions have mean zero, so these moments are cumulants, and add.
+                let [_, second, third] = moments(part, &contributions, ratings.clone(), &mut rows);
+                for (side, sums) in sums[panel.rater_of(own[0])].iter_mut().enumerate() {
+                    let observed = ratings.clone().map(|rating| seen(rating)[side]).sum();
+                    sums.add(bundle.person, observed, second[side], third[side]);
+                }
+                start = ratings.end;
             }
-            start = ratings.end;
         }
         panel.observer.check()
     })?;
@@ -126,24 +128,21 @@ impl StatisticSums {
 /// The moments of the summed contributions of some neighbouring ratings, by a recursion over what is left of the total.
 #[inline]
 fn moments(
-    bundle: &Bundle,
+    Part { split, width, .. }: &Part,
     contributions: &[Both],
     ratings: Range<usize>,
     [later, current]: &mut [Vec<Powers>; 2],
 ) -> Powers {
     later.clear();
-    later.resize(bundle.given.total() + 1, Powers::default());
+    later.resize(split.given.total() + 1, Powers::default());
     for rating in ratings.clone().rev() {
-        let (weights, after, own) = (
-            bundle.given.weights(rating),
-            bundle.given.after(rating + 1),
-            &contributions[rating * bundle.width..],
-        );
+        let (weights, after, own) =
+            (split.given.weights(rating), split.given.after(rating + 1), &contributions[rating * width..]);
         current.clear();
-        current.resize(bundle.given.total() + 1, Powers::default());
+        current.resize(split.given.total() + 1, Powers::default());
         let reachable =
-            |&rest: &usize| bundle.before(rating)[rest] > 0.0 && bundle.given.after(rating)[rest] > 0.0;
-        for rest in (0..=bundle.given.total()).filter(reachable) {
+            |&rest: &usize| split.before(rating)[rest] > 0.0 && split.given.after(rating)[rest] > 0.0;
+        for rest in (0..=split.given.total()).filter(reachable) {
             let mut sums = Powers::default();
             for (category, (weight, own)) in weights.iter().zip(own).enumerate().take(rest + 1) {
                 let (mass, [first, second, third]) = (after[rest - category], later[rest - category]);
@@ -159,10 +158,10 @@ fn moments(
         }
         std::mem::swap(later, current);
     }
-    let weighted = || later.iter().zip(bundle.before(ratings.start));
+    let weighted = || later.iter().zip(split.before(ratings.start));
     [0, 1, 2].map(|power| {
         [0, 1].map(|side| {
-            weighted().map(|(own, weight)| own[power][side] * weight).sum::<f64>() / bundle.given.normaliser()
+            weighted().map(|(own, weight)| own[power][side] * weight).sum::<f64>() / split.normaliser
         })
     })
 }
@@ -183,21 +182,27 @@ pub(super) fn critical_by_simulation(
     let stage = panel.observer.stage("flag_ranges", Some(panel.bundles.ratings() as u64));
     let (mut sums, mut stream) = (vec![[0.0; 2]; deviations.len() * replicates], Stream::new(seed, 0));
     let mut probabilities = vec![0.0; panel.fit.ratings().scale().categories()];
-    let (mut contributions, mut rests) = (Vec::new(), vec![0; replicates]);
+    let (mut contributions, mut unshared, mut rests) = (Vec::new(), vec![0; replicates], vec![0; replicates]);
     panel.bundles.for_each(&panel.curves, |bundle| {
-        panel.contributions(bundle, &mut probabilities, &mut contributions);
-        rests.fill(bundle.given.total());
-        for (rating, (&cell, own)) in bundle.cells.iter().zip(contributions.chunks(bundle.width)).enumerate()
-        {
-            let is_last = rating + 1 == bundle.cells.len();
-            for (sum, rest) in sums[panel.rater_of(cell) * replicates..].iter_mut().zip(&mut rests) {
-                let category =
-                    if is_last { *rest } else { bundle.given.draw(rating, *rest, stream.uniform()) };
-                *rest -= category;
-                *sum = [sum[0] + own[category][0], sum[1] + own[category][1]];
+        unshared.fill(bundle.total);
+        for (position, part) in bundle.parts.iter().enumerate() {
+            panel.contributions(part, &mut probabilities, &mut contributions);
+            for (unshared, rest) in unshared.iter_mut().zip(&mut rests) {
+                *rest = bundle.draw_total(position, *unshared, &mut stream);
+                *unshared -= *rest;
+            }
+            for (rating, (&cell, own)) in part.cells.iter().zip(contributions.chunks(part.width)).enumerate()
+            {
+                let is_last = rating + 1 == part.cells.len();
+                for (sum, rest) in sums[panel.rater_of(cell) * replicates..].iter_mut().zip(&mut rests) {
+                    let category =
+                        if is_last { *rest } else { part.split.given.draw(rating, *rest, stream.uniform()) };
+                    *rest -= category;
+                    *sum = [sum[0] + own[category][0], sum[1] + own[category][1]];
+                }
             }
         }
-        stage.advance(bundle.cells.len() as u64)
+        stage.advance(bundle.ratings as u64)
     })?;
     let largest = |replicate: usize| {
         let own = || sums[replicate..].iter().step_by(replicates);
