@@ -1,5 +1,6 @@
 //! The numerical checks of a fit.
 
+use mfrm_model::Variance;
 use mfrm_table::{Reason, Stat, Table, TableBuilder};
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +21,8 @@ pub struct Checks {
     pub iterations: u32,
     /// The largest absolute gradient over the free parameters.
     pub max_gradient: Stat,
-    /// The derivative of the log-likelihood in the raters' variance, at the best fit without it.
+    /// The derivative of the log-likelihood in the raters' variance, at the best fit without it. With halo, pools
+    /// or covariates, this and the next two are found only for a variance that is estimated as zero.
     pub zero_variance_score: Stat,
     /// The same on the finer rule.
     pub higher_order_zero_variance_score: Stat,
@@ -30,6 +32,12 @@ pub struct Checks {
     pub person_zero_variance_score: Stat,
     /// Whether the variance of ability is estimated as zero.
     pub estimated_person_variance_boundary: bool,
+    /// Whether the variance of halo is estimated as zero.
+    #[serde(default)]
+    pub estimated_halo_variance_boundary: bool,
+    /// Whether that of the pools is.
+    #[serde(default)]
+    pub estimated_pool_variance_boundary: bool,
     /// Whether the variance of ability reached the limit of the search.
     pub person_variance_upper_boundary: bool,
     /// The number of nodes for the persons with the most ratings.
@@ -69,6 +77,8 @@ impl Checks {
             estimated_variance_boundary: false,
             person_zero_variance_score: absent,
             estimated_person_variance_boundary: false,
+            estimated_halo_variance_boundary: false,
+            estimated_pool_variance_boundary: false,
             person_variance_upper_boundary: false,
             quadrature_points: None,
             check_points: None,
@@ -88,9 +98,19 @@ impl Checks {
                 && below(self.gradient_difference, GRADIENT_LIMIT)
     }
 
-    /// Whether either variance is estimated as zero.
+    /// Whether the variance of the raters or of ability is estimated as zero, which leaves no standard errors.
     pub fn at_boundary(&self) -> bool {
         self.estimated_variance_boundary || self.estimated_person_variance_boundary
+    }
+
+    /// Whether a variance is estimated as zero.
+    pub fn is_zero(&self, variance: Variance) -> bool {
+        match variance {
+            Variance::Ability => self.estimated_person_variance_boundary,
+            Variance::Raters => self.estimated_variance_boundary,
+            Variance::Halo => self.estimated_halo_variance_boundary,
+            Variance::Pools => self.estimated_pool_variance_boundary,
+        }
     }
 
     /// Whether every check passes but that on the information.
@@ -122,7 +142,7 @@ impl Checks {
             )
         } else if !self.has_converged() {
             Some(
-                "the search did not converge, as when scores separate perfectly or a variance runs away; simplify the model or add ratings",
+                "the search did not converge, as when scores separate perfectly or a variance runs away; simplify the model, as with `plain`, or add ratings",
             )
         } else if !self.person_quadrature_stable() {
             Some("a finer quadrature changes the result; leave out `gauss_hermite`, or give it more points")
@@ -159,6 +179,8 @@ impl Checks {
             estimated_variance_boundary,
             person_zero_variance_score,
             estimated_person_variance_boundary,
+            estimated_halo_variance_boundary,
+            estimated_pool_variance_boundary,
             person_variance_upper_boundary,
             quadrature_points,
             check_points,

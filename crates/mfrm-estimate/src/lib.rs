@@ -1,7 +1,7 @@
 //! The estimators of the many-facet Rasch model.
 //!
 //! ```text
-//! log P(k)/P(k-1) = ability - rater - sum of facet effects - step(scale, k)
+//! log P(k)/P(k-1) = ability + halo - rater - sum of facet effects - step(scale, k)
 //! ```
 //!
 //! A [`Model`] names the method and its options; fitting it gives an immutable [`Fit`]. Every method
@@ -19,7 +19,7 @@ mod trace;
 
 pub use checks::Checks;
 pub use curves::CellCurves;
-pub use fit::{Fit, InteractionEffect, Measure, Population, Rater, SparseCategories, Step};
+pub use fit::{Fit, InteractionEffect, Measure, Population, Rater, Slope, SparseCategories, Step};
 pub use marginal::{Expansion, ProfilePoint, RaterPosterior};
 pub use mfrm_model::{
     Abilities, Anchors, Calibrated, Calibration, Combination, Covariance, FitError, Layout, LevelAnchor,

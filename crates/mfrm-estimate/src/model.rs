@@ -4,6 +4,8 @@ use mfrm_model::{Abilities, Anchors, FitError, Method, Spec, StepShape, Variance
 use serde::{Deserialize, Serialize};
 
 const GAUSS_HERMITE_POINTS: std::ops::RangeInclusive<usize> = 7..=601;
+/// A known SD of halo or of the pools that is no larger than this changes no result, and the term is left out.
+const SMALLEST_SD: f64 = 1e-9;
 /// No scale of logits is wider than this. An estimate that reaches it has run away.
 pub(crate) const LARGEST_SD: f64 = 30.0;
 
@@ -208,6 +210,9 @@ impl Model {
         spec.steps = self.steps.or(spec.steps);
         (spec.anchors, spec.uncentred) = (self.anchors.clone(), self.uncentred.clone());
         spec.plain = self.plain || self.gauss_hermite.is_some();
+        let has =
+            |sd: Option<f64>| spec.has_population() && !spec.plain && sd.is_none_or(|sd| sd > SMALLEST_SD);
+        (spec.halo, spec.pools) = (has(self.halo_sd), has(self.pool_sd));
         spec.allow_disconnected = self.allow_disconnected;
         spec
     }

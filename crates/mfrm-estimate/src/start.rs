@@ -23,6 +23,7 @@ pub(crate) struct Start<'a> {
     effects: Vec<f64>,
     total_variance: f64,
     person_variance: f64,
+    halo_variance: f64,
     error_variance: f64,
 }
 
@@ -68,27 +69,42 @@ impl<'a> Start<'a> {
         absorb(layout, &sizes, &mut residuals, &mut expected, &mut effects);
 
         let (mut within, mut between, mut noise, mut count) = (0.0, 0.0, 0.0, 0.0);
+        let mut readings = Readings::new(if structure.terms.halo { structure.raters } else { 0 });
         for own in persons {
             let (mut size, mut sum, mut squares) = (0.0, 0.0, 0.0);
             for (cell, category) in own.clone() {
                 let residual = f64::from(category) - expected[cell as usize];
                 (size, sum, squares) = (size + 1.0, sum + residual, squares + residual * residual);
+                readings.add(structure.rater_of(cell as usize), residual);
             }
             let mean = sum / size;
+            readings.close(size, mean);
             (within, between, noise, count) =
                 (within + squares - sum * mean, between + mean * mean, noise + 1.0 / size, count + 1.0);
             // A shrunken mean: a person's own ratings are part of it.
             own.for_each(|(cell, _)| residuals[cell as usize] -= sum / (size + 1.0));
         }
         absorb(layout, &sizes, &mut residuals, &mut expected, &mut effects);
-        let error_variance = if size > count {
-            (within / (size - count)).clamp(0.05 * total_variance, total_variance)
+        let (within, degrees) = (within - readings.between, size - count - readings.differences);
+        let error_variance = if degrees > 0.0 {
+            (within / degrees).clamp(0.05 * total_variance, total_variance)
         } else {
             0.6 * total_variance
         };
-        let person_variance =
-            ((between - error_variance * noise) / count).max(0.1 * error_variance * noise / count);
-        Self { layout, counts, scales, effects, total_variance, person_variance, error_variance }
+        let halo_variance =
+            ((readings.between - readings.differences * error_variance) / readings.weight.max(1.0)).max(0.0);
+        let person_variance = ((between - error_variance * noise - halo_variance * readings.shares) / count)
+            .max(0.1 * error_variance * noise / count);
+        Self {
+            layout,
+            counts,
+            scales,
+            effects,
+            total_variance,
+            person_variance,
+            halo_variance,
+            error_variance,
+        }
     }
 
     /// The same ratings as they look when all raters are taken to be alike. About half of their
@@ -130,6 +146,12 @@ impl<'a> Start<'a> {
         values[structure.rater_sd()] =
             (dot(raters, raters) / raters.len() as f64).sqrt().max(0.1 * logits(self.error_variance.sqrt()));
         values[structure.person_sd()] = logits(self.person_variance.sqrt());
+        let least = 0.2 * logits(self.error_variance.sqrt());
+        structure
+            .halo_sd()
+            .into_iter()
+            .for_each(|sd| values[sd] = logits(self.halo_variance.sqrt()).max(least));
+        structure.pool_sd().into_iter().for_each(|sd| values[sd] = 0.3 * values[structure.person_sd()]);
         self.move_origin(&mut values, random_raters);
         let effects = values[..structure.raters].to_vec();
         basis.conform(&mut values, 0);
@@ -185,6 +207,44 @@ impl<'a> Start<'a> {
         };
         shift_steps(values, shift);
         values[layout.origin()] = -shift;
+    }
+}
+
+/// How the mean residuals of a person's readings differ. With no raters, it counts nothing.
+#[derive(Default)]
+struct Readings {
+    /// For each rater, the number and the sum of the present person's residuals.
+    open: Vec<(f64, f64)>,
+    raters: Vec<u32>,
+    /// The sum of squares between readings, its degrees of freedom, and how many times it holds the halo's variance.
+    between: f64,
+    differences: f64,
+    weight: f64,
+    /// How many times the persons' squared means hold it.
+    shares: f64,
+}
+
+impl Readings {
+    fn new(raters: usize) -> Self {
+        Self { open: vec![(0.0, 0.0); raters], ..Self::default() }
+    }
+
+    fn add(&mut self, rater: u32, residual: f64) {
+        if let Some((size, sum)) = self.open.get_mut(rater as usize) {
+            self.raters.extend((*size == 0.0).then_some(rater));
+            (*size, *sum) = (*size + 1.0, *sum + residual);
+        }
+    }
+
+    /// Ends a person, who has so many residuals with this mean.
+    fn close(&mut self, ratings: f64, mean: f64) {
+        self.differences += self.raters.len().saturating_sub(1) as f64;
+        for rater in self.raters.drain(..) {
+            let (size, sum) = std::mem::take(&mut self.open[rater as usize]);
+            self.between += (sum - size * mean).powi(2) / size;
+            self.weight += size * (1.0 - size / ratings);
+            self.shares += (size / ratings).powi(2);
+        }
     }
 }
 

@@ -48,6 +48,8 @@ pub enum Stop {
     NoStep,
     /// An SD has passed any plausible size.
     RanAway,
+    /// The SD of ability is as near zero as it can be while persons have prior means.
+    AtFloor,
 }
 
 impl SearchStage {
@@ -69,6 +71,7 @@ impl SearchStage {
             Stop::NoAscent => "no_ascent",
             Stop::NoStep => "no_step",
             Stop::RanAway => "ran_away",
+            Stop::AtFloor => "at_floor",
         };
         Table::of("search", stages)
             .column("stage", kind)

@@ -29,8 +29,8 @@ pub enum InferenceError {
         "{what} is not available, because the variance of ability is estimated as zero; add ratings, or fit again with `person_sd`"
     )]
     NoPersonVariance { what: &'static str },
-    #[error("the rater SD was given as known, so it has no profile; fit again without `rater_sd`")]
-    KnownRaterSd,
+    #[error("the {variance} SD was given as known, so it has no profile; fit again without `{variance}_sd`")]
+    KnownSd { variance: &'static str },
     #[error("the profile stopped without limits, because {cause}; `intervals()` needs no refits")]
     ProfileStopped {
         cause: ProfileStop,
@@ -138,6 +138,11 @@ impl InferenceError {
             .is_random(FacetId::RATER)
             .then_some(())
             .ok_or(Self::NoRandomRaters { what, method: fit.method() })
+    }
+
+    /// Random raters, or pools.
+    pub(crate) fn require_random_effects(fit: &Fit, what: &'static str) -> Result<(), Self> {
+        if fit.spec().pools { Ok(()) } else { Self::require_random_raters(fit, what) }
     }
 
     pub(crate) fn require_ready(fit: &Fit, what: &'static str) -> Result<(), Self> {

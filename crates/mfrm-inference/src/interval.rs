@@ -1,5 +1,6 @@
 //! An estimate with its limits, and their columns in a table.
 
+use mfrm_estimate::Variance;
 use mfrm_table::{Label, Level, Limit, Reason, Stat, TableBuilder};
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +26,11 @@ impl Interval {
                 .map_or_else(Limit::from, Limit::new)
         };
         Self { estimate, lower: limit(0), upper: limit(1) }
+    }
+
+    /// What stands for an interval that an earlier format did not hold.
+    pub(crate) fn not_saved() -> Self {
+        Self::new(Reason::NotSaved.into(), Err(Reason::NotSaved))
     }
 
     /// The estimate plus and minus `z` standard errors.
@@ -65,5 +71,15 @@ impl Caption {
             .column("method", |_| &method)
             .column("interval_level", |_| self.level)
             .column("target", |_| &target)
+    }
+}
+
+/// What tables call a variance component's SD.
+pub(crate) fn sd_name(variance: Variance) -> &'static str {
+    match variance {
+        Variance::Ability => "person_sd",
+        Variance::Raters => "rater_sd",
+        Variance::Halo => "halo_sd",
+        Variance::Pools => "pool_sd",
     }
 }

@@ -1,19 +1,18 @@
 //! The error of the Laplace approximation in one fit, by importance sampling.
 //!
-//! The raters are drawn in mirrored pairs from the normal distribution that the approximation takes
+//! The random raters and the pools are drawn in mirrored pairs from the normal distribution that the approximation takes
 //! them to have. The mean weight estimates the exact likelihood. The weighted mean of the gradient
 //! estimates its score, and one Newton step on that says how far each exact estimate would lie.
 
 use crate::InferenceError;
-use mfrm_design::FacetId;
-use mfrm_estimate::{Combination, Fit, FitError, Target};
+use crate::interval::sd_name;
+use mfrm_estimate::{Combination, Fit, FitError, Variance};
 use mfrm_integrate::{Quadrature, Request};
 use mfrm_linalg::{Cholesky, Symmetric, add_scaled, dot};
 use mfrm_simulate::Stream;
 use mfrm_table::{Cancelled, Label, Observer, Reason, Stage, Stat, Table, Tables, note};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use std::ops::Range;
 
 /// The draws are split into this many independent batches, whose spread gives the Monte Carlo errors.
 const BATCHES: usize = 50;
@@ -22,7 +21,7 @@ const DRAWS: std::ops::RangeInclusive<usize> = 200..=10_000_000;
 const FEWEST_EFFECTIVE: f64 = 100.0;
 const SMALLEST_SHARE: f64 = 0.02;
 
-/// How far a shared fit is from the one that would integrate the raters exactly.
+/// How far a fit is from the one that would integrate its random raters and its pools exactly.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct LaplaceCheck {
@@ -32,7 +31,7 @@ pub struct LaplaceCheck {
     pub error: Stat,
     /// The Monte Carlo standard error of the error.
     pub mc_se: Stat,
-    /// The number of draws. It is zero if the rater SD is, for then nothing is approximated.
+    /// The number of draws. It is zero if their SDs are, for then nothing is approximated.
     pub draws: usize,
     /// The number of equally weighted draws that they are worth.
     pub effective_draws: f64,
@@ -49,7 +48,7 @@ pub struct LaplaceCheck {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct LaplaceShift {
-    /// `rater_sd`, `person_sd`, `step`, or the name of a facet.
+    /// An SD such as `rater_sd`, `step`, or the name of a facet or a covariate.
     pub parameter: Label,
     /// The facet's level, or the partial credit level of a step.
     pub level: Option<Label>,
@@ -73,7 +72,7 @@ impl LaplaceCheck {
     /// If a few draws carry most of the weight, the results are unavailable.
     ///
     /// # Errors
-    /// The fit is not shared or not ready, or there are too few or too many draws.
+    /// The fit has neither random raters nor pools or is not ready, or there are too few or too many draws.
     pub fn new(fit: &Fit, draws: usize, seed: u64) -> Result<Self, InferenceError> {
         Self::new_observed(fit, draws, seed, &Observer::default())
     }
@@ -88,7 +87,7 @@ impl LaplaceCheck {
         seed: u64,
         observer: &Observer,
     ) -> Result<Self, InferenceError> {
-        InferenceError::require_random_raters(fit, "the Laplace check")?;
+        InferenceError::require_random_effects(fit, "the Laplace check")?;
         InferenceError::require_ready(fit, "the Laplace check")?;
         InferenceError::require_within("draws", draws as f64, DRAWS)?;
         let exact = Self {
@@ -155,7 +154,7 @@ impl LaplaceCheck {
         let mut tables = Tables::from_iter([error.finish(), shifts.finish()]);
         tables.notes.clone_from(&self.cautions);
         tables.note(match (self.draws, self.error.value()) {
-            (0, _) => note!(Remark, "laplace_exact", "The rater SD is zero, so nothing is approximated and nothing was drawn."),
+            (0, _) => note!(Remark, "laplace_exact", "No rater or pool has a spread to integrate over, so nothing is approximated and nothing was drawn."),
             (draws, None) => note!(Remark, "few_effective_draws", "A few draws carry most of the weight, as happens when many raters have few ratings each, so the error is not estimated. More `draws` may help.", draws, effective_draws = self.effective_draws),
             _ => note!(Advice, "laplace_shifts", "An error in the log-likelihood matters only where it changes with the estimates. A shift below a tenth of its standard error is of no practical weight."),
         });
@@ -166,19 +165,22 @@ impl LaplaceCheck {
 struct Sampler<'a> {
     fit: &'a Fit,
     quadrature: Quadrature,
-    sd: f64,
-    /// The parameters that are the raters, and the one that is their SD.
-    raters: Range<usize>,
-    sd_parameter: usize,
-    /// The raters who are not anchored.
-    random: Vec<usize>,
-    /// Every parameter, with the raters at their approximate mean.
+    kinds: Vec<Kind>,
+    /// Every parameter, with the effects at their approximate mean.
     centre: Vec<f64>,
     covariance: Symmetric,
     factor: Cholesky,
     /// What every log weight has in common. It makes a weight of one mean no error.
     constant: f64,
-    /// How much of the score in the rater SD is taken through the ratings, the rest through the
+}
+
+/// The random raters, or the pools.
+struct Kind {
+    sd: f64,
+    sd_parameter: usize,
+    /// Their parameters. Anchored raters are not among them.
+    members: Vec<usize>,
+    /// How much of the score in the SD is taken through the ratings, the rest through the
     /// population. Both have the same mean, and this mix has the least noise.
     through_ratings: f64,
 }
@@ -192,41 +194,42 @@ struct Batch {
 }
 
 impl<'a> Sampler<'a> {
-    /// Gives nothing if no rater is random.
+    /// Gives nothing if no effect is random.
     fn new(fit: &'a Fit, observer: &Observer) -> Result<Option<Self>, FitError> {
-        let (Some(sd), Some(rule)) = (fit.rater_sd().value().filter(|&sd| sd > 0.0), fit.rule()) else {
-            return Ok(None);
+        let (structure, anchored) = (fit.layout().structure(), fit.layout().anchored_raters());
+        let raters = (0..structure.raters).filter(|rater| anchored.binary_search(rater).is_err());
+        let kind = |(variance, members): (Variance, Vec<usize>)| {
+            let sd =
+                fit.estimate_of(variance.into()).value().filter(|&sd| sd > 0.0 && !members.is_empty())?;
+            Some(Kind { sd, sd_parameter: structure.sd(variance)?, members, through_ratings: 0.0 })
         };
-        let Ok(&[(sd_parameter, _)]) = fit.layout().combination(Target::RaterSd).as_deref() else {
-            return Ok(None);
-        };
-        let (posterior, anchored) = (fit.rater_posterior_observed(observer)?, fit.layout().anchored_raters());
-        let random: Vec<usize> =
-            (0..posterior.skew.len()).filter(|rater| anchored.binary_search(rater).is_err()).collect();
-        if random.is_empty() {
-            return Ok(None);
-        }
+        let kinds = [(Variance::Raters, raters.collect()), (Variance::Pools, fit.layout().pools().collect())];
+        let mut kinds: Vec<Kind> = kinds.into_iter().filter_map(kind).collect();
+        let Some(rule) = fit.rule().filter(|_| !kinds.is_empty()) else { return Ok(None) };
+        let posterior = fit.rater_posterior_observed(observer)?;
         let (mut centre, mut covariance) = (fit.values().to_vec(), posterior.covariance.into_whole());
-        let raters = fit.layout().levels(FacetId::RATER);
-        random.iter().for_each(|&rater| centre[raters.start + rater] += posterior.skew[rater]);
-        let through_ratings = covariance.diagonal().iter().sum::<f64>() / (sd * sd * random.len() as f64);
-        anchored.iter().for_each(|&rater| covariance.add(rater, rater, 1.0));
+        add_scaled(&mut centre[..structure.effects()], 1.0, &posterior.skew);
+        let (variances, mut constant) =
+            (covariance.diagonal(), -fit.log_likelihood().value().ok_or(FitError::NotFinite)?);
+        for Kind { sd, members, through_ratings, .. } in &mut kinds {
+            *through_ratings = members.iter().map(|&effect| variances[effect]).sum::<f64>()
+                / (*sd * *sd * members.len() as f64);
+            constant -= members.len() as f64 * sd.ln();
+        }
+        // An effect that is not drawn has no variance, and must have no part in the determinant.
+        (0..variances.len())
+            .filter(|&effect| variances[effect] == 0.0)
+            .for_each(|effect| covariance.add(effect, effect, 1.0));
         let factor = covariance.cholesky().map_err(|_| FitError::NotFinite)?;
-        let own = fit.log_likelihood().value().ok_or(FitError::NotFinite)?;
-        let constant = 0.5 * factor.log_determinant() - random.len() as f64 * sd.ln() - own;
-        let quadrature = Quadrature::new(rule, fit.likelihood());
+        constant += 0.5 * factor.log_determinant();
         Ok(Some(Self {
             fit,
-            quadrature,
-            sd,
-            raters,
-            sd_parameter,
-            random,
+            quadrature: Quadrature::new(rule, fit.likelihood()),
+            kinds,
             centre,
             covariance,
             factor,
             constant,
-            through_ratings,
         }))
     }
 
@@ -234,14 +237,17 @@ impl<'a> Sampler<'a> {
         let mut batch = Batch { weight: 0.0, squares: 0.0, score: vec![0.0; self.centre.len()] };
         for _ in 0..pairs {
             let mut normals = vec![0.0; self.covariance.size()];
-            self.random.iter().for_each(|&rater| normals[rater] = stream.normal());
+            self.kinds
+                .iter()
+                .flat_map(|kind| &kind.members)
+                .for_each(|&effect| normals[effect] = stream.normal());
             let log_proposal = -0.5 * dot(&normals, &normals);
             // With LL' as the covariance, Lz is the covariance times L'⁻¹z.
             self.factor.solve_upper(&mut normals);
             let offset = self.covariance.apply(&normals);
             for sign in [1.0, -1.0] {
                 let mut values = self.centre.clone();
-                add_scaled(&mut values[self.raters.clone()], sign, &offset);
+                add_scaled(&mut values[..offset.len()], sign, &offset);
                 let (log_density, score) = self.density(&values);
                 let weight = (log_density - log_proposal + self.constant).exp();
                 batch.weight += weight;
@@ -253,17 +259,19 @@ impl<'a> Sampler<'a> {
         Ok(batch)
     }
 
-    /// The log of the joint density of the ratings and the raters, and its gradient in the calibration.
+    /// The log of the joint density of the ratings and the effects, and its gradient in the calibration.
     fn density(&self, values: &[f64]) -> (f64, Vec<f64>) {
         let sums = self.fit.likelihood().sums(values, &self.quadrature, Request::GRADIENT);
-        let mut score = sums.gradient;
-        let (severities, gradient) = (&values[self.raters.clone()], &score[self.raters.clone()]);
-        let size: f64 = self.random.iter().map(|&rater| (severities[rater] / self.sd).powi(2)).sum();
-        let by_ratings: f64 = self.random.iter().map(|&rater| severities[rater] * gradient[rater]).sum();
-        let by_population = size - self.random.len() as f64;
-        score[self.sd_parameter] =
-            (self.through_ratings * by_ratings + (1.0 - self.through_ratings) * by_population) / self.sd;
-        (sums.value - 0.5 * size, score)
+        let (mut log_density, mut score) = (sums.value, sums.gradient);
+        for Kind { sd, sd_parameter, members, through_ratings } in &self.kinds {
+            let size: f64 = members.iter().map(|&effect| (values[effect] / sd).powi(2)).sum();
+            let by_ratings: f64 = members.iter().map(|&effect| values[effect] * score[effect]).sum();
+            let by_population = size - members.len() as f64;
+            score[*sd_parameter] =
+                (through_ratings * by_ratings + (1.0 - through_ratings) * by_population) / sd;
+            log_density -= 0.5 * size;
+        }
+        (log_density, score)
     }
 }
 
@@ -275,19 +283,23 @@ fn batch_error(departures: impl Iterator<Item = f64>) -> f64 {
 
 fn shifts(fit: &Fit, batches: &[Batch], sound: impl Fn(f64) -> Stat) -> Vec<LaplaceShift> {
     let Ok(covariance) = fit.covariance() else { return Vec::new() };
-    let sds = [("rater_sd", Target::RaterSd), ("person_sd", Target::PersonSd)];
-    let mut rows: Vec<_> = sds.map(|(name, target)| (Label::from(name), None, None, target)).into();
+    let sds = [Variance::Raters, Variance::Ability, Variance::Halo, Variance::Pools]
+        .into_iter()
+        .filter(|&sd| fit.spec().has(sd));
+    let mut rows: Vec<_> = sds.map(|sd| (Label::from(sd_name(sd)), None, None, sd.into())).collect();
+    rows.extend(fit.slopes().into_iter().map(|row| (row.covariate, row.level, None, row.target)));
     rows.extend(fit.measures().into_iter().map(|row| (row.facet, Some(row.level), None, row.target)));
     let score = |category| Some(fit.ratings().scale().label(category).into());
     rows.extend(
         fit.steps().into_iter().map(|row| ("step".into(), row.scale, score(row.category), row.target)),
     );
 
-    let (raters, total) =
-        (fit.layout().levels(FacetId::RATER), batches.iter().map(|batch| batch.weight).sum::<f64>());
+    let total = batches.iter().map(|batch| batch.weight).sum::<f64>();
+    let structure = fit.layout().structure();
+    let effects = if fit.spec().random_raters { 0..structure.effects() } else { fit.layout().pools() };
     let part = |batch: &Batch| {
         let scores = batch.score.iter().map(|score| score / total).enumerate();
-        scores.filter(|(parameter, _)| !raters.contains(parameter)).collect()
+        scores.filter(|(parameter, _)| !effects.contains(parameter)).collect()
     };
     let parts: Vec<Combination> = batches.iter().map(part).collect();
     let row = |(parameter, level, score, target)| {

@@ -40,7 +40,7 @@ pub use interaction::{InteractionCell, InteractionTest};
 pub use interval::Interval;
 pub use intervals::{
     Contrast, InteractionInterval, IntervalMethod, IntervalOptions, Intervals, MeasureInterval,
-    RaterInterval, Replacement, StepInterval,
+    RaterInterval, Replacement, SlopeInterval, StepInterval,
 };
 pub use laplace::{LaplaceCheck, LaplaceShift};
 pub use profile::{Profile, ProfileEvaluation, ProfileStop};

@@ -1,28 +1,28 @@
 //! The observed information of the Laplace likelihood.
 //!
-//! Write the raters as `u = σv`. At the mode `LL` equals the Lagrangian
+//! Write the random effects as `e = Λv`. At the mode `LL` equals the Lagrangian
 //!
 //! ```text
-//! l - v'v/2 - log det(I + σ²J)/2 + κ'(σg - v),        λ = σκ
+//! l - v'v/2 - log det(I + ΛJΛ)/2 + κ'(Λg - v),        λ = Λκ
 //! ```
 //!
 //! which is stationary in `v` and `κ`. So its second derivative along the straight directions
 //! `(dv, dψ)` in which the mode moves is that of `LL`. One pass in dual numbers for each direction,
 //! at fixed `W` and `λ`, gives the terms in third and fourth derivatives of `l`.
 
-use crate::{Curvature, Detail, Laplace, Mode, Request, Slope};
-use mfrm_linalg::{Inverse, Matrix, Symmetric, Whitened, add_scaled, dot, largest};
+use crate::{Curvature, Detail, Laplace, Mode, Request, Sides, Slope};
+use mfrm_linalg::{ByHalves, Matrix, Symmetric, Whitened, add_scaled, dot, largest};
 use rayon::prelude::*;
 
 /// Less work than this, over all the directions, does not repay a second thread.
 const PARALLEL_WORK: usize = 20_000;
 
-/// The second derivatives of `l` in the free coordinates of the parameters other than the raters.
+/// The second derivatives of `l` in the free coordinates of the parameters other than the random effects.
 #[derive(Clone, Copy, Debug)]
 pub struct Linearisation<'a> {
-    /// How each free coordinate moves the parameters, as columns. If the raters' SD is free, it is the last.
+    /// How each free coordinate moves the parameters, as columns. One that moves an SD moves nothing else.
     pub directions: &'a Matrix,
-    /// The negative Hessian in raters and coordinates.
+    /// The negative Hessian in the raters and pools and the coordinates.
     pub cross: &'a Matrix,
     /// The negative Hessian in the coordinates.
     pub own: &'a Symmetric,
@@ -35,7 +35,7 @@ pub struct Linearisation<'a> {
 pub enum Exactness {
     /// In none; no pass is needed.
     None,
-    /// In those of the two SDs.
+    /// In those of the SDs.
     Spreads,
     /// In all.
     All,
@@ -46,7 +46,7 @@ pub enum Exactness {
 pub struct Information {
     /// The matrix.
     pub matrix: Symmetric,
-    /// How the raters' modes move with each coordinate, as columns.
+    /// How the effects' modes move with each coordinate, as columns.
     pub sensitivity: Matrix,
 }
 
@@ -55,9 +55,9 @@ struct Exact {
     coordinate: usize,
     /// The change in the corrected gradient.
     gradient: Vec<f64>,
-    /// `tr(G dJ)`.
-    trace: f64,
-    /// The change in `I + σ²J`, whitened.
+    /// `tr(G dJ)`, by the kinds of effect.
+    traces: ByHalves,
+    /// The change in `I + ΛJΛ`, whitened.
     change: Whitened,
 }
 
@@ -70,24 +70,42 @@ impl Laplace<'_> {
         linear: Linearisation,
         exactness: Exactness,
     ) -> Information {
-        let structure = self.likelihood.structure();
-        let (raters, size, sd) =
-            (structure.raters, linear.directions.columns(), mode.values[structure.rater_sd()]);
-        let spread =
-            size.checked_sub(1).filter(|&last| linear.directions[(structure.rater_sd(), last)] != 0.0);
+        let (structure, sides) = (self.likelihood.structure(), slope.sides);
+        let (raters, size) = (structure.effects(), linear.directions.columns());
+        // The coordinates that are the SD of a kind of effect.
+        let spreads: Vec<(usize, usize)> = Sides::parameters(structure)
+            .filter_map(|(kind, sd)| {
+                Some((kind, (0..size).find(|&column| linear.directions[(sd, column)] != 0.0)?))
+            })
+            .collect();
 
-        let mut push =
-            Matrix::from_fn(raters, size, |rater, coordinate| -sd * linear.cross[(rater, coordinate)]);
-        if let Some(spread) = spread {
-            let bent = mode.curvature.apply(&mode.score);
-            (0..raters).for_each(|rater| push[(rater, spread)] = mode.score[rater] - sd * sd * bent[rater]);
+        let mut push = Matrix::from_fn(raters, size, |effect, coordinate| {
+            -sides.of(effect) * linear.cross[(effect, coordinate)]
+        });
+        let mut sensitivity = Matrix::zeros(raters, size);
+        for &(kind, spread) in &spreads {
+            let own = sides.of_kind(kind);
+            add_scaled(
+                &mut sensitivity.column_mut(spread)[own.clone()],
+                sides.sds[kind],
+                &mode.score[own.clone()],
+            );
+            add_scaled(
+                push.column_mut(spread),
+                -1.0,
+                &sides.times(mode.curvature.apply(sensitivity.column(spread))),
+            );
+            add_scaled(&mut push.column_mut(spread)[own.clone()], 1.0, &mode.score[own]);
         }
         let standard = slope.shrinkage.times(&push);
-        let moved = |rater, coordinate| {
-            standard[(rater, coordinate)] + if Some(coordinate) == spread { mode.score[rater] } else { 0.0 }
-        };
-        let sensitivity = Matrix::from_fn(raters, size, |rater, coordinate| sd * moved(rater, coordinate));
-        // Minus the change in the raters' gradient.
+        for coordinate in 0..size {
+            add_scaled(
+                sensitivity.column_mut(coordinate),
+                1.0,
+                &sides.times(standard.column(coordinate).to_vec()),
+            );
+        }
+        // Minus the change in the effects' gradient.
         let mut fall = mode.curvature.times(&sensitivity);
         add_scaled(fall.values_mut(), 1.0, linear.cross.values());
 
@@ -116,22 +134,20 @@ impl Laplace<'_> {
             }
         }
 
-        if let Some(spread) = spread {
-            let by_raters = &slope.gradient[..raters];
+        let traces = slope.shrinkage.stored().traces_by_halves(&mode.curvature, sides.raters);
+        let bends =
+            if exact.is_empty() && !spreads.is_empty() { bends(mode, slope, traces) } else { [[0.0; 2]; 2] };
+        for (place, &(kind, spread)) in spreads.iter().enumerate() {
+            let own = sides.of_kind(kind);
             for other in 0..size {
-                let trace =
-                    exact.iter().find(|found| found.coordinate == other).map_or(0.0, |found| found.trace);
-                let term = dot(by_raters, standard.column(other))
-                    - sd * (dot(&slope.shrunk_tilt, fall.column(other)) + trace);
+                let found = exact.iter().find(|found| found.coordinate == other);
+                let term = dot(&slope.gradient[own.clone()], &standard.column(other)[own.clone()])
+                    - dot(&slope.shrunk_tilt[own.clone()], &fall.column(other)[own.clone()])
+                    - found.map_or(0.0, |found| dot(&found.traces[kind], &sides.sds));
                 matrix.add(other, spread, if other == spread { -2.0 * term } else { -term });
             }
-            matrix.add(spread, spread, slope.shrinkage.stored().trace_with(&mode.curvature));
-            if exact.is_empty() {
-                matrix.add(
-                    spread,
-                    spread,
-                    -4.0 * sd * sd * variance_information(&slope.shrinkage, &mode.curvature, sd * sd),
-                );
+            for &(second, other) in &spreads[place..] {
+                matrix.add(other, spread, traces[kind][second] - bends[kind][second]);
             }
         }
         Information { matrix, sensitivity }
@@ -146,16 +162,16 @@ impl Laplace<'_> {
         exactness: Exactness,
     ) -> Vec<Exact> {
         let structure = self.likelihood.structure();
-        let sd = mode.values[structure.rater_sd()];
+        let Sides { sds, raters, .. } = slope.sides;
         let wanted = |&coordinate: &usize| match exactness {
             Exactness::None => false,
-            Exactness::Spreads => largest_spread(directions.column(coordinate)) != 0.0,
+            Exactness::Spreads => largest(&directions.column(coordinate)[structure.first_sd()..]) != 0.0,
             Exactness::All => true,
         };
         let find = |&coordinate: &usize| {
             self.goes_on().then_some(())?;
             let mut direction = directions.column(coordinate).to_vec();
-            direction[..structure.raters].copy_from_slice(sensitivity.column(coordinate));
+            add_scaled(&mut direction[..structure.effects()], 1.0, sensitivity.column(coordinate));
             let request =
                 Request { curvature: Curvature::Full, detail: Detail::Corrected(slope.correction()) };
             let sums = self.without_known(self.likelihood.moving_sums(
@@ -164,16 +180,26 @@ impl Laplace<'_> {
                 self.quadrature,
                 request,
             ));
-            let trace = slope.shrinkage.stored().trace_with(&sums.raters);
+            let traces = slope.shrinkage.stored().traces_by_halves(&sums.raters, raters);
             let mut change = sums.raters;
-            change.scale(sd * sd);
-            if direction[structure.rater_sd()] != 0.0 {
-                change.add_scaled(2.0 * sd, &mode.curvature);
+            change.scale_by_halves(raters, slope.sides.products());
+            for (kind, _) in Sides::parameters(structure).filter(|&(_, sd)| direction[sd] != 0.0) {
+                let rate = |row: usize, column: usize| {
+                    f64::from(row == kind) * sds[column] + f64::from(column == kind) * sds[row]
+                };
+                change.add_scaled(
+                    1.0,
+                    &mode.curvature.scaled_by_halves(
+                        raters,
+                        [0, 1].map(|row| [rate(row, 0), rate(row, 1)]),
+                        0.0,
+                    ),
+                );
             }
             Some(Exact {
                 coordinate,
                 gradient: sums.gradient,
-                trace,
+                traces,
                 change: slope.whitener.congruence(change),
             })
         };
@@ -193,18 +219,26 @@ impl Laplace<'_> {
     }
 }
 
-/// The expected information in the raters' variance `τ`, `tr(GJGJ)/2`, given `G` and `J`.
-fn variance_information(shrinkage: &Inverse, curvature: &Symmetric, variance: f64) -> f64 {
-    if variance * largest(&curvature.diagonal()) < 1e-4 {
-        return 0.5 * curvature.trace_with(curvature);
-    }
-    // τGJ = I - G spares a matrix product, unless it cancels to nothing. A known rater has no part in I.
-    let trace: f64 =
-        shrinkage.diagonal().iter().filter(|&&entry| entry > 0.0).map(|entry| 1.0 - 2.0 * entry).sum();
-    (trace + shrinkage.square_diagonal().iter().sum::<f64>()) / (2.0 * variance * variance)
-}
-
-/// How far a direction moves either SD.
-fn largest_spread(direction: &[f64]) -> f64 {
-    largest(&direction[direction.len() - 2..])
+/// `tr(G dA G dA)/2` for `A = I + ΛJΛ` and each pair of SDs, at fixed `J`, given `tr(GJ)` by kinds.
+///
+/// `ΛJΛG = I - G` spares every matrix product. With pools it takes only the entries of `G` that are stored.
+fn bends(mode: &Mode, slope: &Slope, traces: ByHalves) -> ByHalves {
+    let (sides, shrinkage, diagonal) = (slope.sides, &slope.shrinkage, slope.shrinkage.diagonal());
+    let squares = match sides.of_kind(1).is_empty() {
+        true => [[shrinkage.square_diagonal().iter().sum(), 0.0], [0.0; 2]],
+        false => shrinkage.stored().traces_by_halves(shrinkage.stored(), sides.raters),
+    };
+    let strongest = largest(&mode.curvature.diagonal());
+    let bend = |first: usize, second: usize| {
+        let product = sides.products()[first][second];
+        // There the terms cancel to less than their rounding.
+        if product.abs() * strongest < 1e-7 {
+            return 0.0;
+        }
+        // A known rater has no part in I.
+        let own = diagonal[sides.of_kind(first)].iter().filter(|&&entry| entry > 0.0 && first == second);
+        (own.map(|entry| 1.0 - 3.0 * entry).sum::<f64>() + 2.0 * squares[first][second]) / product
+            + traces[first][second]
+    };
+    [0, 1].map(|first| [bend(first, 0), bend(first, 1)])
 }

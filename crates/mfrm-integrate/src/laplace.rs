@@ -1,14 +1,15 @@
-//! The Laplace approximation over all the raters at once, and its gradient.
+//! The Laplace approximation over all the random raters and pools at once, and its gradient.
 //!
-//! With the raters' variance `τ`, their gradient `g` and negative Hessian `J`, and `G = (I + τJ)⁻¹`,
+//! These *effects* `e` have the SDs `Λ`, which are zero for fixed raters. With their gradient `g` and negative
+//! Hessian `J`, and `G = (I + ΛJΛ)⁻¹`,
 //!
 //! ```text
-//! LL = l(u) - u'g/2 - log det(I + τJ)/2        at the mode, where u = τ g
+//! LL = l(e) - e'g/2 - log det(I + ΛJΛ)/2        at the mode, where e = Λ²g
 //! ```
 //!
-//! This form is smooth through `τ = 0`.
+//! This form is smooth through an SD of zero.
 
-use crate::{Correction, Curvature, Detail, Likelihood, Quadrature, Request, Sums};
+use crate::{Correction, Curvature, Detail, Likelihood, Quadrature, Request, Sides, Sums};
 use mfrm_kernel::newton::{Ascent, Ending, climb};
 use mfrm_linalg::{Cholesky, Inverse, InverseFactor, Symmetric, add_scaled, dot, largest};
 use mfrm_table::Stage;
@@ -21,7 +22,7 @@ const MOST_ATTEMPTS: i32 = 60;
 /// With more raters than this, steps on an old factorisation are cheaper than a new one.
 const MANY_RATERS: usize = 64;
 
-/// The marginal likelihood with the raters integrated out too.
+/// The marginal likelihood with the random effects integrated out too.
 #[derive(Clone, Copy, Debug)]
 pub struct Laplace<'a> {
     /// The likelihood given the raters.
@@ -51,15 +52,18 @@ pub struct Mode {
 /// The gradient of `LL`, with the matrices that it needed.
 #[derive(Clone, Debug)]
 pub struct Slope {
-    /// The gradient in every parameter but the raters.
+    /// The gradient in every parameter but the random effects.
     pub gradient: Vec<f64>,
-    /// The derivative in the raters' variance, which at zero decides the boundary.
-    pub variance_score: f64,
-    /// `G`, with zeros for known raters. The raters' conditional covariance is `W = τG`.
-    pub shrinkage: Inverse,
-    /// `λ = -W s/2`, for the gradient `s` of `tr(WJ)` in the raters: their mean less their mode.
+    /// The derivatives in the variances of the raters and of the pools, which at zero decide a boundary.
+    pub variance_scores: [f64; 2],
+    /// The same for halo.
+    pub halo_score: f64,
+    /// `λ = -W s/2`, for the gradient `s` of `tr(WJ)` in the effects: their mean less their mode.
     pub skew: Vec<f64>,
-    pub(crate) variance: f64,
+    /// `G`, with zeros for known raters.
+    pub(crate) shrinkage: Inverse,
+    pub(crate) sides: Sides,
+    /// `λ` over `Λ`.
     pub(crate) shrunk_tilt: Vec<f64>,
     pub(crate) whitener: InverseFactor,
 }
@@ -67,7 +71,7 @@ pub struct Slope {
 /// The raters at one point of the search for their mode.
 struct Position {
     values: Vec<f64>,
-    /// The raters, with zero for the known ones.
+    /// The effects, with zero for the known and the fixed.
     effects: Vec<f64>,
     sums: Sums<f64>,
     /// The log-likelihood with the raters' log density.
@@ -77,9 +81,9 @@ struct Position {
 struct ModeSearch<'a> {
     laplace: &'a Laplace<'a>,
     nearby: Option<&'a Mode>,
-    variance: f64,
+    sides: Sides,
     here: Position,
-    /// The latest factor of `I + τJ`, unless that of the nearby mode still serves.
+    /// The latest factor of `I + ΛJΛ`, unless that of the nearby mode still serves.
     fresh: Option<Cholesky>,
     /// Whether the latest pass found `J`, or once a step is proposed, whether the next will.
     refactors: bool,
@@ -94,11 +98,10 @@ impl Ascent for ModeSearch<'_> {
     fn propose(&mut self) -> Result<Option<Vec<f64>>, ()> {
         let Position { effects, sums, .. } = &self.here;
         if self.refactors {
-            self.fresh = Some(sums.raters.scaled(self.variance, 1.0).into_cholesky().map_err(drop)?);
+            self.fresh = Some(self.sides.factor(&sums.raters).ok_or(())?);
         }
-        let residual: Vec<f64> =
-            sums.gradient.iter().zip(effects).map(|(score, effect)| self.variance * score - effect).collect();
-        let step = self.fresh.as_ref().or(self.nearby.map(|mode| &mode.factor)).ok_or(())?.solve(&residual);
+        let factor = self.fresh.as_ref().or(self.nearby.map(|mode| &mode.factor)).ok_or(())?;
+        let step = self.sides.times(factor.solve(&self.sides.residual(&sums.gradient, effects)));
         let size = Some(largest(&step)).filter(|size| size.is_finite()).ok_or(())?;
         if self.refactors && size < MODE_TOLERANCE {
             self.found = self.fresh.take().map(|factor| self.here.finish(&step, factor));
@@ -120,8 +123,8 @@ impl Ascent for ModeSearch<'_> {
         add_scaled(&mut values[..step.len()], share, step);
         // The old matrix has been factorised, and two would double the memory.
         self.here.sums.raters = Symmetric::default();
-        let there = self.laplace.position(values, self.variance, self.refactors).ok_or(())?;
-        let falls = self.variance > 0.0 && there.merit < self.here.merit - 1e-9 * there.merit.abs();
+        let there = self.laplace.position(values, self.sides, self.refactors).ok_or(())?;
+        let falls = there.merit < self.here.merit - 1e-9 * there.merit.abs();
         if !falls {
             self.here = there;
         }
@@ -146,7 +149,18 @@ impl Position {
 impl Slope {
     /// The constants that a pass needs to differentiate the Laplace term.
     pub fn correction(&self) -> Correction<'_> {
-        Correction { variance: self.variance, shrinkage: self.shrinkage.stored(), skew: &self.skew }
+        Correction { sds: self.sides.sds, shrinkage: self.shrinkage.stored(), skew: &self.skew }
+    }
+
+    /// `W = ΛGΛ`, the covariance of the effects given all else.
+    pub fn into_covariance(mut self) -> Inverse {
+        self.shrinkage.scale_sides(self.sides.raters, self.sides.true_sds());
+        self.shrinkage
+    }
+
+    /// `W` times a vector.
+    pub fn covariance_times(&self, vector: &[f64]) -> Vec<f64> {
+        self.sides.times(self.shrinkage.apply(&self.sides.times(vector.to_vec())))
     }
 }
 
@@ -154,15 +168,16 @@ impl Laplace<'_> {
     /// Finds the mode by damped Newton steps from the raters in `values`. A `nearby` mode speeds it up.
     ///
     /// Gives nothing if the likelihood is not finite there.
-    pub fn mode(&self, values: Vec<f64>, nearby: Option<&Mode>) -> Option<Mode> {
+    pub fn mode(&self, mut values: Vec<f64>, nearby: Option<&Mode>) -> Option<Mode> {
         let structure = self.likelihood.structure();
-        let (variance, refactors) =
-            (values[structure.rater_sd()].powi(2), structure.raters <= MANY_RATERS || nearby.is_none());
-        let here = self.position(values, variance, refactors)?;
+        let (sides, refactors) =
+            (Sides::new(structure, &values), structure.effects() <= MANY_RATERS || nearby.is_none());
+        self.clear_idle(sides, &mut values);
+        let here = self.position(values, sides, refactors)?;
         let mut search = ModeSearch {
             laplace: self,
             nearby,
-            variance,
+            sides,
             here,
             fresh: None,
             last_size: f64::INFINITY,
@@ -172,7 +187,25 @@ impl Laplace<'_> {
         climb(&mut search, MOST_STEPS, MOST_ATTEMPTS)
             .ok()
             .filter(|(_, ending)| *ending == Ending::Arrived)?;
-        search.found.filter(|mode| mode.log_likelihood.is_finite())
+        let mut mode = search.found.filter(|mode| mode.log_likelihood.is_finite())?;
+        self.clear_idle(sides, &mut mode.values);
+        Some(mode)
+    }
+
+    /// Sets the effects whose SD is zero to zero.
+    fn clear_idle(&self, sides: Sides, values: &mut [f64]) {
+        let known: Vec<f64> = self.known.iter().map(|&rater| values[rater]).collect();
+        sides.random().filter(|&effect| sides.is_idle(effect)).for_each(|effect| values[effect] = 0.0);
+        self.known.iter().zip(known).for_each(|(&rater, value)| values[rater] = value);
+    }
+
+    /// The random effects among some `values`, with zero for known and fixed raters.
+    pub fn effects(&self, values: &[f64]) -> Vec<f64> {
+        let random = Sides::new(self.likelihood.structure(), values).random();
+        let mut effects = values[..random.end].to_vec();
+        effects[..random.start].fill(0.0);
+        self.mask(&mut effects);
+        effects
     }
 
     /// Counts a pass, and says whether to make it.
@@ -180,59 +213,59 @@ impl Laplace<'_> {
         self.stage.is_none_or(|stage| stage.advance(1).is_ok())
     }
 
-    fn position(&self, values: Vec<f64>, variance: f64, with_curvature: bool) -> Option<Position> {
+    fn position(&self, values: Vec<f64>, sides: Sides, with_curvature: bool) -> Option<Position> {
         let (raters, curvature) = (
-            self.likelihood.structure().raters,
+            self.likelihood.structure().effects(),
             if with_curvature { Curvature::Full } else { Curvature::None },
         );
         let mut sums =
             self.goes_on().then(|| self.sums(&values, Request { curvature, detail: Detail::Raters }))?;
         sums.gradient.truncate(raters);
-        let mut effects = values[..raters].to_vec();
-        self.mask(&mut effects);
-        let merit =
-            sums.value - if variance > 0.0 { dot(&effects, &effects) / (2.0 * variance) } else { 0.0 };
+        let effects = self.effects(&values);
+        let merit = sums.value - sides.penalty(&effects);
         Some(Position { values, effects, sums, merit })
     }
 
     /// The gradient at a mode, by two reverse sweeps. Their cost does not grow with the parameters.
     pub fn slope(&self, mode: &Mode) -> Slope {
         let mut slope = self.slope_near(mode, &vec![0.0; mode.score.len()]);
-        let spread = self.likelihood.structure().rater_sd();
-        let gradient = self.sweep(mode, slope.correction());
-        slope.gradient[..spread].copy_from_slice(&gradient[..spread]);
+        let (structure, mut sums) = (self.likelihood.structure(), self.sweep(mode, slope.correction()));
+        Sides::parameters(structure).for_each(|(_, sd)| sums.gradient[sd] = slope.gradient[sd]);
+        (slope.gradient, slope.halo_score) = (sums.gradient, sums.halo_score);
         slope
     }
 
     /// The same by one sweep, given an `earlier` value of `λ`. All is exact but the gradient in the
-    /// effects, the steps and the SD of ability, from which the caller takes `X'(λ - earlier)`, for
-    /// their cross information `X` with the raters. Near the optimum, an old `X` does as well.
+    /// parameters of `l` that are not random, from which the caller takes `X'(λ - earlier)`, for
+    /// their cross information `X` with the effects. Near the optimum, an old `X` does as well.
     pub fn slope_near(&self, mode: &Mode, earlier: &[f64]) -> Slope {
         let structure = self.likelihood.structure();
-        let sd = mode.values[structure.rater_sd()];
-        let (variance, whitener) = (sd * sd, mode.factor.inverse_factor());
+        let (sides, whitener) = (Sides::new(structure, &mode.values), mode.factor.inverse_factor());
         let mut shrinkage = whitener.inverse();
         shrinkage.clear(self.known);
-        let mut gradient =
-            self.sweep(mode, Correction { variance, shrinkage: shrinkage.stored(), skew: earlier });
-        // The sweep's gradient in the raters is g - s/2 - Jλ.
-        let by_raters = &mut gradient[..structure.raters];
-        add_scaled(by_raters, 1.0, &mode.curvature.apply(earlier));
-        let tilt: Vec<f64> =
-            by_raters.iter().zip(&mode.score).map(|(tilted, score)| tilted - score).collect();
-        let shrunk_tilt = shrinkage.apply(&tilt);
-        let skew: Vec<f64> = shrunk_tilt.iter().map(|tilt| variance * tilt).collect();
-        add_scaled(by_raters, -1.0, &mode.curvature.apply(&skew));
-        let variance_score = 0.5
-            * (dot(&mode.score, &mode.score) - shrinkage.stored().trace_with(&mode.curvature))
-            + dot(&shrunk_tilt, &mode.score);
-        gradient[structure.rater_sd()] = 2.0 * sd * variance_score;
-        Slope { gradient, variance_score, shrinkage, skew, variance, shrunk_tilt, whitener }
+        let Sums { mut gradient, halo_score, .. } =
+            self.sweep(mode, Correction { sds: sides.sds, shrinkage: shrinkage.stored(), skew: earlier });
+        // The sweep's gradient in the effects is g - s/2 - Jλ.
+        let random = sides.random();
+        add_scaled(&mut gradient[random.clone()], 1.0, &mode.curvature.apply(earlier)[random.clone()]);
+        let tilt = gradient.iter().zip(&mode.score).map(|(tilted, score)| tilted - score).collect();
+        let shrunk_tilt = shrinkage.apply(&sides.times(tilt));
+        let skew = sides.times(shrunk_tilt.clone());
+        add_scaled(&mut gradient[random.clone()], -1.0, &mode.curvature.apply(&skew)[random]);
+
+        let traces = shrinkage.stored().traces_by_halves(&mode.curvature, sides.raters);
+        let mut variance_scores = [0.0; 2];
+        for (kind, parameter) in Sides::parameters(structure) {
+            let (sd, score) = (sides.sds[kind], &mode.score[sides.of_kind(kind)]);
+            let slope = sd * dot(score, score) + 2.0 * dot(&shrunk_tilt[sides.of_kind(kind)], score)
+                - dot(&traces[kind], &sides.sds);
+            (gradient[parameter], variance_scores[kind]) = (slope, slope / (2.0 * sd));
+        }
+        Slope { gradient, variance_scores, halo_score, skew, shrinkage, sides, shrunk_tilt, whitener }
     }
 
-    fn sweep(&self, mode: &Mode, correction: Correction) -> Vec<f64> {
+    fn sweep(&self, mode: &Mode, correction: Correction) -> Sums<f64> {
         self.sums(&mode.values, Request { curvature: Curvature::None, detail: Detail::Corrected(correction) })
-            .gradient
     }
 
     /// A pass in which the known raters have no gradient and no curvature.

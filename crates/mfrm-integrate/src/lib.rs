@@ -1,8 +1,8 @@
-//! Quadrature over ability and Laplace over raters, with derivatives.
+//! Quadrature over ability and halo, and Laplace over raters and pools, with derivatives.
 //!
 //! A [`Structure`] says which parameters each cell of ratings depends on. A [`Likelihood`] holds the
-//! ratings as sufficient statistics and integrates each person's ability out on a [`Quadrature`].
-//! [`Laplace`] integrates the raters out as well. Nothing here knows a label or an optimiser.
+//! ratings as sufficient statistics and integrates each person's ability, and any halo, out on a [`Quadrature`].
+//! [`Laplace`] integrates the raters and their pools out as well. Nothing here knows a label or an optimiser.
 //!
 //! ```
 //! use mfrm_integrate::{Likelihood, Quadrature, Request, Rule, ScaleParameters, Structure};
@@ -23,6 +23,7 @@
 //! ```
 
 mod batches;
+mod compile;
 mod error;
 mod hermite;
 mod information;
@@ -30,6 +31,7 @@ mod laplace;
 mod likelihood;
 mod pass;
 mod quadrature;
+mod sides;
 mod sums;
 
 pub use error::IntegrateError;
@@ -38,5 +40,6 @@ pub use information::{Exactness, Information, Linearisation};
 pub use laplace::{Laplace, Mode, Slope};
 pub use likelihood::Likelihood;
 pub use mfrm_model::{ScaleParameters, Structure};
-pub use quadrature::{Grid, Quadrature, Rule};
+pub use quadrature::{Grid, Quadrature, Rule, Tier};
+pub use sides::Sides;
 pub use sums::{Correction, Curvature, Detail, Request, Sums};

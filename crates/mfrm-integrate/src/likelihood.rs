@@ -1,17 +1,21 @@
-//! The log-likelihood given the raters, with ability integrated out, and its derivatives.
+//! The log-likelihood given the raters and pools, with ability and halo integrated out, and its derivatives.
 //!
 //! With offsets `o`, totals `T` and the log-normaliser `A` of each rating,
 //!
 //! ```text
-//! l = - sum_i y_i o_i - sum_k N_k C_k + sum_p log ∫ exp(T_p t - sum_{i of p} A(t - o_i)) N(t; 0, sd²) dt
+//! l = - sum_i y_i o_i - sum_k N_k C_k + sum_p log ∫ exp(T_p t - sum_{i of p} A(t - o_i)) N(t; m_p, sd²) dt
 //! ```
+//!
+//! The prior mean `m_p` is the mean of the pools of the person's raters, plus their covariates times the slopes.
+//! With halo, each reading's factor in the integrand is averaged over its own normal shift of `t`.
 
-use crate::batches::{Compiled, compile};
+use crate::batches::Compiled;
+use crate::compile::compile;
 use crate::pass::{Inputs, Pass, Workspaces};
-use crate::{Curvature, IntegrateError, Quadrature, Request, Rule, Structure, Sums};
+use crate::{Curvature, Grid, IntegrateError, Quadrature, Request, Rule, Structure, Sums, Tier};
 use mfrm_kernel::lanes::{Real, run};
 use mfrm_linalg::Pattern;
-use mfrm_model::{Groups, Responses, ScaleParameters};
+use mfrm_model::{Responses, ScaleParameters};
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -31,7 +35,22 @@ impl Likelihood {
     /// # Errors
     /// The structure is not sound, or a rating has an unknown cell or a category that cannot occur.
     pub fn new(structure: Arc<Structure>, responses: Responses) -> Result<Self, IntegrateError> {
-        Self::compiled(structure, responses, |scale, category| scale.used.get(category) == Some(&true))
+        Self::with_covariates(structure, responses, &[])
+    }
+
+    /// As [`new`](Self::new), with as many `(slope, value)` for each person in turn, whose products add to their
+    /// prior mean. A slope is a parameter that is in no cell, and comes once for a person.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new), or the covariates are not as described.
+    pub fn with_covariates(
+        structure: Arc<Structure>,
+        responses: Responses,
+        covariates: &[(u32, f64)],
+    ) -> Result<Self, IntegrateError> {
+        Self::compiled(structure, responses, covariates, |scale, category| {
+            scale.used.get(category) == Some(&true)
+        })
     }
 
     /// As [`new`](Self::new), where only the effects and the SDs will move. A category between two that can occur
@@ -40,7 +59,7 @@ impl Likelihood {
     /// # Errors
     /// As [`new`](Self::new), for a category beyond those.
     pub fn with_known_steps(structure: Arc<Structure>, responses: Responses) -> Result<Self, IntegrateError> {
-        Self::compiled(structure, responses, |scale, category| {
+        Self::compiled(structure, responses, &[], |scale, category| {
             scale.used.get(category..).is_some_and(|above| above.contains(&true))
                 && scale.used[..=category].contains(&true)
         })
@@ -49,10 +68,16 @@ impl Likelihood {
     fn compiled(
         structure: Arc<Structure>,
         responses: Responses,
+        covariates: &[(u32, f64)],
         can_occur: impl Fn(&ScaleParameters, usize) -> bool,
     ) -> Result<Self, IntegrateError> {
         if !structure.is_sound() {
             return Err(IntegrateError::Structure);
+        }
+        let slopes = structure.effects()..structure.first_sd();
+        let is_sound = |&(slope, value): &(u32, f64)| slopes.contains(&(slope as usize)) && value.is_finite();
+        if !covariates.len().is_multiple_of(responses.persons().len()) || !covariates.iter().all(is_sound) {
+            return Err(IntegrateError::Covariates);
         }
         let (mut counts, mut cell_totals) = (vec![0u32; structure.parameters], vec![0u64; structure.cells()]);
         for (&cell, &category) in responses.cells.iter().zip(&responses.categories) {
@@ -72,14 +97,14 @@ impl Likelihood {
             structure.effects_of(cell).iter().for_each(|&effect| observed[effect as usize] += total as f64);
         }
         Ok(Self {
-            compiled: compile(&structure, &Groups::new(responses)),
+            compiled: compile(&structure, responses, covariates),
             structure,
             observed,
             workspaces: Arc::default(),
         })
     }
 
-    /// A much smaller likelihood that equals this one where the SD of ability is zero.
+    /// A much smaller likelihood that equals this one where the SD of ability is zero. There are then no prior means.
     #[must_use]
     pub fn pooled(&self) -> Self {
         let batches: Vec<_> = self.compiled.shards.iter().flatten().map(|batch| batch.pooled()).collect();
@@ -130,9 +155,18 @@ impl Likelihood {
         self.compiled.shards.len() > 1
     }
 
-    /// The most ratings of any person, in each tier of persons who share a grid.
-    pub fn tiers(&self) -> &[usize] {
+    /// The tiers of persons who share a grid, those with the most ratings first.
+    pub fn tiers(&self) -> &[Tier] {
         &self.compiled.tiers
+    }
+
+    /// The size of the largest prior mean, at the parameter `values`.
+    pub fn largest_mean(&self, values: &[f64]) -> f64 {
+        let batches = self.compiled.shards.iter().flatten().filter(|batch| batch.has_means);
+        let terms = batches.flat_map(|batch| batch.panels.iter().map(|panel| batch.terms_of(panel)));
+        terms
+            .map(|own| own.iter().map(|term| values[term.0 as usize] * term.1).sum::<f64>().abs())
+            .fold(0.0, f64::max)
     }
 
     /// One pass over the ratings at the parameter `values`.
@@ -153,11 +187,12 @@ impl Likelihood {
     ) -> Sums<f64> {
         let moving: Vec<_> =
             values.iter().zip(direction).map(|(&value, &rate)| num_dual::Dual64::new(value, rate)).collect();
-        let Sums { value, gradient, raters, others, reaches_edge } =
+        let Sums { value, gradient, halo_score, raters, others, reaches_edge } =
             self.generic_sums(&moving, quadrature, request);
         Sums {
             value,
             gradient: gradient.into_iter().map(Real::highest).collect(),
+            halo_score,
             raters,
             others,
             reaches_edge,
@@ -172,9 +207,19 @@ impl Likelihood {
         }
         let (structure, steps) = (&*self.structure, &self.structure.steps(values));
         let (pattern, workspaces) = (self.compiled.pattern.as_ref(), &*self.workspaces);
+        let rating_variance = match structure.terms.halo {
+            true => {
+                Grid::new(
+                    &structure.steps(&values.iter().map(|value| value.value()).collect::<Vec<_>>()),
+                    0.0,
+                )
+                .rating_variance
+            }
+            false => 0.0,
+        };
         let sum_shard = |batches: &Vec<_>| {
             run(Pass {
-                inputs: Inputs { structure, quadrature, values, steps, request },
+                inputs: Inputs { structure, quadrature, values, steps, rating_variance, request },
                 pattern,
                 batches,
                 workspaces,

@@ -14,7 +14,7 @@ pub struct Request<'a> {
     pub detail: Detail<'a>,
 }
 
-/// How much of `J`, the negative Hessian in the raters, to sum.
+/// How much of `J`, the negative Hessian in the raters and any pools, to sum.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Curvature {
     /// None.
@@ -28,7 +28,7 @@ pub enum Curvature {
 /// Which derivatives to sum besides `J`.
 #[derive(Clone, Copy, Debug)]
 pub enum Detail<'a> {
-    /// The gradient in the raters only.
+    /// The gradient in the raters and any pools only.
     Raters,
     /// The whole gradient.
     Gradient,
@@ -41,9 +41,9 @@ pub enum Detail<'a> {
 /// The constants of the Laplace term.
 #[derive(Clone, Copy, Debug)]
 pub struct Correction<'a> {
-    /// The raters' variance.
-    pub variance: f64,
-    /// `W` over the variance, wherever `J` has an entry.
+    /// The SD of the raters, which is zero if they are fixed, and that of the pools.
+    pub sds: [f64; 2],
+    /// `W` over the SDs of its row and its column, wherever `J` has an entry.
     pub shrinkage: &'a Symmetric,
     /// `λ`.
     pub skew: &'a [f64],
@@ -56,12 +56,22 @@ pub struct Sums<D> {
     pub value: f64,
     /// The gradient in each parameter.
     pub gradient: Vec<D>,
+    /// The derivative in the variance of halo, which at zero decides the boundary.
+    pub halo_score: f64,
     /// `J`.
     pub raters: Symmetric,
-    /// The negative Hessian's columns after the raters', each down to the diagonal.
+    /// The negative Hessian's columns after those of `J`, each down to the diagonal.
     pub(crate) others: Matrix,
     /// Whether a posterior has weight at an end of its nodes.
     pub reaches_edge: bool,
+}
+
+impl Correction<'_> {
+    /// A rater's entries of `W` and `λ`.
+    #[inline(always)]
+    pub(crate) fn of_rater(&self, rater: usize) -> (f64, f64) {
+        (self.sds[0] * self.sds[0] * self.shrinkage.lower(rater)[0], self.skew[rater])
+    }
 }
 
 impl Request<'_> {
@@ -71,7 +81,7 @@ impl Request<'_> {
 
 impl<D: Real> Sums<D> {
     pub(crate) fn zeros(structure: &Structure, pattern: Option<&Arc<Pattern>>, request: Request) -> Self {
-        let (raters, parameters) = (structure.raters, structure.parameters);
+        let (raters, parameters) = (structure.effects(), structure.parameters);
         let others = if matches!(request.detail, Detail::Information) { parameters - raters } else { 0 };
         let raters = match request.curvature {
             Curvature::None => Symmetric::default(),
@@ -79,10 +89,23 @@ impl<D: Real> Sums<D> {
             Curvature::Full => pattern.map_or_else(|| Symmetric::zeros(raters), Symmetric::sparse_zeros),
         };
         let others = Matrix::zeros(parameters, others);
-        Self { value: 0.0, gradient: vec![0.0.into(); parameters], raters, others, reaches_edge: false }
+        Self {
+            value: 0.0,
+            gradient: vec![0.0.into(); parameters],
+            halo_score: 0.0,
+            raters,
+            others,
+            reaches_edge: false,
+        }
     }
 
-    /// Adds to the negative Hessian in two parameters that are not both raters.
+    /// Whether the whole negative Hessian is wanted.
+    #[inline(always)]
+    pub(crate) fn has_information(&self) -> bool {
+        self.others.columns() > 0
+    }
+
+    /// Adds to the negative Hessian in two parameters that are not both in `J`.
     #[inline(always)]
     pub(crate) fn add_information(&mut self, first: usize, second: usize, value: D) {
         self.add_informations(first as u32, &[second as u32], &[value]);
@@ -101,6 +124,7 @@ impl<D: Real> Sums<D> {
 
     pub(crate) fn merged(mut self, other: Self) -> Self {
         self.value += other.value;
+        self.halo_score += other.halo_score;
         self.gradient.iter_mut().zip(other.gradient).for_each(|(sum, part)| *sum += part);
         self.raters.add_scaled(1.0, &other.raters);
         add_scaled(self.others.values_mut(), 1.0, other.others.values());

@@ -27,6 +27,19 @@ pub struct Moments<L> {
     pub variance: L,
 }
 
+impl<L: Lanes> std::ops::Add for Moments<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self {
+            log_normaliser: self.log_normaliser + other.log_normaliser,
+            mean: self.mean + other.mean,
+            variance: self.variance + other.variance,
+        }
+    }
+}
+
 /// The mean and central moments of a rating, in categories.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cumulants {

@@ -39,11 +39,6 @@ impl Covariance {
         Self { random: Some(RandomRaters { conditional, sensitivity: sensitivity.transposed() }), ..self }
     }
 
-    /// The number of free parameters.
-    pub fn parameters(&self) -> usize {
-        self.basis.size()
-    }
-
     /// The variance of a sum of parameters. It is exactly zero if the constraints fix the sum.
     pub fn variance(&self, combination: &[(usize, f64)]) -> f64 {
         let terms = self.terms(combination);

@@ -20,6 +20,14 @@ pub enum FitError {
     UnknownFacet { name: String, known: Vec<Label> },
     #[error("`{option}` cannot use the raters when they are random; use `method = fixed`")]
     RandomRaters { option: &'static str },
+    #[error(
+        "the covariate {} cannot be told from {}; leave one of them out",
+        list(.covariates),
+        if !.facets.is_empty() { format!("the facet {}", list(.facets)) } else if .covariates.len() > 1 { "each other".into() } else { "the mean of ability, as it is the same for all who have scores".into() }
+    )]
+    CovariatesConfounded { covariates: Vec<Label>, facets: Vec<Label> },
+    #[error("the fit's model has no {variance} SD")]
+    NoSuchVariance { variance: &'static str },
     #[error("an interaction needs two different facets, and {} is given twice", quote(facet))]
     InteractionWithItself { facet: Label },
     #[error(

@@ -70,6 +70,9 @@ impl Parameters {
             layout.interaction_pairs().map(|(first, second)| estimate(Target::Interaction(first, second)));
         let (facets, rater_sd): (Vec<_>, _) =
             (layout.facets().map(facet).collect(), estimate(Target::RaterSd));
+        let persons = (0..ratings.persons().levels().len()).filter(|_| layout.has_covariates());
+        let rated = persons.filter(|&person| !ratings.by_person().of(person).is_empty());
+        let squares = rated.map(|person| layout.covariate_effect(ratings, person, values).powi(2));
         let (mean, sd) = facets[0].mean_and_sd();
         Self {
             scale: ratings.scale().clone(),
@@ -83,7 +86,8 @@ impl Parameters {
             halo_sd: estimate(Target::HaloSd),
             pool_sd: estimate(Target::PoolSd),
             pools: values[layout.pools()].to_vec(),
-            covariate_variance: 0.0,
+            covariate_variance: squares.clone().fold(0.0, |sum, square| sum + square)
+                / squares.count().max(1) as f64,
             newcomer: if layout.spec().random_raters { 0.0 } else { mean },
             newcomer_sd: rater_sd.value().unwrap_or(sd),
         }

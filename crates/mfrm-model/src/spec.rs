@@ -3,6 +3,7 @@
 use crate::anchors::Anchors;
 use crate::step_shape::StepShape;
 use mfrm_design::FacetId;
+use serde::{Deserialize, Serialize};
 
 /// What a model assumes. Code above the estimators asks this, and never which method made a fit.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,15 +49,24 @@ pub enum Abilities {
 }
 
 /// A variance component. Its parameter is its SD.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Variance {
     /// Of the persons' abilities.
+    #[serde(rename = "person")]
+    #[cfg_attr(feature = "clap", value(name = "person"))]
     Ability,
     /// Of the raters' severities.
+    #[default]
+    #[serde(rename = "rater")]
+    #[cfg_attr(feature = "clap", value(name = "rater"))]
     Raters,
     /// Of the readings' halos.
     Halo,
     /// Of the raters' pools.
+    #[serde(rename = "pool")]
+    #[cfg_attr(feature = "clap", value(name = "pool"))]
     Pools,
 }
 
@@ -149,7 +159,7 @@ impl Variance {
     /// Every component, in the order of their parameters.
     pub const ALL: [Self; 4] = [Self::Halo, Self::Pools, Self::Ability, Self::Raters];
 
-    /// The word for it in a saved fit.
+    /// The word for it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Ability => "person",

@@ -8,7 +8,7 @@ mod saved;
 mod sparse;
 mod tables;
 
-pub use rows::{InteractionEffect, Measure, Population, Rater, Step};
+pub use rows::{InteractionEffect, Measure, Population, Rater, Slope, Step};
 pub use sparse::SparseCategories;
 
 use crate::concave::{self, Effort};
@@ -81,6 +81,13 @@ impl Model {
     /// As [`fit`](Self::fit), or the observer cancels.
     pub fn fit_observed(&self, ratings: &Ratings, observer: &Observer) -> Result<Fit, FitError> {
         self.check()?;
+        if !self.spec().has_population() && !ratings.covariates().is_empty() {
+            return Err(FitError::OptionForOtherMethod {
+                option: "covariate",
+                method: self.method,
+                methods: "shared or fixed",
+            });
+        }
         let (mut layout, mut model) = (Layout::new(ratings, self.spec())?, self.clone());
         if let Some(sd) = inherited_rater_sd(&layout) {
             model.rater_sd = Some(sd);
@@ -138,7 +145,7 @@ impl Fit {
             .facets()
             .any(|facet| (0..layout.levels(facet).len()).any(|level| is_extreme(facet, level)));
         let covariance = usable(&solution.checks).and(solution.covariance.as_ref().map_err(|&reason| reason));
-        let mut errors = standard_errors(&layout, covariance);
+        let mut errors = standard_errors(&layout, &solution.checks, covariance);
         for &(target, error) in &solution.errors {
             errors[layout.slot(target)] = errors[layout.slot(target)].zip(error, |_, own| own);
         }
@@ -147,7 +154,10 @@ impl Fit {
         } = solution;
         let (version, model, ratings) = (env!("CARGO_PKG_VERSION").into(), model.clone(), ratings.clone());
         // Where a rebuilt covariance would differ in the last bits, it is always rebuilt, so saving changes nothing.
-        let covariance = if layout.spec().random_raters || layout.spec().abilities == Abilities::Fitted {
+        let covariance = if layout.spec().random_raters
+            || layout.spec().pools
+            || layout.spec().abilities == Abilities::Fitted
+        {
             OnceLock::new()
         } else {
             OnceLock::from(covariance.map(Arc::new))
@@ -277,6 +287,7 @@ impl Fit {
     pub fn standard_error(&self, target: Target) -> Stat {
         match self.layout().combination(target) {
             Ok(sum) if sum.is_empty() => Reason::Known.into(),
+            Ok(_) if matches!(target, Target::Pool(_)) => Reason::NotSaved.into(),
             Ok(_) => self.record().errors[self.layout().slot(target)],
             Err(reason) => reason.into(),
         }
@@ -369,10 +380,12 @@ fn usable(checks: &Checks) -> Result<(), Reason> {
     }
 }
 
-fn standard_errors(layout: &Layout, covariance: Result<&Covariance, Reason>) -> Vec<Stat> {
+fn standard_errors(layout: &Layout, checks: &Checks, covariance: Result<&Covariance, Reason>) -> Vec<Stat> {
     let error = |target| {
         let combination = layout.combination(target)?;
         let held = match target {
+            Target::HaloSd if checks.is_zero(Variance::Halo) => Reason::EstimatedVarianceBoundary,
+            Target::PoolSd if checks.is_zero(Variance::Pools) => Reason::EstimatedVarianceBoundary,
             Target::Level(facet, level) if layout.status(facet, level) == Status::Anchored => {
                 return Err(Reason::Anchored);
             }

@@ -1,7 +1,7 @@
 //! What a reader of a fit needs to be told.
 
 use super::Fit;
-use crate::{Abilities, Status};
+use crate::{Abilities, Omission, Status};
 use mfrm_design::FacetId;
 use mfrm_design::text::{counted, list};
 use mfrm_table::{Label, Note, Reason, note};
@@ -51,11 +51,21 @@ impl Fit {
         if !self.spec().random_raters && self.ratings().raters().levels().len() == 1 {
             notes.push(note!(Remark, "one_rater", "There is one rater, so the fit has no rater effect."));
         }
+        notes.extend(self.spec().omissions.iter().filter_map(|&omission| self.omission_note(omission)));
         notes.extend(self.standard_error_note());
         self.layout().facets().for_each(|facet| notes.extend(self.level_notes(facet)));
         notes.extend(self.unused_category_note());
         notes.extend(self.layout().facets().filter_map(|facet| self.absent_anchor_note(facet)));
         notes
+    }
+
+    fn omission_note(&self, omission: Omission) -> Option<Note> {
+        (self.ratings().raters().levels().len() > 1).then(|| match omission {
+            Omission::SingleScores => note!(Remark, "halo_left_out", "No rater gave a person two scores, so halo cannot be told from the steps, which take it in. The model leaves it out."),
+            Omission::SingleReadings => note!(Caution, "halo_unknown", "No person has two raters, so halo cannot be told from ability, and the model leaves it out. How far a second rater would agree cannot be known: have some persons marked twice, or give `halo_sd`."),
+            Omission::SameRaters => note!(Remark, "pools_left_out", "Every person has the same raters, so no rater had abler candidates than another, and the model has no pools."),
+            Omission::Disconnected => note!(Remark, "pools_left_out", "The subsets' persons are taken to be alike, so the model has no pools."),
+        })
     }
 
     fn standard_error_note(&self) -> Option<Note> {

@@ -1,8 +1,8 @@
 //! A fit's estimates as labelled rows. All are in logits; larger means stricter or harder.
 
 use super::Fit;
-use crate::{Status, Target};
-use mfrm_design::FacetId;
+use crate::{Status, Target, Variance};
+use mfrm_design::{CovariateValues, FacetId};
 use mfrm_table::{Label, Reason, Stat};
 
 /// The measure of one level of a fixed facet.
@@ -57,15 +57,37 @@ pub struct Rater {
     pub conditional_sd: Stat,
     /// The standard error, with the uncertainty of the calibration in it.
     pub prediction_se: Stat,
+    /// The severity less the mean of this panel.
+    pub relative: Stat,
+    /// How much abler than the population their candidates are, if the model has pools.
+    pub pool: Stat,
     /// What to ask a fit or an interval for.
     pub target: Target,
 }
 
-/// A normal population of persons or raters.
+/// What a covariate adds to ability.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Slope {
+    /// The covariate's name.
+    pub covariate: Label,
+    /// The level, or none if the covariate is numeric.
+    pub level: Option<Label>,
+    /// The rise in ability for each unit, or from the covariate's first level to this one.
+    pub estimate: Stat,
+    /// Its standard error.
+    pub se: Stat,
+    /// What to ask a fit or an interval for.
+    pub target: Target,
+}
+
+/// A normal population: of persons, raters, halos or pools.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Population {
-    /// The name of the persons' or the raters' column.
+    /// Which it is.
+    pub variance: Variance,
+    /// The name of the persons' or the raters' column, or else `halo` or `pool`.
     pub facet: Label,
     /// The mean.
     pub mean: Stat,
@@ -147,6 +169,9 @@ impl Fit {
                 *tally = (tally.0 + usize::from(tally.1 != Some(person)), Some(person));
             }
         }
+        let severities = (0..tallies.len())
+            .filter_map(|rater| self.estimate_of(Target::Level(FacetId::RATER, rater)).value());
+        let panel = severities.clone().sum::<f64>() / severities.count() as f64;
         let rater = |(position, label): (usize, &Label)| {
             let target = Target::Level(FacetId::RATER, position);
             let conditional_sd = match self.spec().random_raters {
@@ -165,34 +190,49 @@ impl Fit {
                 estimate,
                 conditional_sd,
                 prediction_se,
+                relative: estimate.map(|severity| severity - panel),
+                pool: self.estimate_of(Target::Pool(position)),
                 target,
             }
         };
         raters.levels().iter().enumerate().map(rater).collect()
     }
 
-    /// The population of persons of a marginal fit, and that of the raters of a shared one.
+    /// The populations that the model has: of persons, raters, halos and pools, in that order.
     pub fn populations(&self) -> Vec<Population> {
-        let (ratings, model, checks) = (self.ratings(), self.model(), self.checks());
-        let population = |facet: &Label, mean, target, known: Option<f64>, at_boundary| {
-            let (sd, se) = (self.estimate_of(target), self.standard_error(target));
-            Population { facet: facet.clone(), mean, sd, se, estimated: known.is_none(), at_boundary }
+        let population = |variance: Variance| {
+            let (facet, mean) = match variance {
+                Variance::Ability => (self.ratings().persons().name().clone(), self.person_mean()),
+                Variance::Raters => (self.ratings().raters().name().clone(), Stat::new(0.0)),
+                _ => (variance.name().into(), Stat::new(0.0)),
+            };
+            Population {
+                variance,
+                facet,
+                mean,
+                sd: self.estimate_of(variance.into()),
+                se: self.standard_error(variance.into()),
+                estimated: self.spec().known_sd(variance).is_none(),
+                at_boundary: self.checks().is_zero(variance),
+            }
         };
-        let persons = population(
-            ratings.persons().name(),
-            self.person_mean(),
-            Target::PersonSd,
-            model.person_sd,
-            checks.estimated_person_variance_boundary,
-        );
-        let raters = population(
-            ratings.raters().name(),
-            Stat::new(0.0),
-            Target::RaterSd,
-            model.rater_sd,
-            checks.estimated_variance_boundary,
-        );
-        [persons, raters].into_iter().filter(|population| population.sd.value().is_some()).collect()
+        let all = [Variance::Ability, Variance::Raters, Variance::Halo, Variance::Pools];
+        all.into_iter().filter(|&variance| self.spec().has(variance)).map(population).collect()
+    }
+
+    /// Every numeric covariate, and every level of every categorical one.
+    pub fn slopes(&self) -> Vec<Slope> {
+        let slope = |(position, level): (usize, usize)| {
+            let (covariate, target) =
+                (&self.ratings().covariates()[position], Target::Slope(position, level));
+            let level = match &covariate.values {
+                CovariateValues::Numeric(_) => None,
+                CovariateValues::Categorical { levels, .. } => Some(levels[level].clone()),
+            };
+            let (estimate, se) = (self.estimate_of(target), self.standard_error(target));
+            Slope { covariate: covariate.name.clone(), level, estimate, se, target }
+        };
+        self.layout().slopes().map(slope).collect()
     }
 
     /// Every pair of interacting levels, those of the first facet changing fastest.

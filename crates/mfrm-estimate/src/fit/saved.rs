@@ -3,7 +3,7 @@
 use super::{Fit, Inner, Record};
 use crate::concave;
 use mfrm_design::Ratings;
-use mfrm_integrate::Rule;
+use mfrm_integrate::{Rule, Tier};
 use mfrm_model::{Block, FitError, Layout};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::sync::Arc;
@@ -133,7 +133,10 @@ impl Fit {
                     .iter()
                     .all(|value| (0.0..=300.0).contains(value));
                 let most = record.ratings.by_person().iter().map(<[u32]>::len).max().unwrap_or(0);
-                bounded && grid.halvings < 8 && grid.points(most) <= MOST_POINTS
+                bounded
+                    && grid.halvings < 8
+                    && grid.halo_sd.abs() <= 300.0
+                    && grid.points(Tier { ratings: most, readings: most.max(1) }) <= MOST_POINTS
             }
         };
         if !sound {

@@ -6,7 +6,7 @@ use mfrm_design::FacetId;
 use mfrm_table::{Cell, Table, TableBuilder, Tables};
 
 impl Fit {
-    /// `summary`, `checks`, `measures` and `steps`; `populations`, `raters`, `interactions` and `sparse_categories` where
+    /// `summary`, `checks`, `measures` and `steps`; `populations`, `raters`, `covariates`, `interactions` and `sparse_categories` where
     /// the model has them; and the notes.
     pub fn tables(&self) -> Tables {
         let mut tables = Tables::from_iter([
@@ -18,8 +18,9 @@ impl Fit {
         if self.spec().has_population() {
             tables.insert(self.populations_table());
         }
-        if self.spec().random_raters {
-            tables.insert(self.raters_table());
+        tables.insert(self.raters_table());
+        if self.layout().has_covariates() {
+            tables.insert(self.covariates_table());
         }
         if self.layout().interaction().is_some() {
             tables.insert(self.interactions_table());
@@ -73,6 +74,8 @@ impl Fit {
             .column("person_mean", |fit| fit.person_mean())
             .column("person_sd", |fit| fit.person_sd())
             .column("rater_sd", |fit| fit.rater_sd())
+            .column("halo_sd", |fit| fit.halo_sd())
+            .column("pool_sd", |fit| fit.pool_sd())
             .column("ready", |fit| fit.is_ready())
             .finish()
     }
@@ -114,13 +117,29 @@ impl Fit {
 
     fn raters_table(&self) -> Table {
         let rows = self.raters();
-        let table = Table::of("raters", &rows)
+        let mut table = Table::of("raters", &rows)
             .column("rater", |row| &row.rater)
             .column("persons", |row| row.persons)
-            .column("estimate", |row| row.estimate)
-            .column("conditional_sd", |row| row.conditional_sd)
-            .column("prediction_se", |row| row.prediction_se);
+            .column("estimate", |row| row.estimate);
+        table = match self.spec().random_raters {
+            true => table
+                .column("conditional_sd", |row| row.conditional_sd)
+                .column("prediction_se", |row| row.prediction_se),
+            false => table.column("se", |row| row.prediction_se),
+        };
+        if self.spec().pools {
+            table = table.column("pool", |row| row.pool);
+        }
         self.with_displacements(table, |row| row.target)
+    }
+
+    fn covariates_table(&self) -> Table {
+        Table::of("covariates", &self.slopes())
+            .column("covariate", |row| &row.covariate)
+            .column("level", |row| row.level.as_ref())
+            .column("estimate", |row| row.estimate)
+            .column("se", |row| row.se)
+            .finish()
     }
 
     /// Finishes a table, with the column `displacement` if the model has anchors.

@@ -1,15 +1,13 @@
 //! From an optimum to a solution: the last Newton steps, the information, and the quadrature check.
 
 use super::newton::SMALL_GRADIENT;
-use super::problem::{Optimum, Point};
-
+use super::problem::{Optimum, Point, Problem};
 use super::search::{Nearby, tolerance};
 use crate::solution::Solution;
 use crate::{Checks, Covariance, FitError, SearchKind, SearchStage, Stop};
-use mfrm_integrate::{Exactness, Likelihood, Quadrature, Request, Rule};
+use mfrm_integrate::{Exactness, Quadrature, Request, Rule};
 use mfrm_kernel::newton::{Ascent, climb};
 use mfrm_linalg::{Cholesky, Matrix, dot, largest};
-use mfrm_model::Basis;
 use mfrm_table::{Reason, Stat};
 use std::convert::Infallible;
 
@@ -20,27 +18,43 @@ const MOST_ATTEMPTS: i32 = 8;
 /// A fit whose weakest direction has less than this share of the strongest one's information is flat.
 const SMALLEST_INFORMATION: f64 = 1e-10;
 
-/// The exact information costs a pass and a rater matrix for each coordinate. With many of both,
-/// the term that this would refine is also tiny, and only the SDs get their pass.
-pub(super) fn exactness(likelihood: &Likelihood, basis: &Basis) -> Exactness {
-    /// So few coordinates cost no more than the search did.
-    const ALWAYS: usize = 24;
-    /// In units of about ten nanoseconds, so a fifth of a second.
-    const WORK_LIMIT: usize = 20_000_000;
-    /// Of all the coordinates' rater matrices together: two gigabytes.
-    const ENTRY_LIMIT: usize = 250_000_000;
-    /// How many of a factorisation's multiplications, and of a trace's entries, take one unit of work.
-    const MULTIPLICATIONS_PER_UNIT: usize = 500;
-    const ENTRIES_PER_UNIT: usize = 100;
-    let (size, raters) = (basis.size(), likelihood.structure().raters);
-    let (entries, multiplications) = likelihood
-        .pattern()
-        .map_or((raters.pow(2), raters.pow(3)), |pattern| (4 * pattern.entries(), pattern.cost()));
-    // Each coordinate takes a pass, a whitening of its matrix, and a trace with every other's.
-    let work =
-        likelihood.work() + multiplications / MULTIPLICATIONS_PER_UNIT + size * entries / ENTRIES_PER_UNIT;
-    let is_affordable = (size <= ALWAYS || size * work < WORK_LIMIT) && size * entries < ENTRY_LIMIT;
-    if is_affordable { Exactness::All } else { Exactness::Spreads }
+impl Problem<'_> {
+    /// The exact information costs a pass and a rater matrix for each coordinate. With many of both,
+    /// the term that this would refine is also tiny, and only the SDs get their pass.
+    pub(super) fn exactness(&self) -> Exactness {
+        /// So few coordinates cost no more than the search did.
+        const ALWAYS: usize = 24;
+        /// In units of about ten nanoseconds, so a fifth of a second.
+        const WORK_LIMIT: usize = 20_000_000;
+        /// Of all the coordinates' rater matrices together: two gigabytes.
+        const ENTRY_LIMIT: usize = 250_000_000;
+        /// How many of a factorisation's multiplications, and of a trace's entries, take one unit of work.
+        const MULTIPLICATIONS_PER_UNIT: usize = 500;
+        const ENTRIES_PER_UNIT: usize = 100;
+        let (size, raters) = (self.setting.basis.size(), self.structure().effects());
+        let likelihood = self.likelihood;
+        let (entries, multiplications) = likelihood
+            .pattern()
+            .map_or((raters.pow(2), raters.pow(3)), |pattern| (4 * pattern.entries(), pattern.cost()));
+        // Each coordinate takes a pass, a whitening of its matrix, and a trace with every other's.
+        let work = likelihood.work()
+            + multiplications / MULTIPLICATIONS_PER_UNIT
+            + size * entries / ENTRIES_PER_UNIT;
+        // Fixed raters are coordinates, and a pass for each would cost many times the rest of their fit.
+        let is_cheap = size <= ALWAYS || size * work < WORK_LIMIT && !self.is_joint();
+        if is_cheap && size * entries < ENTRY_LIMIT { Exactness::All } else { Exactness::Spreads }
+    }
+
+    /// The pools of a joint matrix are left out, for their precision may be any size.
+    fn is_well_conditioned(&self, factor: &Cholesky) -> bool {
+        let pools = self.pool_coordinates();
+        let pivots: Vec<f64> = (0..factor.size())
+            .filter(|index| !pools.contains(index))
+            .map(|index| factor.get(index, index).powi(2))
+            .collect();
+        let least = SMALLEST_INFORMATION * largest(&pivots);
+        pivots.iter().all(|&pivot| pivot > least)
+    }
 }
 
 /// The factorised information at an optimum.
@@ -70,7 +84,7 @@ impl Ascent for Polish<'_, '_> {
 
     fn attempt(&mut self, step: &Vec<f64>, share: f64) -> Result<bool, Infallible> {
         let Optimum { problem, quadrature, expansion, point, .. } = &*self.optimum;
-        let from = Nearby { point: point.as_ref().expect("random raters have a point"), expansion };
+        let from = Nearby { point: point.as_ref().expect("random effects have a point"), expansion };
         let step: Vec<f64> = step.iter().map(|length| share * length).collect();
         let is_better = |found: &Point| {
             found.mode.log_likelihood >= self.optimum.as_good_from()
@@ -108,13 +122,22 @@ impl Optimum<'_> {
     pub(super) fn curved(&self, exactness: Exactness) -> Curved {
         let Some(point) = &self.point else {
             return Curved {
-                factor: self.expansion.own.cholesky().ok().filter(is_well_conditioned),
+                factor: self
+                    .expansion
+                    .own
+                    .cholesky()
+                    .ok()
+                    .filter(|factor| self.problem.is_well_conditioned(factor)),
                 sensitivity: None,
             };
         };
         let information = self.problem.information(point, &self.expansion, &self.quadrature, exactness);
         Curved {
-            factor: information.matrix.into_cholesky().ok().filter(is_well_conditioned),
+            factor: information
+                .matrix
+                .into_cholesky()
+                .ok()
+                .filter(|factor| self.problem.is_well_conditioned(factor)),
             sensitivity: Some(information.sensitivity),
         }
     }
@@ -126,8 +149,8 @@ impl Optimum<'_> {
                 break;
             }
             self.expansion = self.problem.expand(&self.values, &self.quadrature);
-            let point = self.point.as_mut().expect("random raters have a point");
-            self.problem.rescore(point, &self.expansion);
+            let point = self.point.as_mut().expect("random effects have a point");
+            self.problem.rescore(point, Some(&self.expansion));
             let information = self.problem.information(point, &self.expansion, &self.quadrature, exactness);
             let Ok((factor, positive)) =
                 self.problem.positive(&information.matrix, &point.score, &self.values)
@@ -146,7 +169,8 @@ impl Optimum<'_> {
             ));
             if near || moved == 0 {
                 return Curved {
-                    factor: Some(factor).filter(|factor| positive && is_well_conditioned(factor)),
+                    factor: Some(factor)
+                        .filter(|factor| positive && self.problem.is_well_conditioned(factor)),
                     sensitivity: Some(information.sensitivity),
                 };
             }
@@ -196,13 +220,11 @@ impl Optimum<'_> {
 
     pub(super) fn into_solution(self, checks: Checks, curved: Curved) -> Solution {
         let structure = self.problem.structure();
-        let conditional = self.point.map(|point| {
-            let mut conditional = point.slope.shrinkage;
-            conditional.scale(self.values[structure.rater_sd()].powi(2));
-            conditional
-        });
-        let conditional_variances =
+        let conditional =
+            self.point.filter(|_| !self.problem.is_joint()).map(|point| point.slope.into_covariance());
+        let mut conditional_variances =
             conditional.as_ref().map_or_else(Vec::new, |conditional| conditional.diagonal());
+        conditional_variances.truncate(structure.raters);
         let covariance = curved.factor.map(|factor| {
             let covariance = Covariance::new(self.problem.basis, factor.inverse_factor().inverse());
             match conditional.zip(curved.sensitivity) {
@@ -218,10 +240,4 @@ impl Optimum<'_> {
             ..Solution::new(self.values, self.log_likelihood, checks, covariance.ok_or(Reason::NotIdentified))
         }
     }
-}
-
-fn is_well_conditioned(factor: &Cholesky) -> bool {
-    let pivots: Vec<f64> = (0..factor.size()).map(|index| factor.get(index, index).powi(2)).collect();
-    let least = SMALLEST_INFORMATION * largest(&pivots);
-    pivots.iter().all(|&pivot| pivot > least)
 }

@@ -1,33 +1,34 @@
 //! One marginal likelihood to maximise: the ratings, the constraints, and which SDs are free.
 
+use super::spreads::Spreads;
+use crate::start::Start;
 use crate::{FitError, Layout, Model, SearchStage, Stop};
 use mfrm_design::Ratings;
 use mfrm_integrate::{Curvature, Detail, Grid, Laplace, Likelihood, Quadrature, Request, Rule, Structure};
-use mfrm_integrate::{Mode, Slope};
+use mfrm_integrate::{Mode, Sides, Slope, Tier};
 use mfrm_linalg::{Cholesky, Matrix, Singular, Symmetric};
 use mfrm_model::Basis;
-use mfrm_model::{Spec, Variance};
+use mfrm_model::Variance::{self, Ability, Halo, Pools, Raters};
 use mfrm_table::{Observer, Stage};
 
 /// A posterior further out than this many population SDs means that the search has gone astray.
 const LONGEST_REACH: f64 = 200.0;
+
+/// While persons have prior means, the SD of ability is at least this share of the least error of any person's
+/// measure. The nodes are spaced by that SD, and could not reach the means at zero.
+const FLOOR: f64 = 0.05;
 
 /// What all the fits of one model share.
 pub(super) struct Setting<'a> {
     pub(super) ratings: &'a Ratings,
     pub(super) layout: &'a Layout,
     pub(super) basis: Basis,
+    /// With fixed raters and pools, the basis that has the pools too.
+    joint: Option<Basis>,
     gauss_hermite: Option<usize>,
     pub(super) known: Vec<usize>,
     /// Hears of each pass.
     pub(super) stage: Stage,
-}
-
-/// The SDs that are held at a value.
-#[derive(Clone, Copy)]
-pub(super) struct Spreads {
-    pub(super) person: Option<f64>,
-    pub(super) rater: Option<f64>,
 }
 
 #[derive(Clone)]
@@ -38,6 +39,8 @@ pub(super) struct Problem<'a> {
     pub(super) basis: Basis,
     /// Whether the estimates are wanted only to about 1e-6, and no information with them.
     pub(super) rough: bool,
+    /// The least SD of ability in a search.
+    pub(super) floor: f64,
 }
 
 /// Where a search ended.
@@ -46,18 +49,20 @@ pub(super) struct Optimum<'a> {
     pub(super) quadrature: Quadrature,
     pub(super) values: Vec<f64>,
     pub(super) log_likelihood: f64,
-    /// At `values`, unless the raters are random or the search was rough; then it is from an earlier step.
+    /// At `values`, unless some effects are random or the search was rough; then it is from an earlier step.
     pub(super) expansion: Expansion,
-    /// With random raters, their mode and the gradient there.
+    /// With random effects, their mode and the gradient there.
     pub(super) point: Option<Point>,
+    /// The information in each free SD, from near the optimum.
+    pub(super) curvatures: Vec<(Variance, f64)>,
     pub(super) converged: bool,
     pub(super) trace: Vec<SearchStage>,
 }
 
-/// The log-likelihood given the raters, to second order in the raters and the free coordinates.
+/// The log-likelihood given the raters and any pools, to second order in them and in the free coordinates.
 ///
-/// In a fixed fit the raters are among the coordinates, and their own blocks are empty. An anchored
-/// rater has zeros.
+/// The fields that speak of raters hold the random effects: the raters of a shared fit, with zeros for the
+/// anchored, and then any pools. Fixed raters are among the coordinates.
 #[derive(Clone, Debug)]
 pub struct Expansion {
     /// The gradient in the raters, `g`.
@@ -87,6 +92,14 @@ impl Expansion {
     pub fn terms(&self, combination: &[(usize, f64)]) -> Vec<(usize, f64)> {
         self.basis.terms(combination)
     }
+
+    /// Leaves in place of a coordinate one that affects nothing.
+    pub fn hold(&mut self, coordinate: usize) {
+        self.cross.column_mut(coordinate).fill(0.0);
+        self.own.clear(coordinate);
+        self.own.add(coordinate, coordinate, 1.0);
+        self.score[coordinate] = 0.0;
+    }
 }
 
 /// The Laplace likelihood at one calibration.
@@ -108,41 +121,51 @@ impl<'a> Setting<'a> {
         observer: &Observer,
     ) -> Result<Self, FitError> {
         let known = if layout.spec().random_raters { layout.anchored_raters() } else { Vec::new() };
-        let mut basis = layout.basis()?;
-        if !layout.spec().random_raters && likelihood.pattern().is_some() {
-            basis = basis.into_sparse(layout.structure(), layout.origin());
-        }
+        let stored = |basis: Basis| match !layout.spec().random_raters && likelihood.pattern().is_some() {
+            true => basis.into_sparse(layout.structure(), layout.origin()),
+            false => basis,
+        };
+        let has_joint = !layout.spec().random_raters && layout.spec().pools;
         Ok(Self {
             ratings,
             layout,
-            basis,
+            basis: stored(layout.basis()?),
+            joint: has_joint.then(|| layout.basis_with_pools()).transpose()?.map(stored),
             gauss_hermite: model.gauss_hermite,
             known,
             stage: observer.stage("fit", None),
         })
     }
-}
 
-impl Spreads {
-    pub(super) fn given(spec: &Spec) -> Self {
-        Self { person: spec.known_sd(Variance::Ability), rater: spec.known_sd(Variance::Raters) }
+    /// Whether the model has no term beyond ability and the raters.
+    pub(super) fn is_textbook(&self) -> bool {
+        !self.layout.spec().halo && !self.has_means(Spreads::given(self.layout.spec()))
+    }
+
+    /// Whether persons differ in their prior means.
+    pub(super) fn has_means(&self, spreads: Spreads) -> bool {
+        spreads.has(Pools) || self.layout.has_covariates()
     }
 }
 
 impl<'a> Problem<'a> {
     pub(super) fn new(setting: &'a Setting<'a>, likelihood: &'a Likelihood, spreads: Spreads) -> Self {
-        let structure = likelihood.structure();
-        let pins = [(structure.person_sd(), spreads.person), (structure.rater_sd(), spreads.rater)];
+        let pins = spreads.pins(likelihood.structure());
         let basis =
-            setting.basis.pinning(pins.into_iter().filter_map(|(parameter, sd)| Some((parameter, sd?))));
-        Self { setting, likelihood, spreads, basis, rough: false }
+            setting.joint.as_ref().filter(|_| spreads.has(Pools)).unwrap_or(&setting.basis).pinning(pins);
+        Self { setting, likelihood, spreads, basis, rough: false, floor: 0.0 }
+    }
+
+    pub(super) fn maximise_from(self, start: &Start) -> Result<Optimum<'a>, FitError> {
+        let values = start.values(&self.basis, self.spreads.has(Raters));
+        self.maximise(values)
     }
 
     /// Searches from `values`, after making them meet the constraints.
-    pub(super) fn maximise(self, values: Vec<f64>) -> Result<Optimum<'a>, FitError> {
-        let climb = |mut values: Vec<f64>| {
-            self.basis
-                .conform(&mut values, if self.has_random_raters() { self.structure().raters } else { 0 });
+    pub(super) fn maximise(mut self, values: Vec<f64>) -> Result<Optimum<'a>, FitError> {
+        self.set_floor(&values);
+        let climb = |values: Vec<f64>| {
+            let values = self.conformed(values);
             let quadrature = self.quadrature(&values, None);
             self.clone().climb(values, quadrature)
         };
@@ -155,7 +178,76 @@ impl<'a> Problem<'a> {
             }
             first => first.or_else(|_| climb(self.neutral_values()))?,
         };
-        if self.has_random_raters() { optimum.lifted().search() } else { Ok(optimum) }
+        if self.has_random_effects() { optimum.lifted().search() } else { Ok(optimum) }
+    }
+
+    /// Searches from the estimates of another problem, at which an SD that is now free may be zero.
+    pub(super) fn maximise_near(self, values: &[f64]) -> Result<Optimum<'a>, FitError> {
+        let (least, mut values) = (0.3 * self.least_error(values, Ability), values.to_vec());
+        self.free_spreads()
+            .for_each(|(_, sd)| values[sd] = if values[sd] == 0.0 { least } else { values[sd] });
+        self.maximise(values)
+    }
+
+    /// Searches from the optimum of a problem that is nearly the same.
+    pub(super) fn resume(mut self, from: &Optimum) -> Result<Optimum<'a>, FitError> {
+        self.set_floor(&from.values);
+        let values = self.conformed(from.values.clone());
+        let quadrature = self.quadrature(
+            &values,
+            Some(from.quadrature.clone()).filter(|_| self.spreads[Ability] == from.problem.spreads[Ability]),
+        );
+        let found = if self.has_random_effects() {
+            self.at(values, quadrature).search()
+        } else {
+            self.climb(values, quadrature)
+        }?;
+        Ok(Optimum { trace: [&from.trace[..], &found.trace].concat(), ..found })
+    }
+
+    /// The expansion at some values, with no search made.
+    pub(super) fn at(self, values: Vec<f64>, quadrature: Quadrature) -> Optimum<'a> {
+        let (expansion, (point, curvatures, trace)) = (self.expand(&values, &quadrature), Default::default());
+        Optimum {
+            problem: self,
+            quadrature,
+            values,
+            log_likelihood: expansion.value,
+            expansion,
+            point,
+            curvatures,
+            converged: true,
+            trace,
+        }
+    }
+
+    pub(super) fn set_floor(&mut self, values: &[f64]) {
+        if self.setting.has_means(self.spreads) && self.spreads[Ability].is_none() {
+            self.floor = FLOOR * self.least_error(values, Ability);
+        }
+    }
+
+    /// The least error with which ratings measure one person's ability, or one reading's halo.
+    pub(super) fn least_error(&self, values: &[f64], of: Variance) -> f64 {
+        let Tier { ratings, readings } = self.likelihood.tiers()[0];
+        let ratings = ratings as f64 / if of == Halo { readings as f64 } else { 1.0 };
+        (ratings * Grid::new(&self.structure().steps(values), 0.0).rating_variance).sqrt().recip()
+    }
+
+    /// Makes values meet the constraints. Random effects stay as they are.
+    fn conformed(&self, mut values: Vec<f64>) -> Vec<f64> {
+        let (effects, sides) =
+            (values[..self.structure().effects()].to_vec(), Sides::new(self.structure(), &values));
+        self.basis.conform(&mut values, 0);
+        for kind in (0..2).filter(|&kind| self.spreads.has([Raters, Pools][kind])) {
+            values[sides.of_kind(kind)].copy_from_slice(&effects[sides.of_kind(kind)]);
+        }
+        values
+    }
+
+    /// A variance component's SD among some values.
+    pub(super) fn sd(&self, values: &[f64], variance: Variance) -> f64 {
+        self.structure().sd(variance).map_or(0.0, |sd| values[sd])
     }
 
     /// Every category equally likely, and SDs that move the expected score by about half an SD of its own.
@@ -163,7 +255,7 @@ impl<'a> Problem<'a> {
         let structure = self.structure();
         let mut values = vec![0.0; structure.parameters];
         let sd = 0.5 / Grid::new(&structure.steps(&values), 0.0).rating_variance.sqrt();
-        values[structure.person_sd()..].fill(sd);
+        values[structure.first_sd()..].fill(sd);
         self.setting
             .layout
             .anchor_equations()
@@ -176,8 +268,8 @@ impl<'a> Problem<'a> {
         self.likelihood.structure()
     }
 
-    pub(super) fn has_random_raters(&self) -> bool {
-        self.setting.layout.spec().random_raters && self.spreads.rater != Some(0.0)
+    pub(super) fn has_random_effects(&self) -> bool {
+        self.spreads.has(Raters) || self.spreads.has(Pools)
     }
 
     pub(super) fn laplace<'b>(&'b self, quadrature: &'b Quadrature) -> Laplace<'b> {
@@ -192,18 +284,25 @@ impl<'a> Problem<'a> {
     /// The nodes for these values. The `current` ones stay while they suit, so that a search can settle.
     pub(super) fn quadrature(&self, values: &[f64], current: Option<Quadrature>) -> Quadrature {
         let structure = self.structure();
-        let fresh = || Grid::new(&structure.steps(values), values[structure.person_sd()]);
+        let (sd, halo_sd) = (values[structure.person_sd()], self.sd(values, Halo).abs());
+        let fresh = || {
+            let grid = Grid::new(&structure.steps(values), sd);
+            // In whole SDs, so that it seldom changes.
+            let lean =
+                if sd == 0.0 { 0.0 } else { (self.likelihood.largest_mean(values) / sd.abs()).round() };
+            Grid { halo_sd, reach: LONGEST_REACH.min(grid.reach + lean), ..grid }
+        };
         let rule = match (current, self.setting.gauss_hermite) {
-            (None, _) if self.spreads.person == Some(0.0) => Rule::GaussHermite(1),
+            (None, _) if !self.spreads.has(Ability) => Rule::GaussHermite(1),
             (None, Some(points)) => Rule::GaussHermite(points),
             (None, None) => Rule::Grid(fresh()),
             (Some(current), _) => {
                 let Rule::Grid(old) = current.rule() else { return current };
-                let new = Grid { reach: old.reach, halvings: old.halvings, ..fresh() };
-                let suits = |&ratings: &usize| {
-                    (new.points(ratings)..=new.points(ratings) * 5 / 4).contains(&old.points(ratings))
-                };
-                if self.likelihood.tiers().iter().all(suits) {
+                let new = fresh();
+                let new = Grid { reach: old.reach.max(new.reach), halvings: old.halvings, ..new };
+                let suits =
+                    |&tier: &Tier| (new.points(tier)..=new.points(tier) * 5 / 4).contains(&old.points(tier));
+                if new.reach == old.reach && self.likelihood.tiers().iter().all(suits) {
                     return current;
                 }
                 Rule::Grid(new)
@@ -222,11 +321,11 @@ impl<'a> Problem<'a> {
     pub(super) fn expand(&self, values: &[f64], quadrature: &Quadrature) -> Expansion {
         let shared = self.setting.layout.spec().random_raters;
         let curvature =
-            if shared && !self.has_random_raters() { Curvature::Diagonal } else { Curvature::Full };
+            if shared && !self.has_random_effects() { Curvature::Diagonal } else { Curvature::Full };
         let sums = self.laplace(quadrature).sums(values, Request { curvature, detail: Detail::Information });
-        let apart = if shared { self.structure().raters } else { 0 };
+        let apart = if shared { self.structure().effects() } else { 0 };
         let (cross, own) = if self.basis.is_sparse() {
-            let border = sums.information_from(self.structure().raters);
+            let border = sums.information_from(self.structure().effects());
             (Matrix::zeros(0, self.basis.size()), self.basis.reduce_bordered(&sums.raters, &border))
         } else {
             let combined = self.basis.combine(&sums.information_from(apart), apart);
@@ -235,11 +334,11 @@ impl<'a> Problem<'a> {
             (cross, self.basis.project(&combined))
         };
         Expansion {
-            rater_score: sums.gradient[..apart].to_vec(),
+            rater_score: sums.gradient[..self.structure().effects()].to_vec(),
             score: self.basis.pull(&sums.gradient),
             cross,
             own,
-            raters: if shared { sums.raters } else { Symmetric::default() },
+            raters: if shared || self.is_joint() { sums.raters } else { Symmetric::default() },
             value: sums.value,
             reaches_edge: sums.reaches_edge,
             basis: self.basis.clone(),
@@ -248,8 +347,16 @@ impl<'a> Problem<'a> {
 
     /// The free SDs, as `(coordinate, parameter)`. They are the last coordinates.
     pub(super) fn free_spreads(&self) -> impl Iterator<Item = (usize, usize)> + Clone + '_ {
-        let spreads = [self.structure().person_sd(), self.structure().rater_sd()];
-        spreads.into_iter().filter_map(|parameter| Some((self.basis.coordinate(parameter)?, parameter)))
+        self.structure()
+            .sds()
+            .filter_map(|(_, parameter)| Some((self.basis.coordinate(parameter)?, parameter)))
+    }
+
+    /// The diagonal of an information matrix, in the free SDs.
+    pub(super) fn curvatures(&self, information: &Symmetric) -> Vec<(Variance, f64)> {
+        let free =
+            self.structure().sds().filter_map(|(variance, sd)| Some((variance, self.basis.coordinate(sd)?)));
+        free.map(|(variance, coordinate)| (variance, information.get(coordinate, coordinate))).collect()
     }
 
     /// Factorises the information, and says whether it was positive as it stood.

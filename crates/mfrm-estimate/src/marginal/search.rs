@@ -6,8 +6,9 @@ use crate::{FitError, SearchKind, SearchStage, Stop};
 use argmin::core::{CostFunction, Error, Executor, Gradient, State, TerminationReason};
 use argmin::solver::linesearch::MoreThuenteLineSearch;
 use argmin::solver::quasinewton::LBFGS;
-use mfrm_integrate::{Exactness, Grid, Information, Linearisation, Quadrature};
-use mfrm_linalg::{Cholesky, Matrix, add_scaled, dot};
+use mfrm_integrate::{Exactness, Information, Linearisation, Quadrature};
+use mfrm_linalg::{Cholesky, Matrix, add_scaled, dot, largest};
+use mfrm_model::Variance;
 use std::cell::RefCell;
 
 /// argmin's line search has no limit of its own.
@@ -35,7 +36,12 @@ impl Problem<'_> {
         quadrature: &Quadrature,
         nearby: Option<Nearby>,
     ) -> Option<Point> {
-        let laplace = self.laplace(quadrature);
+        let (laplace, structure) = (self.laplace(quadrature), self.structure());
+        // A halo's grid grows with the SDs, so a wild trial could take any amount of memory.
+        let is_wild = structure.terms.halo && largest(&values[structure.first_sd()..]) > 3.0 * LARGEST_SD;
+        if is_wild || values[structure.person_sd()].abs() < 0.5 * self.floor {
+            return None;
+        }
         let mode = laplace.mode(values, nearby.map(|nearby| &nearby.point.mode))?;
         let slope = nearby.map_or_else(
             || laplace.slope(&mode),
@@ -43,15 +49,27 @@ impl Problem<'_> {
         );
         let earlier = nearby.map_or(&slope.skew, |nearby| &nearby.point.slope.skew);
         let skew_change = slope.skew.iter().zip(earlier).map(|(new, old)| new - old).collect();
-        let mut point = Point { score: self.basis.pull(&slope.gradient), mode, slope, skew_change };
-        nearby.into_iter().for_each(|nearby| self.rescore(&mut point, nearby.expansion));
+        let mut point = Point { score: Vec::new(), mode, slope, skew_change };
+        self.rescore(&mut point, nearby.map(|nearby| nearby.expansion));
         point.score.iter().all(|slope| slope.is_finite()).then_some(point)
     }
 
     /// Allows for the change in `λ` since the sweep. The closer the expansion, the more exact the score.
-    pub(super) fn rescore(&self, point: &mut Point, expansion: &Expansion) {
+    pub(super) fn rescore(&self, point: &mut Point, expansion: Option<&Expansion>) {
+        let pools = self.pool_coordinates();
         point.score = self.basis.pull(&point.slope.gradient);
-        add_scaled(&mut point.score, -1.0, &expansion.cross.apply_transposed(&point.skew_change));
+        if let Some(expansion) = expansion {
+            let change = if self.is_joint() {
+                let mut moved = vec![0.0; self.basis.size()];
+                moved[pools.clone()].copy_from_slice(&point.skew_change[self.structure().raters..]);
+                expansion.own.apply(&moved)
+            } else {
+                expansion.cross.apply_transposed(&point.skew_change)
+            };
+            add_scaled(&mut point.score, -1.0, &change);
+        }
+        // They are at their mode, whatever step is taken.
+        point.score[pools].fill(0.0);
     }
 
     /// Evaluates a step from a point, with the raters starting where the `sensitivity` predicts.
@@ -75,8 +93,11 @@ impl Problem<'_> {
         quadrature: &Quadrature,
         exactness: Exactness,
     ) -> Information {
+        if self.is_joint() {
+            return self.joint_information(point, expansion, quadrature, exactness);
+        }
         let linear = Linearisation {
-            directions: &self.basis.directions(),
+            directions: &self.basis.directions(&Vec::from_iter(0..self.basis.size())),
             cross: &expansion.cross,
             own: &expansion.own,
         };
@@ -85,18 +106,17 @@ impl Problem<'_> {
 }
 
 impl Optimum<'_> {
-    /// Zero is a stationary point of an SD. The climb may have taken that of ability there although the
+    /// Zero is a stationary point of an SD. The climb may have taken that of ability or of halo there although the
     /// Laplace term would keep it away, so the search starts from a value that it can come down from.
     pub(super) fn lifted(mut self) -> Self {
-        let (structure, likelihood) = (self.problem.structure(), self.problem.likelihood);
-        if self.problem.spreads.person.is_none() {
-            let information =
-                likelihood.tiers()[0] as f64 * Grid::new(&structure.steps(&self.values), 0.0).rating_variance;
-            let floor = 0.3 / information.sqrt();
-            if self.values[structure.person_sd()] < floor {
-                self.values[structure.person_sd()] = floor;
-                self.expansion = self.problem.expand(&self.values, &self.quadrature);
+        let (problem, before) = (&self.problem, self.values.clone());
+        for (variance, sd) in problem.structure().sds() {
+            if matches!(variance, Variance::Ability | Variance::Halo) && problem.spreads[variance].is_none() {
+                self.values[sd] = before[sd].max(0.3 * problem.least_error(&before, variance));
             }
+        }
+        if self.values != before {
+            self.expansion = problem.expand(&self.values, &self.quadrature);
         }
         self
     }
@@ -126,6 +146,7 @@ impl Optimum<'_> {
         let start = problem.evaluate(self.values.clone(), quadrature, None).ok_or(FitError::NotFinite)?;
         let Information { matrix, sensitivity } =
             problem.information(&start, &self.expansion, quadrature, Exactness::None);
+        self.curvatures = problem.curvatures(&matrix);
         let (mut point, evaluations, stop) = match problem.positive(&matrix, &start.score, &start.mode.values)
         {
             Ok((whitener, _)) if !self.has_run_away() && problem.basis.size() > 0 => {
@@ -146,7 +167,7 @@ impl Optimum<'_> {
             _ => (start, 0, if self.has_run_away() { Stop::RanAway } else { Stop::NoStep }),
         };
         self.trace.push(SearchStage::new(SearchKind::Lbfgs, evaluations, point.mode.log_likelihood, stop));
-        // The likelihood is even in both SDs, so the search takes them unsigned.
+        // The likelihood is even in each SD, so the search takes them unsigned.
         if problem.free_spreads().any(|(_, parameter)| point.mode.values[parameter] < 0.0) {
             let mut values = point.mode.values.clone();
             problem.free_spreads().for_each(|(_, parameter)| values[parameter] = values[parameter].abs());

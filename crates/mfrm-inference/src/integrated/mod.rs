@@ -1,44 +1,56 @@
-//! Intervals that integrate over the raters' variance `τ`.
+//! Intervals that integrate over the variances of the raters, `τ`, and of the pools.
 //!
-//! Given `τ`, every rater, facet level and step is close to normal. Weighting `τ` by its restricted
-//! likelihood and Jeffreys' factor makes each a mixture of normals, whose quantiles are the limits.
-//! Limits are found as distances from the fit's own estimates.
+//! Given both, every rater, facet level and step is close to normal. Weighting them by their restricted
+//! likelihood and each one's Jeffreys factor makes it a mixture of normals, whose quantiles are the limits.
+//! Limits are found as distances from the fit's own estimates. With fixed raters, the pools take the raters' place.
 
 mod adjustments;
+mod grid;
 mod mixture;
 mod quadratic;
+mod reduced;
 mod restricted;
+mod shrinkage;
+mod slice;
 mod spectrum;
 mod summary;
 
 use adjustments::{Adjustments, Move};
-use mfrm_estimate::{Combination, Fit, Rater};
+use mfrm_estimate::{Combination, Fit, Rater, Variance};
 use mfrm_kernel::distributions::normal_quantile;
-use mfrm_linalg::Matrix;
+use mfrm_linalg::{Matrix, dot};
 use mfrm_table::{Cancelled, Level, Reason, Stage};
 use mixture::Mixtures;
 use quadratic::Quadratic;
-use restricted::{Restricted, VarianceGrid};
-use spectrum::{Conditional, Spectrum};
+use reduced::Reduced;
+use restricted::Restricted;
+use slice::{Fitted, Slice, Wanted};
+use spectrum::Spectrum;
+use std::cell::LazyCell;
 
-/// With more raters than this, an eigendecomposition would be a large part of the cost of a fit.
-const FEW_RATERS: usize = 80;
+/// With more raters than this, an eigendecomposition would be a large part of the cost of a fit. They fix
+/// the pools' variance well enough to take its estimate.
+pub(crate) const FEW_RATERS: usize = 80;
 /// The most that the summary's error bound may be. Real errors are about a hundredth of the bound.
 const LARGEST_BOUND: f64 = 0.06;
+/// In the logarithm of the pools' variance. Each node costs an eigendecomposition.
+const WIDEST_SPACING: f64 = 1.2;
 
 /// The distances from an estimate to its limits, unless nothing about it is uncertain.
 pub(crate) type Margins = Option<[f64; 2]>;
 
-/// The distribution of a shared fit's parameters, with `τ` integrated out.
+/// The distribution of a fit's parameters, with the variances of its random effects integrated out.
 pub(crate) struct Integrated {
     quadratic: Quadratic,
-    spectrum: Spectrum,
-    grid: VarianceGrid,
+    /// At the fitted variance of the pools.
+    own: Slice,
+    /// Over a grid of that variance. Without any, `own` serves.
+    slices: Vec<Slice>,
+    /// Of every node of every slice in turn.
+    weights: Vec<f64>,
     adjustments: Adjustments,
     level: Level,
     fitted: f64,
-    /// The `τ` that maximises the restricted likelihood, or the known one.
-    pub(crate) restricted: f64,
 }
 
 impl Integrated {
@@ -51,7 +63,10 @@ impl Integrated {
     ) -> Result<Result<Self, Reason>, Cancelled> {
         let quadratic = Quadratic::new(fit);
         stage.advance(1)?;
-        Ok(quadratic.and_then(|quadratic| Self::summarising_above(FEW_RATERS, quadratic, fit, raters, level)))
+        let integrated = |quadratic| {
+            Self::summarising_above(FEW_RATERS, quadratic, fit, raters, level).ok_or(Reason::NotIdentified)
+        };
+        Ok(quadratic.and_then(integrated))
     }
 
     fn summarising_above(
@@ -60,62 +75,108 @@ impl Integrated {
         fit: &Fit,
         raters: &[Rater],
         level: Level,
-    ) -> Result<Self, Reason> {
-        let fitted = fit.rater_sd().result()?.powi(2);
-        let is_known = fit.model().rater_sd.is_some();
-        let weigh = |spectrum: Spectrum| {
-            if is_known {
-                return Some((
-                    spectrum,
-                    fitted,
-                    VarianceGrid { variances: vec![fitted], weights: vec![1.0] },
-                ));
-            }
-            let mut restricted = Restricted::new(&spectrum)?;
-            if fitted > 0.0 {
-                let left = raters.iter().filter_map(|rater| rater.conditional_sd.value());
-                restricted.calibrate(fitted, left.map(|sd| (1.0 - sd * sd / fitted) / fitted).sum());
-            }
-            let maximum = restricted.maximum(fitted)?;
-            Some((spectrum, maximum, restricted.grid(maximum, level)?))
+    ) -> Option<Self> {
+        let leading = if fit.spec().random_raters { Variance::Raters } else { Variance::Pools };
+        let variance_of =
+            |variance: Variance| fit.estimate_of(variance.into()).value().map_or(0.0, |sd| sd * sd);
+        let (variance, is_known) = (variance_of(leading), fit.spec().known_sd(leading).is_some());
+        // Where persons have nearly the same raters, the ratings would allow any pools. The persons' own spread does not.
+        let most_pools = 4.0 * variance_of(Variance::Ability) + 25.0 * variance_of(Variance::Pools);
+        let largest = if leading == Variance::Pools { most_pools } else { f64::INFINITY };
+        let has_pools = quadratic.effects() > quadratic.leading;
+        let reduced =
+            || Reduced::new(&quadratic, 0, if has_pools { variance_of(Variance::Pools) } else { 0.0 });
+        let at_fit = |reduced, spectrum| {
+            let left = raters.iter().filter_map(|rater| rater.conditional_sd.value());
+            let trace = left.map(|sd| (1.0 - sd * sd / variance) / variance).sum();
+            let restricted = Restricted::new(&spectrum);
+            let is_known = is_known || leading == Variance::Pools && (restricted.is_none() || largest == 0.0);
+            let restricted = restricted.filter(|_| leading == Variance::Raters && !is_known);
+            let calibration = restricted.map_or(1.0, |restricted| restricted.calibration(variance, trace));
+            let fitted = Fitted { variance, is_known, largest, calibration };
+            Some((Slice::new(reduced, spectrum, fitted, level)?, fitted))
         };
         let summarised = || {
             let information = &quadratic.expansion.raters;
-            let detectable = (2.0 / information.trace_with(information)).sqrt();
-            let centre = if is_known && fitted > 0.0 { fitted } else { fitted.max(detectable) };
-            let (spectrum, restricted, grid) = weigh(Spectrum::summarised(&quadratic, centre)?)?;
-            let bound = spectrum.summary.as_ref()?.error_bound(&grid.variances, &grid.weights);
-            (is_known || bound < LARGEST_BOUND).then_some((spectrum, restricted, grid))
+            let detectable =
+                (2.0 / information.traces_by_halves(information, quadratic.leading)[0][0]).sqrt();
+            let (centre, reduced) =
+                (if is_known && variance > 0.0 { variance } else { variance.max(detectable) }, reduced()?);
+            let spectrum = Spectrum::summarised(&quadratic, &reduced, centre)?;
+            let (slice, fitted) = at_fit(reduced, spectrum)?;
+            let weights: Vec<f64> = slice.grid.weights(slice.grid.log_mass()).collect();
+            let bound = slice.spectrum.summary.as_ref()?.error_bound(&slice.grid.variances, &weights);
+            (is_known || bound < LARGEST_BOUND).then_some((slice, fitted))
         };
-        let (spectrum, restricted, grid) = (quadratic.raters() > few)
+        let whole = LazyCell::new(|| quadratic.information());
+        let exact = |reduced: Reduced| Some((Spectrum::exact(&quadratic, &reduced, &whole)?, reduced));
+        let (mut own, fitted) = (quadratic.leading > few)
             .then(summarised)
             .flatten()
-            .or_else(|| weigh(Spectrum::exact(&quadratic)?))
-            .ok_or(Reason::NotIdentified)?;
-        let adjustments = Adjustments::new(&quadratic, &spectrum, fitted, level);
-        Ok(Self { quadratic, spectrum, grid, adjustments, level, fitted, restricted })
+            .or_else(|| exact(reduced()?).and_then(|(spectrum, reduced)| at_fit(reduced, spectrum)))?;
+
+        let mut slices = Vec::new();
+        if has_pools
+            && most_pools > 0.0
+            && fit.spec().known_sd(Variance::Pools).is_none()
+            && quadratic.leading <= few.min(FEW_RATERS)
+        {
+            // The pools' own spectrum, given the raters' variance, has their Jeffreys factor.
+            if let Some(pools) = Restricted::new(&exact(Reduced::new(&quadratic, 1, own.restricted)?)?.0) {
+                let walk = pools.walk(variance_of(Variance::Pools), most_pools, WIDEST_SPACING, level);
+                let grid = walk.grid(|variance| {
+                    let (spectrum, reduced) = exact(Reduced::new(&quadratic, 0, variance)?)?;
+                    slices.push(Slice::new(reduced, spectrum, fitted, level)?);
+                    Some(slices.last()?.grid.log_mass() + pools.log_prior(variance))
+                })?;
+                let total = grid.log_mass();
+                for (slice, log_weight) in slices.iter_mut().zip(grid.log_weights) {
+                    let shift = log_weight - total - slice.grid.log_mass();
+                    slice.grid.log_weights.iter_mut().for_each(|own| *own += shift);
+                    slice.grid.prune((grid::NEGLIGIBLE * level.tail()).ln());
+                }
+                slices.retain(|slice| !slice.grid.variances.is_empty());
+            }
+        }
+        let total = own.grid.log_mass();
+        own.grid.log_weights.iter_mut().for_each(|log_weight| *log_weight -= total);
+        let weighted = if slices.is_empty() { std::slice::from_ref(&own) } else { &slices };
+        let mut weights: Vec<f64> = weighted.iter().flat_map(|slice| slice.grid.weights(0.0)).collect();
+        let total: f64 = weights.iter().sum();
+        weights.iter_mut().for_each(|weight| *weight /= total);
+        let adjustments = Adjustments::new(&quadratic, &own, variance, level);
+        Some(Self { quadratic, own, slices, weights, adjustments, level, fitted: variance })
     }
 
-    /// For every rater, as if none were anchored.
-    pub(crate) fn raters(&self) -> Vec<Margins> {
-        let conditional = self.spectrum.conditional(None, &self.grid.variances, self.fitted);
-        self.margins(&conditional, |change, rater| change.raters[rater])
+    /// The `τ` that maximises the restricted likelihood at the fitted variance of the pools, or the known one.
+    pub(crate) fn restricted(&self) -> f64 {
+        self.own.restricted
+    }
+
+    /// For every random rater less a weighted sum of them all, the `centre`, as if none were anchored.
+    pub(crate) fn raters(&self, centre: &[f64]) -> Vec<Margins> {
+        self.margins(Wanted::Raters(centre), &[], |change| {
+            let common = dot(centre, &change.raters[..centre.len()]);
+            change.raters[..centre.len()].iter().map(|own| own - common).collect()
+        })
     }
 
     /// For any sums of parameters.
     pub(crate) fn sums(&self, combinations: &[Combination]) -> Vec<Margins> {
-        let mut directions = Matrix::zeros(self.quadratic.raters(), combinations.len());
+        let mut directions = Matrix::zeros(self.quadratic.effects(), combinations.len());
         let terms: Vec<_> = combinations.iter().map(|sum| self.quadratic.expansion.terms(sum)).collect();
         let own: Vec<f64> = (0..combinations.len())
             .map(|column| {
                 self.quadratic.split(&combinations[column], &terms[column], directions.column_mut(column))
             })
             .collect();
-        let mut conditional = self.spectrum.conditional(Some(&directions), &self.grid.variances, self.fitted);
-        for (column, own) in own.into_iter().enumerate() {
-            conditional.variances.column_mut(column).iter_mut().for_each(|variance| *variance += own);
-        }
-        self.margins(&conditional, |change, column| change.of_sum(directions.column(column), &terms[column]))
+        self.margins(Wanted::Sums(&directions), &own, |change| {
+            terms
+                .iter()
+                .enumerate()
+                .map(|(column, terms)| change.of_sum(directions.column(column), terms))
+                .collect()
+        })
     }
 
     /// Widens margins to those of a normal interval with this standard error, if they are narrower.
@@ -128,21 +189,34 @@ impl Integrated {
 
     /// For a rater not yet seen, about the population's mean of zero.
     pub(crate) fn replacement(&self) -> Margins {
-        let means = vec![0.0; self.grid.weights.len()];
-        Mixtures::new(&self.grid.weights, self.level).limits(&means, &self.grid.variances)
+        let variances: Vec<f64> =
+            self.weighted().iter().flat_map(|slice| slice.grid.variances.clone()).collect();
+        Mixtures::new(&self.weights, self.level).limits(&vec![0.0; variances.len()], &variances)
     }
 
-    fn margins(
-        &self,
-        Conditional { shifts, variances }: &Conditional,
-        changes: impl Fn(&Move, usize) -> f64,
-    ) -> Vec<Margins> {
-        let mut mixtures = Mixtures::new(&self.grid.weights, self.level);
+    fn weighted(&self) -> &[Slice] {
+        if self.slices.is_empty() { std::slice::from_ref(&self.own) } else { &self.slices }
+    }
+
+    /// `own` is any further variance of each, and `changes` says how each moves.
+    fn margins(&self, wanted: Wanted, own: &[f64], changes: impl Fn(&Move) -> Vec<f64>) -> Vec<Margins> {
+        let at_fit = self.own.conditional(&self.quadratic, wanted, &[self.fitted]).means;
+        let conditional = |slice: &Slice| slice.conditional(&self.quadratic, wanted, &slice.grid.variances);
+        let parts: Vec<_> = self.weighted().iter().map(conditional).collect();
+        let changes: Vec<Vec<f64>> = self.adjustments.moves().map(changes).collect();
+        let mut mixtures = Mixtures::new(&self.weights, self.level);
         let margins = |column| {
-            let margins = mixtures.limits(shifts.column(column), variances.column(column))?;
-            Some(self.adjustments.apply(margins, |change| changes(change, column)))
+            let (mean, own) = (at_fit[(0, column)], own.get(column).unwrap_or(&0.0));
+            let shifts: Vec<f64> =
+                parts.iter().flat_map(|part| part.means.column(column)).map(|node| node - mean).collect();
+            let variances: Vec<f64> =
+                parts.iter().flat_map(|part| part.variances.column(column)).map(|node| node + own).collect();
+            Some(adjustments::apply(
+                mixtures.limits(&shifts, &variances)?,
+                changes.iter().map(|change| change[column]),
+            ))
         };
-        (0..shifts.columns()).map(margins).collect()
+        (0..at_fit.columns()).map(margins).collect()
     }
 }
 
@@ -179,7 +253,13 @@ mod tests {
                     Integrated::summarising_above(few, quadratic, &fit, &fit.raters(), Level::default())
                         .unwrap();
                 assert_eq!(integrated.spectrum.summary.is_some(), few == 0);
-                [integrated.raters(), integrated.sums(&sums), vec![integrated.replacement()]].concat()
+                [
+                    integrated.raters(&[0.0; 100]),
+                    integrated.raters(&[0.01; 100]),
+                    integrated.sums(&sums),
+                    vec![integrated.replacement()],
+                ]
+                .concat()
             });
             for (summary, whole) in summary.into_iter().flatten().zip(whole.into_iter().flatten()) {
                 // Two thousandths of the width are under a tenth of a point of coverage.

@@ -1,9 +1,8 @@
-//! The likelihood of a shared fit to second order, with everything but the raters eliminated.
+//! The likelihood to second order, with everything but the random effects eliminated.
 //!
-//! With the raters `u`, the other coordinates `b`, and the negative Hessian's blocks `J`, `X` and `N`,
-//! the raters alone have the information `J* = J - X N⁻¹ X'` and the linear term `c = J* û + g`.
+//! With those effects `u`, the other coordinates `b`, and the negative Hessian's blocks `J`, `X` and `N`,
+//! the effects alone have the information `J* = J - X N⁻¹ X'` and the linear term `c = J* û + g`.
 
-use mfrm_design::FacetId;
 use mfrm_estimate::{Expansion, Fit, Target};
 use mfrm_linalg::{Matrix, Symmetric, add_scaled};
 use mfrm_table::Reason;
@@ -17,18 +16,21 @@ pub(super) struct Quadratic {
     pub(super) regression: Matrix,
     /// `c`.
     pub(super) linear: Vec<f64>,
-    /// The parameters that are the raters.
+    /// How many of the effects are of the first kind: the random raters, or else the pools.
+    pub(super) leading: usize,
+    /// The parameters that are the effects.
     parameters: Range<usize>,
     anchored: Vec<usize>,
-    /// Present if the SD of ability is estimated. It is held, and is no part of `b`.
-    pub(super) ability: Option<Coupling>,
+    /// The estimated SDs of ability and of halo. They are held, and are no part of `b`.
+    pub(super) held: Vec<Coupling>,
 }
 
-/// The negative Hessian's column for the SD of ability.
+/// The negative Hessian's column for a held SD.
 pub(super) struct Coupling {
     pub(super) raters: Vec<f64>,
     pub(super) coordinates: Vec<f64>,
-    pub(super) own: f64,
+    /// With each held SD.
+    pub(super) own: Vec<f64>,
 }
 
 /// The variance left of `τ` after the information `d`.
@@ -43,39 +45,55 @@ impl Quadratic {
         }
         let mut expansion = fit.expansion().map_err(|_| Reason::NotApplicable)?;
         // An SD that is known, or estimated as zero, has no coordinate.
-        let person_sd = expansion.terms(&fit.layout().combination(Target::PersonSd)?);
-        let ability = person_sd.first().map(|&(coordinate, _)| Coupling::take(&mut expansion, coordinate));
+        let coordinate = |target| Some(expansion.terms(&fit.layout().combination(target).ok()?).first()?.0);
+        let spreads: Vec<usize> =
+            [Target::PersonSd, Target::HaloSd].into_iter().filter_map(coordinate).collect();
+        let held = spreads.iter().map(|&spread| Coupling::new(&expansion, spread, &spreads)).collect();
+        spreads.into_iter().for_each(|spread| expansion.hold(spread));
         let own_covariance = expansion.own.cholesky().map_err(|_| Reason::NotIdentified)?.inverse();
         let regression = own_covariance.times(&expansion.cross.transposed()).transposed();
-        let parameters = fit.layout().levels(FacetId::RATER);
+        let (structure, is_shared) = (fit.layout().structure(), fit.spec().random_raters);
+        let parameters = if is_shared { 0..structure.effects() } else { fit.layout().pools() };
         let modes = &fit.values()[parameters.clone()];
-        let mut linear = expansion.raters.apply(modes);
-        add_scaled(&mut linear, -1.0, &regression.apply(&expansion.cross.apply_transposed(modes)));
-        add_scaled(&mut linear, 1.0, &expansion.rater_score);
-        Ok(Self {
+        let mut quadratic = Self {
+            linear: expansion.rater_score.clone(),
             expansion,
             own_covariance,
             regression,
-            linear,
-            ability,
+            held,
+            leading: structure.raters,
             parameters,
-            anchored: fit.layout().anchored_raters(),
-        })
+            anchored: if is_shared { fit.layout().anchored_raters() } else { Vec::new() },
+        };
+        let pull = quadratic.information_times(modes);
+        add_scaled(&mut quadratic.linear, 1.0, &pull);
+        Ok(quadratic)
     }
 
-    pub(super) fn raters(&self) -> usize {
+    pub(super) fn effects(&self) -> usize {
         self.linear.len()
+    }
+
+    /// `J* vector`.
+    pub(super) fn information_times(&self, vector: &[f64]) -> Vec<f64> {
+        let mut product = self.expansion.raters.apply(vector);
+        add_scaled(
+            &mut product,
+            -1.0,
+            &self.regression.apply(&self.expansion.cross.apply_transposed(vector)),
+        );
+        product
     }
 
     /// `J*`.
     pub(super) fn information(&self) -> Symmetric {
         let lost = self.regression.times_transposed(&self.expansion.cross);
-        Symmetric::from_fn(self.raters(), |row, column| {
+        Symmetric::from_fn(self.effects(), |row, column| {
             self.expansion.raters.get(row, column) - lost[(row, column)]
         })
     }
 
-    /// Adds to `direction` how a sum of parameters moves with the random raters, and gives its
+    /// Adds to `direction` how a sum of parameters moves with the effects, and gives its
     /// variance with them held. `terms` are the same sum in the coordinates.
     pub(super) fn split(
         &self,
@@ -99,15 +117,12 @@ impl Quadratic {
 }
 
 impl Coupling {
-    /// Takes a coordinate out of an expansion, leaving one that affects nothing.
-    fn take(expansion: &mut Expansion, taken: usize) -> Self {
-        let (raters, own) = (expansion.cross.column(taken).to_vec(), expansion.own.get(taken, taken));
-        let coupling = |other| if other == taken { 0.0 } else { expansion.own.get(other, taken) };
-        let coordinates = (0..expansion.own.size()).map(coupling).collect();
-        expansion.cross.column_mut(taken).fill(0.0);
-        expansion.own.clear(taken);
-        expansion.own.add(taken, taken, 1.0);
-        expansion.score[taken] = 0.0;
-        Self { raters, coordinates, own }
+    fn new(expansion: &Expansion, spread: usize, held: &[usize]) -> Self {
+        let coupling = |other| if held.contains(&other) { 0.0 } else { expansion.own.get(other, spread) };
+        Self {
+            raters: expansion.cross.column(spread).to_vec(),
+            coordinates: (0..expansion.own.size()).map(coupling).collect(),
+            own: held.iter().map(|&other| expansion.own.get(other, spread)).collect(),
+        }
     }
 }

@@ -4,6 +4,7 @@
 //! rl(τ) = Σ [ c² τ / (1 + τd) - log(1 + τd) ] / 2        weight = exp(rl) sqrt(Σ (d / (1 + τd))²)
 //! ```
 
+use super::grid::{VarianceGrid, Walk};
 use super::quadratic::shrunk;
 use super::spectrum::Spectrum;
 use mfrm_kernel::root::{Probe, find_root};
@@ -12,23 +13,14 @@ use mfrm_table::Level;
 /// The spacing in `log τ`, as a share of its standard error, and the most that it may be.
 const SPACING: f64 = 0.9;
 const WIDEST_SPACING: f64 = 0.7;
-/// The grid ends where the weight is this share of an interval's tail.
-const NEGLIGIBLE: f64 = 1e-4;
-/// Below this share of the smallest variance that the ratings can detect, one node stands for the rest.
-const UNDETECTABLE: f64 = 0.03;
-const MOST_NODES: usize = 1000;
 
 pub(super) struct Restricted {
     /// `(d, c²)`.
     evidence: Vec<(f64, f64)>,
     /// `(d, how many times it counts)`.
     values: Vec<(f64, f64)>,
-}
-
-/// Values of `τ`, with weights that sum to one.
-pub(super) struct VarianceGrid {
-    pub(super) variances: Vec<f64>,
-    pub(super) weights: Vec<f64>,
+    /// What keeps the likelihood at the fit as it was before the evidence was rescaled.
+    constant: f64,
 }
 
 impl Restricted {
@@ -40,17 +32,24 @@ impl Restricted {
             .zip(&spectrum.loadings)
             .map(|(&value, loading)| (value, loading * loading));
         let values = spectrum.counted_values();
-        (!values.is_empty()).then(|| Self { evidence: evidence.collect(), values })
+        (!values.is_empty()).then(|| Self { evidence: evidence.collect(), values, constant: 0.0 })
     }
 
-    /// Rescales the evidence so that, before restriction, the `fitted` variance is its maximum.
+    /// The factor on the evidence under which, before restriction, the `fitted` variance is its maximum.
     ///
-    /// The fit allows for the change of `J` with the raters, and the expansion does not. With few
-    /// ratings for each rater that would bias `τ` down. `fit_trace` is the fit's `tr((I + τJ)⁻¹ J)`.
-    pub(super) fn calibrate(&mut self, fitted: f64, fit_trace: f64) {
-        let factor = fit_trace / self.squares(fitted)[0];
-        let factor = if factor.is_finite() { factor.clamp(0.5, 2.0) } else { 1.0 };
+    /// The score in `τ` is `(E[u'u]/τ² - Σ 1/τ)/2`. The expansion takes the raters' mean to be their mode, and the
+    /// fit knows that it is `λ` further out, which multiplies `u'u` by `1 + 2λ'u/u'u`. The fit's score is zero, so
+    /// that factor is the fit's `tr((I + τJ)⁻¹ J)` over the expansion's `u'u/τ²`. It matters when raters have few ratings.
+    pub(super) fn calibration(&self, fitted: f64, fit_trace: f64) -> f64 {
+        Some(fit_trace / self.squares(fitted)[0])
+            .filter(|factor| factor.is_finite())
+            .map_or(1.0, |factor| factor.clamp(0.5, 2.0))
+    }
+
+    pub(super) fn calibrated(mut self, fitted: f64, factor: f64) -> Self {
+        let before = self.log_likelihood(fitted);
         self.evidence.iter_mut().for_each(|term| term.1 *= factor);
+        Self { constant: before - self.log_likelihood(fitted), ..self }
     }
 
     /// The maximiser, which is never below the `fitted` variance.
@@ -68,53 +67,38 @@ impl Restricted {
         })
     }
 
-    /// The trapezoid rule in `log τ`, outwards from the `maximum` until the weight is negligible.
-    pub(super) fn grid(&self, maximum: f64, level: Level) -> Option<VarianceGrid> {
-        let detectable = self.standard_error(0.0);
-        let centre = maximum.max(detectable);
-        let above = centre + self.standard_error(centre);
-        let spacing = WIDEST_SPACING.min(SPACING * self.standard_error(above) / above);
-        let (ratio, depth) = (spacing.exp(), (NEGLIGIBLE * level.tail()).ln());
-        let mut nodes = vec![(centre, self.log_weight(centre))];
-        let mut top = nodes[0].1;
-        for factor in [ratio, ratio.recip()] {
-            let (mut variance, mut last) = nodes[0];
-            loop {
-                variance *= factor;
-                let log_weight = self.log_weight(variance);
-                if !log_weight.is_finite() || nodes.len() > MOST_NODES {
-                    return None;
-                }
-                top = top.max(log_weight);
-                if log_weight < top + depth {
-                    break;
-                }
-                if variance < UNDETECTABLE * detectable
-                    && (last - log_weight - spacing).abs() < 0.02 * spacing
-                {
-                    // From here down the weights are a geometric series.
-                    nodes.push((variance / (1.0 + factor), log_weight - (1.0 - factor).ln()));
-                    break;
-                }
-                nodes.push((variance, log_weight));
-                last = log_weight;
-            }
-        }
-        let (variances, mut weights): (Vec<f64>, Vec<f64>) =
-            nodes.iter().map(|node| (node.0, (node.1 - top).exp())).unzip();
-        let total: f64 = weights.iter().sum();
-        weights.iter_mut().for_each(|weight| *weight /= total);
-        Some(VarianceGrid { variances, weights })
+    /// The nodes about the `maximum`, weighted by the likelihood and Jeffreys' factor.
+    pub(super) fn grid(&self, maximum: f64, largest: f64, level: Level) -> Option<VarianceGrid> {
+        let walk = self.walk(maximum, largest, WIDEST_SPACING, level);
+        walk.grid(|variance| Some(self.log_likelihood(variance) + self.log_prior(variance)))
     }
 
-    /// The density of `log τ`, but for a constant.
-    fn log_weight(&self, variance: f64) -> f64 {
+    pub(super) fn walk(&self, maximum: f64, largest: f64, widest_spacing: f64, level: Level) -> Walk {
+        let detectable = self.standard_error(0.0).min(0.1 * largest);
+        let centre = maximum.max(detectable).min(largest);
+        let above = centre + self.standard_error(centre);
+        Walk {
+            centre,
+            spacing: widest_spacing.min(SPACING * self.standard_error(above) / above),
+            detectable,
+            largest,
+            level,
+        }
+    }
+
+    /// `rl(τ)`.
+    pub(super) fn log_likelihood(&self, variance: f64) -> f64 {
         let gain: f64 = self.evidence.iter().map(|&(value, size)| size * shrunk(variance, value)).sum();
         let cost: f64 = self.values.iter().map(|&(value, count)| count * (1.0 + variance * value).ln()).sum();
-        0.5 * (gain - cost) + (variance / self.standard_error(variance)).ln()
+        self.constant + 0.5 * (gain - cost)
     }
 
-    /// From the expected information. Jeffreys' factor is one over it.
+    /// Jeffreys' density of `log τ`.
+    pub(super) fn log_prior(&self, variance: f64) -> f64 {
+        (variance / self.standard_error(variance)).ln()
+    }
+
+    /// From the expected information.
     fn standard_error(&self, variance: f64) -> f64 {
         (2.0 / self.trace(variance)[1]).sqrt()
     }

@@ -4,8 +4,9 @@
 //! mean `Pc`. So one spectrum serves every `τ`.
 
 use super::quadratic::{Quadratic, shrunk};
-use super::summary::Summary;
-use mfrm_linalg::{Eigen, Matrix, largest};
+use super::reduced::Reduced;
+use super::summary::{Summary, Sums};
+use mfrm_linalg::{Eigen, Matrix, Symmetric, add_scaled, largest};
 
 /// An eigenvalue below this share of the largest information on one rater is rounding error.
 const NEGLIGIBLE: f64 = 1e-9;
@@ -23,24 +24,24 @@ pub(super) struct Spectrum {
 
 /// The distributions of some sums of the raters: a row for each `τ` and a column for each sum.
 pub(super) struct Conditional {
-    /// How far the mean is from where it stands at the fitted `τ`.
-    pub(super) shifts: Matrix,
+    pub(super) means: Matrix,
     pub(super) variances: Matrix,
 }
 
 impl Spectrum {
-    pub(super) fn exact(quadratic: &Quadratic) -> Option<Self> {
-        let eigen = quadratic.information().eigen()?;
-        let loadings = eigen.vectors.apply_transposed(&quadratic.linear);
+    /// `whole` is `J*` of all the effects.
+    pub(super) fn exact(quadratic: &Quadratic, reduced: &Reduced, whole: &Symmetric) -> Option<Self> {
+        let eigen = reduced.information(whole).eigen()?;
+        let loadings = eigen.vectors.apply_transposed(&reduced.linear);
         Some(
             Self { vectors: eigen.vectors, values: eigen.values, loadings, summary: None }.rounded(quadratic),
         )
     }
 
     /// The summary about the variance `centre`.
-    pub(super) fn summarised(quadratic: &Quadratic, centre: f64) -> Option<Self> {
-        let summary = Summary::new(quadratic, centre)?;
-        let (Eigen { values, vectors }, loadings) = summary.along(&quadratic.linear)?;
+    pub(super) fn summarised(quadratic: &Quadratic, reduced: &Reduced, centre: f64) -> Option<Self> {
+        let summary = Summary::new(quadratic, [centre, reduced.variance])?;
+        let (Eigen { values, vectors }, loadings) = summary.along(&reduced.linear)?;
         Some(Self { vectors, values, loadings, summary: Some(summary) }.rounded(quadratic))
     }
 
@@ -75,29 +76,27 @@ impl Spectrum {
         self.vectors.apply(&along)
     }
 
-    /// The distribution of each rater, or else of each of the weighted sums in `directions`.
-    pub(super) fn conditional(
-        &self,
-        directions: Option<&Matrix>,
-        variances: &[f64],
-        fitted: f64,
-    ) -> Conditional {
-        let mut along =
-            directions.map_or_else(|| self.vectors.transposed(), |sums| self.vectors.transposed_times(sums));
+    /// The distribution of some sums at each of the `variances`.
+    pub(super) fn conditional(&self, sums: Sums, variances: &[f64]) -> Conditional {
+        let mut along = match sums {
+            Sums::These(directions) => self.vectors.transposed_times(directions),
+            Sums::Each(centre) => {
+                let (mut along, common) = (self.vectors.transposed(), self.vectors.apply_transposed(centre));
+                (0..along.columns()).for_each(|rater| add_scaled(along.column_mut(rater), -1.0, &common));
+                along
+            }
+        };
         let by_node = |entry: &dyn Fn(f64, usize) -> f64| {
             Matrix::from_fn(variances.len(), self.values.len(), |node, k| entry(variances[node], k))
         };
-        let shift = |variance, k: usize| {
-            self.loadings[k] * (shrunk(variance, self.values[k]) - shrunk(fitted, self.values[k]))
-        };
-        let shifts = by_node(&shift).times(&along);
+        let means = by_node(&|variance, k| self.loadings[k] * shrunk(variance, self.values[k])).times(&along);
         let variances = match &self.summary {
-            Some(summary) => summary.variances(directions, variances),
+            Some(summary) => summary.variances(sums, variances),
             None => {
                 along.values_mut().iter_mut().for_each(|weight| *weight *= *weight);
                 by_node(&|variance, k| shrunk(variance, self.values[k])).times(&along)
             }
         };
-        Conditional { shifts, variances }
+        Conditional { means, variances }
     }
 }

@@ -6,7 +6,8 @@
 //! (a Gauss-Radau rule), which is exact in value and slope at `τ₀`.
 
 use super::quadratic::{Quadratic, shrunk};
-use mfrm_linalg::{Eigen, Inverse, Matrix, Symmetric, add_scaled, dot};
+use super::shrinkage::Shrinkage;
+use mfrm_linalg::{Eigen, Matrix, Symmetric, add_scaled, dot};
 
 /// Each step cuts the error in the means to a tenth or less.
 const LANCZOS_STEPS: usize = 6;
@@ -15,14 +16,19 @@ const UNINFORMED: f64 = 1e-7;
 
 pub(super) struct Summary {
     shrinkage: Shrinkage,
+    centre: f64,
+    /// The diagonals of `G` and `G²`.
+    diagonals: Vec<[f64; 2]>,
     pub(super) raters: Vec<Lump>,
 }
 
-/// `G = (I + τ₀J)⁻¹ + LL'`, by Woodbury's identity, so that a diagonal or sparse `J` stays cheap.
-struct Shrinkage {
-    centre: f64,
-    own: Inverse,
-    update: Matrix,
+/// Weighted sums of the raters.
+#[derive(Clone, Copy)]
+pub(super) enum Sums<'a> {
+    /// Each rater, less this sum.
+    Each(&'a [f64]),
+    /// The columns.
+    These(&'a Matrix),
 }
 
 /// The spectrum as one direction sees it.
@@ -35,28 +41,29 @@ pub(super) struct Lump {
 }
 
 impl Summary {
-    /// About the variance `centre`.
-    pub(super) fn new(quadratic: &Quadratic, centre: f64) -> Option<Self> {
-        let shrinkage = Shrinkage::new(quadratic, centre)?;
-        Some(Self { raters: shrinkage.rater_lumps(), shrinkage })
+    /// About these `variances` of the raters and of the pools.
+    pub(super) fn new(quadratic: &Quadratic, variances: [f64; 2]) -> Option<Self> {
+        let shrinkage = Shrinkage::new(quadratic, variances)?.among_first(quadratic.leading);
+        let diagonals = diagonals(&shrinkage, quadratic.leading);
+        let summary = Self { shrinkage, centre: variances[0], diagonals, raters: Vec::new() };
+        Some(Self { raters: summary.lumps(Sums::Each(&vec![0.0; quadratic.leading])), ..summary })
     }
 
     /// A few directions that span `P linear` for every `τ`, with the information and the part of `linear` along each.
     pub(super) fn along(&self, linear: &[f64]) -> Option<(Eigen, Vec<f64>)> {
         let start = self.shrinkage.apply(linear);
-        let (basis, projected) = self.shrinkage.lanczos(start.clone());
+        let (basis, projected) = self.lanczos(start.clone());
         let eigen = projected.eigen()?;
         let vectors = basis.times(&eigen.vectors);
         let along = vectors.apply_transposed(&start);
         let loadings = along.iter().zip(&eigen.values).map(|(along, kept)| along / kept).collect();
-        let values = eigen.values.iter().map(|kept| (kept.recip() - 1.0) / self.shrinkage.centre).collect();
+        let values = eigen.values.iter().map(|kept| (kept.recip() - 1.0) / self.centre).collect();
         Some((Eigen { values, vectors }, loadings))
     }
 
-    /// `w'Pw` at each variance (a row), for each rater or else each of the `directions` (a column).
-    pub(super) fn variances(&self, directions: Option<&Matrix>, variances: &[f64]) -> Matrix {
-        let found = directions.map(|directions| self.shrinkage.lumps(directions));
-        let lumps = found.as_ref().unwrap_or(&self.raters);
+    /// `w'Pw` at each variance (a row), for each of the sums (a column).
+    pub(super) fn variances(&self, sums: Sums, variances: &[f64]) -> Matrix {
+        let lumps = self.lumps(sums);
         Matrix::from_fn(variances.len(), lumps.len(), |node, column| {
             let (lump, variance) = (&lumps[column], variances[node]);
             lump.uninformed * variance + lump.informed * shrunk(variance, lump.information)
@@ -70,41 +77,12 @@ impl Summary {
 
     /// A bound, to second order, on the relative error of any rater's variance under these weights of `τ`.
     pub(super) fn error_bound(&self, variances: &[f64], weights: &[f64]) -> f64 {
-        let centre = self.shrinkage.centre;
+        let centre = self.centre;
         let distances: Vec<f64> =
             variances.iter().map(|variance| (variance / centre - 1.0).powi(2)).collect();
         let reliance =
             |lump: &Lump| lump.informed * (lump.information * shrunk(centre, lump.information)).powi(2);
         dot(weights, &distances) * self.raters.iter().map(reliance).fold(0.0, f64::max)
-    }
-}
-
-impl Shrinkage {
-    fn new(quadratic: &Quadratic, centre: f64) -> Option<Self> {
-        let expansion = &quadratic.expansion;
-        let own = expansion.raters.scaled(centre, 1.0).into_cholesky().ok()?.inverse_factor().inverse();
-        let shrunk_cross = own.times(&expansion.cross);
-        let lost = expansion.cross.transposed_times(&shrunk_cross);
-        let left = Symmetric::from_fn(lost.rows(), |a, b| expansion.own.get(a, b) / centre - lost[(a, b)]);
-        let (factor, mut update) = (left.into_cholesky().ok()?, shrunk_cross.transposed());
-        (0..update.columns()).for_each(|rater| factor.solve_lower(update.column_mut(rater)));
-        Some(Self { centre, own, update: update.transposed() })
-    }
-
-    fn apply(&self, vector: &[f64]) -> Vec<f64> {
-        let mut product = self.own.apply(vector);
-        add_scaled(&mut product, 1.0, &self.update.apply(&self.update.apply_transposed(vector)));
-        product
-    }
-
-    fn times(&self, columns: &Matrix) -> Matrix {
-        let mut product = self.own.times(columns);
-        add_scaled(
-            product.values_mut(),
-            1.0,
-            self.update.times(&self.update.transposed_times(columns)).values(),
-        );
-        product
     }
 
     /// An orthonormal basis of `start`, `G start` and so on, and `G` within it.
@@ -121,39 +99,36 @@ impl Shrinkage {
                 break;
             }
             let unit: Vec<f64> = next.iter().map(|entry| entry / after.sqrt()).collect();
-            next = self.apply(&unit);
+            next = self.shrinkage.apply(&unit);
             images.push(next.clone());
             basis.push(unit);
         }
         let projected = Symmetric::from_fn(basis.len(), |row, column| dot(&basis[row], &images[column]));
-        (Matrix::from_fn(self.own.size(), basis.len(), |rater, column| basis[column][rater]), projected)
+        (Matrix::from_fn(self.diagonals.len(), basis.len(), |rater, column| basis[column][rater]), projected)
     }
 
-    fn lumps(&self, directions: &Matrix) -> Vec<Lump> {
-        let images = self.times(directions);
-        let lump = |column| {
-            let (direction, image) = (directions.column(column), images.column(column));
-            self.lump([dot(direction, direction), dot(direction, image), dot(image, image)])
+    fn lumps(&self, sums: Sums) -> Vec<Lump> {
+        let moments = |direction: &[f64], image: &[f64]| {
+            [dot(direction, direction), dot(direction, image), dot(image, image)]
         };
-        (0..directions.columns()).map(lump).collect()
-    }
-
-    /// [`lumps`](Self::lumps) of the identity, from the diagonals of `G` and `G²`.
-    fn rater_lumps(&self) -> Vec<Lump> {
-        let diagonals = self.own.diagonal().into_iter().zip(self.own.square_diagonal());
-        let mut moments: Vec<[f64; 3]> = diagonals.map(|(entry, square)| [1.0, entry, square]).collect();
-        // The rest of G² has the diagonal of (2AL + LL'L)L', where A is the first term of G.
-        let mut partner = self.update.times(&self.update.transposed_times(&self.update));
-        add_scaled(partner.values_mut(), 2.0, self.own.times(&self.update).values());
-        for column in 0..self.update.columns() {
-            for ((own, entry), partner) in
-                moments.iter_mut().zip(self.update.column(column)).zip(partner.column(column))
-            {
-                own[1] += entry * entry;
-                own[2] += entry * partner;
+        match sums {
+            Sums::These(directions) => {
+                let directions = (0..directions.columns()).map(|column| directions.column(column));
+                directions
+                    .map(|direction| self.lump(moments(direction, &self.shrinkage.apply(direction))))
+                    .collect()
+            }
+            Sums::Each(centre) => {
+                let once = self.shrinkage.apply(centre);
+                let (twice, common) = (self.shrinkage.apply(&once), moments(centre, &once));
+                let lump = |(rater, &[first, second]): (usize, &[f64; 2])| {
+                    let own =
+                        [1.0 - 2.0 * centre[rater], first - 2.0 * once[rater], second - 2.0 * twice[rater]];
+                    self.lump([0, 1, 2].map(|power| own[power] + common[power]))
+                };
+                self.diagonals.iter().enumerate().map(lump).collect()
             }
         }
-        moments.into_iter().map(|moments| self.lump(moments)).collect()
     }
 
     /// The lump with these values of `w'w`, `w'Gw` and `w'G²w`.
@@ -171,4 +146,21 @@ impl Shrinkage {
             information: share / (1.0 - share) / self.centre,
         }
     }
+}
+
+/// The first `count` entries of the diagonals of `G` and `G²`.
+fn diagonals(Shrinkage { own, update, .. }: &Shrinkage, count: usize) -> Vec<[f64; 2]> {
+    let mut diagonals: Vec<[f64; 2]> =
+        own.diagonal().into_iter().zip(own.square_diagonal()).map(Into::into).take(count).collect();
+    // The rest of G² has the diagonal of (2AL + LL'L)L', where A is the first term of G.
+    let mut partner = update.times(&update.transposed_times(update));
+    add_scaled(partner.values_mut(), 2.0, own.times(update).values());
+    for column in 0..update.columns() {
+        for ((sums, entry), partner) in
+            diagonals.iter_mut().zip(update.column(column)).zip(partner.column(column))
+        {
+            *sums = [sums[0] + entry * entry, sums[1] + entry * partner];
+        }
+    }
+    diagonals
 }

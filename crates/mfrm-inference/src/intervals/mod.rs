@@ -2,21 +2,26 @@
 
 mod multiplier;
 mod options;
+mod raters;
 mod rows;
+mod source;
 mod tables;
 
 pub use options::{IntervalMethod, IntervalOptions};
 
-pub use rows::{Contrast, InteractionInterval, MeasureInterval, RaterInterval, Replacement, StepInterval};
+pub use rows::{
+    Contrast, InteractionInterval, MeasureInterval, RaterInterval, Replacement, SlopeInterval, StepInterval,
+};
 
-use crate::integrated::{Integrated, Margins};
-use crate::{InferenceError, Interval};
-use mfrm_design::{FacetId, Scale};
-use mfrm_estimate::{Combination, Fit, Method, Rater, Status, Target};
-use mfrm_table::{Cancelled, Level, Observer, Reason, Stat};
+use crate::InferenceError;
+use crate::integrated::Integrated;
+use mfrm_design::Scale;
+use mfrm_estimate::{Fit, Method, Slope, Target};
+use mfrm_table::{Cancelled, Level, Observer};
 use multiplier::Multiplier;
 use options::Pair;
 use serde::{Deserialize, Serialize};
+use source::Source;
 
 /// A fit's estimates with their limits. Each interval holds for its own target, not for all at once.
 ///
@@ -37,6 +42,9 @@ pub struct Intervals {
     pub steps: Vec<StepInterval>,
     /// Every pair of interacting levels.
     pub interactions: Vec<InteractionInterval>,
+    /// Every numeric covariate, and every level of every categorical one.
+    #[serde(default)]
+    pub slopes: Vec<SlopeInterval>,
     /// The differences that were asked for.
     pub contrasts: Vec<Contrast>,
     /// With integrated intervals, the restricted SD and the interval for a replacement rater.
@@ -48,19 +56,11 @@ pub struct Intervals {
     cautions: Vec<mfrm_table::Note>,
 }
 
-/// Where limits come from.
-#[allow(clippy::large_enum_variant, reason = "only one is ever made")]
-enum Source {
-    /// The estimate plus and minus a multiple of its standard error.
-    Symmetric(Multiplier),
-    Integrated(Result<Integrated, Reason>),
-}
-
 impl Intervals {
     /// The intervals that `options` ask for.
     ///
     /// # Errors
-    /// Integrated intervals are asked of a fit that is not shared, or a contrast does not name two
+    /// Integrated intervals are asked of a fit that has neither random raters nor pools, or a contrast does not name two
     /// levels of one facet.
     pub fn new(fit: &Fit, options: &IntervalOptions) -> Result<Self, InferenceError> {
         Self::new_observed(fit, options, &Observer::default())
@@ -75,14 +75,14 @@ impl Intervals {
         options: &IntervalOptions,
         observer: &Observer,
     ) -> Result<Self, InferenceError> {
-        let method = options.method.unwrap_or(IntervalMethod::default_for(fit.method()));
+        let method = options.method.unwrap_or(IntervalMethod::default_for(fit));
         if method == IntervalMethod::Integrated {
-            InferenceError::require_random_raters(fit, "an integrated interval")?;
+            InferenceError::require_random_effects(fit, "an integrated interval")?;
         }
         Ok(Self::find(fit, method, options.level, &options.pairs(fit.ratings())?, observer)?)
     }
 
-    /// The default intervals: integrated for a shared fit, normal for a fixed one, and otherwise Student.
+    /// The default intervals of the fit: see [`IntervalMethod`].
     pub fn of(fit: &Fit, level: Level) -> Self {
         Self::of_observed(fit, level, &Observer::default()).expect("nobody else holds this observer")
     }
@@ -92,7 +92,7 @@ impl Intervals {
     /// # Errors
     /// The observer cancels it.
     pub fn of_observed(fit: &Fit, level: Level, observer: &Observer) -> Result<Self, Cancelled> {
-        Self::find(fit, IntervalMethod::default_for(fit.method()), level, &[], observer)
+        Self::find(fit, IntervalMethod::default_for(fit), level, &[], observer)
     }
 
     /// Normal intervals, for any fit. They cost next to nothing.
@@ -132,6 +132,8 @@ impl Intervals {
             targets.extend(has_thresholds.then_some(Target::Threshold(scale, category)));
         }
         targets.extend(interactions.iter().map(|row| row.target));
+        let slopes = fit.slopes();
+        targets.extend(slopes.iter().map(|row| row.target));
         let mut found = source.targets(fit, &targets).into_iter();
         stage.advance(1)?;
         let mut next = || found.next().expect("each target has an interval");
@@ -157,7 +159,14 @@ impl Intervals {
                 interval: next(),
             })
             .collect();
-        let raters = source.raters(fit, raters);
+        let slope = |row: Slope| SlopeInterval {
+            covariate: row.covariate,
+            level: row.level,
+            se: row.se,
+            interval: next(),
+        };
+        let slopes = slopes.into_iter().map(slope).collect();
+        let raters = raters::intervals(&source, fit, raters);
         stage.advance(1)?;
         let contrasts = source.contrasts(fit, pairs);
         stage.advance(1)?;
@@ -168,6 +177,7 @@ impl Intervals {
             measures,
             steps,
             interactions,
+            slopes,
             contrasts,
             replacement: source.replacement(fit),
             fit_id: fit.id().into(),
@@ -175,114 +185,5 @@ impl Intervals {
             scale: fit.ratings().scale().clone(),
             cautions: fit.cautions(),
         })
-    }
-}
-
-impl Source {
-    fn raters(&self, fit: &Fit, raters: Vec<Rater>) -> Vec<RaterInterval> {
-        let margins =
-            if let Self::Integrated(Ok(integrated)) = self { integrated.raters() } else { Vec::new() };
-        let row = |(position, row): (usize, Rater)| {
-            let interval = match self {
-                Self::Symmetric(multiplier) => {
-                    multiplier.interval(fit, &[row.target], row.estimate, row.prediction_se)
-                }
-                _ if fit.layout().status(FacetId::RATER, position) == Status::Anchored => {
-                    Interval::new(row.estimate, Err(Reason::Anchored))
-                }
-                Self::Integrated(Ok(_)) => {
-                    Interval::new(row.estimate, margins[position].ok_or(Reason::Known))
-                }
-                Self::Integrated(Err(reason)) => Interval::new(row.estimate, Err(*reason)),
-            };
-            let Rater { rater, persons, conditional_sd, prediction_se, .. } = row;
-            RaterInterval { rater, persons, conditional_sd, prediction_se, interval }
-        };
-        raters.into_iter().enumerate().map(row).collect()
-    }
-
-    fn targets(&self, fit: &Fit, targets: &[Target]) -> Vec<Interval> {
-        let integrated = match self {
-            Self::Symmetric(multiplier) => {
-                let normal = |&target| {
-                    multiplier.interval(fit, &[target], fit.estimate_of(target), fit.standard_error(target))
-                };
-                return targets.iter().map(normal).collect();
-            }
-            Self::Integrated(integrated) => integrated,
-        };
-        let sums: Vec<_> =
-            targets.iter().map(|&target| fit.layout().combination(target).unwrap_or_default()).collect();
-        let interval = |(&target, margins): (&Target, Result<Margins, Reason>)| {
-            // What holds a target still is also why it has no standard error.
-            let se = fit.standard_error(target);
-            let margins = margins.and_then(|margins| margins.ok_or(se.reason().unwrap_or(Reason::NotFinite)));
-            let widened = |margins| match (integrated, se.value()) {
-                (Ok(integrated), Some(se)) => integrated.at_least_normal(margins, se),
-                _ => margins,
-            };
-            Interval::new(fit.estimate_of(target), margins.map(widened))
-        };
-        targets.iter().zip(margins_of(integrated, &sums)).map(interval).collect()
-    }
-
-    fn contrasts(&self, fit: &Fit, pairs: &[Pair]) -> Vec<Contrast> {
-        let targets = |&(facet, levels): &Pair| levels.map(|level| Target::Level(facet, level));
-        let difference = |pair| {
-            let [first, second] =
-                targets(pair).map(|target| fit.layout().combination(target).unwrap_or_default());
-            first
-                .into_iter()
-                .chain(second.into_iter().map(|(parameter, weight)| (parameter, -weight)))
-                .collect()
-        };
-        let sums: Vec<Combination> = pairs.iter().map(difference).collect();
-        let margins =
-            if let Self::Integrated(integrated) = self { margins_of(integrated, &sums) } else { Vec::new() };
-        let contrast = |(position, pair): (usize, &Pair)| {
-            let [first, second] = targets(pair);
-            let estimate =
-                fit.estimate_of(first).zip(fit.estimate_of(second), |first, second| first - second);
-            let held = fit.standard_error(first).reason().unwrap_or(Reason::NotFinite);
-            let (se, interval) = if let Self::Symmetric(multiplier) = self {
-                let variance = estimate
-                    .result()
-                    .and(fit.covariance())
-                    .map(|covariance| covariance.variance(&sums[position]));
-                let se = Stat::from(
-                    variance.and_then(|variance| (variance > 0.0).then(|| variance.sqrt()).ok_or(held)),
-                );
-                (Some(se), multiplier.interval(fit, &[first, second], estimate, se))
-            } else {
-                (None, Interval::new(estimate, margins[position].and_then(|margins| margins.ok_or(held))))
-            };
-            let facet = fit.ratings().facet(pair.0);
-            let [first, second] = pair.1.map(|level| facet.levels()[level].clone());
-            Contrast { facet: facet.name().clone(), first, second, se, interval }
-        };
-        pairs.iter().enumerate().map(contrast).collect()
-    }
-
-    fn replacement(&self, fit: &Fit) -> Option<Replacement> {
-        let Self::Integrated(integrated) = self else { return None };
-        let integrated = integrated.as_ref().map_err(|&reason| reason);
-        let restricted_sd = match fit.model().rater_sd {
-            Some(_) => Reason::Known.into(),
-            None => integrated.map(|integrated| integrated.restricted.sqrt()).into(),
-        };
-        let margins = integrated.and_then(|integrated| integrated.replacement().ok_or(Reason::Known));
-        Some(Replacement {
-            rater_sd: fit.rater_sd(),
-            restricted_sd,
-            interval: Interval::new(Stat::new(0.0), margins),
-        })
-    }
-}
-
-fn margins_of(integrated: &Result<Integrated, Reason>, sums: &[Combination]) -> Vec<Result<Margins, Reason>> {
-    match integrated {
-        _ if sums.is_empty() => Vec::new(),
-        Ok(integrated) => integrated.sums(sums).into_iter().map(Ok).collect(),
-        Err(reason) => vec![Err(*reason); sums.len()],
     }
 }

@@ -1,8 +1,9 @@
 //! Which intervals to give.
 
 use crate::InferenceError;
+use crate::integrated::FEW_RATERS;
 use mfrm_design::{FacetId, Ratings};
-use mfrm_estimate::Method;
+use mfrm_estimate::Fit;
 use mfrm_table::Level;
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "snake_case")]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum IntervalMethod {
-    /// Quantiles with the raters' variance integrated out. It needs a shared fit, and is its default.
+    /// Quantiles with the variances of the raters and of the pools integrated out. It is the default of a shared fit, and of a fixed fit with pools and at most 80 raters.
     Integrated,
     /// The estimate plus and minus a normal quantile times the standard error.
     Normal,
@@ -25,7 +26,7 @@ pub enum IntervalMethod {
 ///
 /// | Option | Default |
 /// |---|---|
-/// | [`method`](Self::method) | integrated for a shared fit, normal for a fixed one, otherwise Student |
+/// | [`method`](Self::method) | integrated where a fit allows it, else normal for a fixed fit, otherwise Student |
 /// | [`level`](Self::level) | 0.95 |
 /// | [`contrast`](Self::contrast) | none |
 /// | [`contrast_facet`](Self::contrast_facet) | the raters, or else the one facet that has both labels |
@@ -35,7 +36,7 @@ pub enum IntervalMethod {
 #[cfg_attr(feature = "clap", command(about = None, long_about = None))]
 #[non_exhaustive]
 pub struct IntervalOptions {
-    /// How the limits are found. By default: integrated for a shared fit, normal for a fixed one, otherwise student.
+    /// How the limits are found. By default: integrated where a fit allows it, else normal for a fixed fit, otherwise student.
     #[cfg_attr(feature = "clap", arg(long, value_enum, ignore_case = true))]
     pub method: Option<IntervalMethod>,
     /// The coverage.
@@ -65,9 +66,11 @@ impl IntervalMethod {
         }
     }
 
-    pub(super) fn default_for(method: Method) -> Self {
-        match method.spec() {
-            spec if spec.is_random(FacetId::RATER) => Self::Integrated,
+    pub(super) fn default_for(fit: &Fit) -> Self {
+        match fit.spec() {
+            spec if spec.random_raters || spec.pools && fit.layout().pools().len() <= FEW_RATERS => {
+                Self::Integrated
+            }
             spec if spec.has_population() => Self::Normal,
             _ => Self::Student,
         }

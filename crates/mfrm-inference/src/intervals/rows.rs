@@ -18,6 +18,23 @@ pub struct RaterInterval {
     pub prediction_se: Stat,
     /// The severity.
     pub interval: Interval,
+    /// The severity less the mean of this panel. With few raters it is far better known.
+    #[serde(default = "Interval::not_saved")]
+    pub relative: Interval,
+}
+
+/// The interval for what a covariate adds to ability.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SlopeInterval {
+    /// The covariate's name.
+    pub covariate: Label,
+    /// The level, or none if the covariate is numeric.
+    pub level: Option<Label>,
+    /// The standard error.
+    pub se: Stat,
+    /// The rise in ability for each unit, or from the covariate's first level to this one.
+    pub interval: Interval,
 }
 
 /// The interval for one level of a fixed facet.

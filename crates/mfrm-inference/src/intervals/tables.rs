@@ -7,7 +7,7 @@ use mfrm_estimate::Abilities;
 use mfrm_table::{Note, Table, TableBuilder, Tables, note};
 
 impl Intervals {
-    /// `raters`, `measures`, `steps` and `contrasts`; `interactions` and `replacement` where they apply; and the notes.
+    /// `raters`, `measures`, `steps` and `contrasts`; `interactions`, `covariates` and `replacement` where they apply; and the notes.
     pub fn tables(&self) -> Tables {
         let mut raters = Table::of("raters", &self.raters)
             .column("rater", |row| &row.rater)
@@ -41,6 +41,14 @@ impl Intervals {
                 .column("se", |row| row.se);
             tables.insert(interactions.finish());
         }
+        if !self.slopes.is_empty() {
+            let slopes = Table::of("covariates", &self.slopes)
+                .column("covariate", |row| &row.covariate)
+                .column("level", |row| row.level.as_ref())
+                .column("estimate", |row| row.interval.estimate)
+                .column("se", |row| row.se);
+            tables.insert(slopes.finish());
+        }
         tables.notes.clone_from(&self.cautions);
         self.add_to(&mut tables);
         tables
@@ -65,8 +73,15 @@ impl Intervals {
     fn with_limits(&self, table: Table) -> Table {
         let severity = if self.has_random_raters() { "realised_severity" } else { "measure" };
         match (table.name(), table.len(), &self.replacement) {
-            ("raters", rows, _) if rows == self.raters.len() => {
-                self.caption(severity).columns(table.extend(&self.raters), |row| row.interval).finish()
+            ("raters", rows, _) if rows == self.raters.len() => self
+                .caption(severity)
+                .columns(table.extend(&self.raters), |row| row.interval)
+                .column("relative", |row| row.relative.estimate)
+                .column("relative_lower", |row| row.relative.lower)
+                .column("relative_upper", |row| row.relative.upper)
+                .finish(),
+            ("covariates", rows, _) if rows == self.slopes.len() => {
+                self.caption("slope").columns(table.extend(&self.slopes), |row| row.interval).finish()
             }
             ("measures", rows, _) if rows == self.measures.len() => {
                 self.caption("measure").columns(table.extend(&self.measures), |row| row.interval).finish()
@@ -84,9 +99,9 @@ impl Intervals {
                 }
                 self.caption("step").columns(table, |row| row.interval).finish()
             }
-            // The persons' row comes first.
-            ("populations", 2, Some(replacement)) => table
-                .extend(&[None, Some(replacement.restricted_sd)])
+            // The raters' row is the second.
+            ("populations", rows @ 2..=4, Some(replacement)) => table
+                .extend(&[None, Some(replacement.restricted_sd), None, None][..rows])
                 .column("restricted_sd", |&sd| sd)
                 .finish(),
             _ => table,
@@ -116,7 +131,7 @@ impl Intervals {
     fn note(&self) -> Option<Note> {
         let is_biased = self.fit_method.spec().abilities == Abilities::Fitted;
         Some(match self.method {
-            IntervalMethod::Integrated => note!(
+            IntervalMethod::Integrated if self.has_random_raters() => note!(
                 Advice,
                 "intervals_stand_alone",
                 "Each interval stands alone, and takes the raters as drawn from one normal population. Raters whose intervals overlap may still differ: compare them with `intervals(contrast)`. Severity does not grade a rater."

@@ -1,21 +1,24 @@
 //! A profile's interval and refits, and their tables.
 
 use crate::Interval;
-use crate::interval::Caption;
-use mfrm_estimate::Checks;
+use crate::interval::{Caption, sd_name};
+use mfrm_estimate::{Checks, Variance};
 use mfrm_table::{Level, Note, Table, Tables, note};
 use serde::{Deserialize, Serialize};
 
-/// The SDs of the rater population that the ratings do not reject.
+/// The SDs of one population that the ratings do not reject.
 ///
 /// They are those whose likelihood ratio against the fit, with all else refitted, is below the
 /// chi-square quantile on one degree of freedom. That is conservative at zero (Self and Liang 1987).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Profile {
+    /// Whose SD it is.
+    #[serde(default)]
+    pub variance: Variance,
     /// The coverage.
     pub level: Level,
-    /// The SD of the raters. Its lower limit may be zero.
+    /// The SD. Its lower limit may be zero.
     pub interval: Interval,
     /// The likelihood ratio at a limit.
     pub cutoff: f64,
@@ -26,11 +29,11 @@ pub struct Profile {
     pub(super) cautions: Vec<Note>,
 }
 
-/// The best fit with the SD of the raters held at one value.
+/// The best fit with the SD held at one value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ProfileEvaluation {
-    /// The SD of the raters.
+    /// That SD.
     pub sd: f64,
     /// The log-likelihood.
     pub log_likelihood: f64,
@@ -52,7 +55,7 @@ impl Profile {
 
     /// `profile_interval`, `profile` and the notes.
     pub fn tables(&self) -> Tables {
-        let caption = Caption { method: "profile", level: self.level, target: "rater_sd" };
+        let caption = Caption { method: "profile", level: self.level, target: sd_name(self.variance) };
         let interval = Table::of("profile_interval", std::slice::from_ref(self))
             .column("estimate", |row| row.interval.estimate);
         let interval = caption.columns(interval, |row| row.interval).column("cutoff", |row| row.cutoff);
@@ -72,7 +75,9 @@ impl Profile {
             .column("information_positive", |row| row.checks.information_positive);
         let mut tables = Tables::from_iter([interval.finish(), evaluations.finish()]);
         tables.notes.clone_from(&self.cautions);
-        tables.note(note!(Advice, "profile_target", "The interval is for the spread of the population that the raters came from, not for a rater or a score. A lower limit of zero does not prove the raters equal."));
+        if self.variance == Variance::Raters {
+            tables.note(note!(Advice, "profile_target", "The interval is for the spread of the population that the raters came from, not for a rater or a score. A lower limit of zero does not prove the raters equal."));
+        }
         tables
     }
 }

@@ -1,7 +1,7 @@
 //! The refits that find a profile's limits.
 
 use super::curve::ProfileEvaluation;
-use mfrm_estimate::{Fit, FitError, ProfilePoint, Target};
+use mfrm_estimate::{Fit, FitError, ProfilePoint, Target, Variance};
 use mfrm_kernel::distributions::chi_square_quantile;
 use mfrm_kernel::root::{Probe, find_root};
 use mfrm_table::{Level, Observer, Stage};
@@ -43,6 +43,9 @@ pub enum ProfileStop {
 /// against `log(τ + noise)`, for the raters' variance `τ` and the error variance of a typical rater.
 pub(super) struct Search<'a> {
     fit: &'a Fit,
+    variance: Variance,
+    /// The least SD that can be fitted. It stands for zero.
+    least: f64,
     estimate: f64,
     log_likelihood: f64,
     pub(super) cutoff: f64,
@@ -64,29 +67,21 @@ struct Sighting {
 }
 
 impl<'a> Search<'a> {
-    pub(super) fn new(fit: &'a Fit, level: Level, observer: &Observer) -> Self {
-        let estimate = fit.rater_sd().value().unwrap_or(0.0);
-        let variance = estimate * estimate;
-        // The share of each rater's variance that their ratings explain.
-        let shares: Vec<f64> = fit
-            .raters()
-            .iter()
-            .filter_map(|rater| rater.conditional_sd.value())
-            .map(|sd| 1.0 - sd * sd / variance)
-            .collect();
-        let raters = shares.len() as f64;
-        let share = shares.iter().map(|share| share * share).sum::<f64>() / shares.iter().sum::<f64>();
-        let (noise, degrees) = match fit.standard_error(Target::RaterSd).value() {
-            // The panel's mean is known far less well than a rater, and takes up one degree of freedom.
-            Some(se) if share > 0.0 && share < 1.0 => {
-                let share = (share * raters / (raters - 1.0).max(1.0)).min(share.midpoint(1.0));
-                (variance / share - variance, 0.5 * variance / (share * se).powi(2))
+    pub(super) fn new(fit: &'a Fit, variance: Variance, level: Level, observer: &Observer) -> Self {
+        let estimate = fit.estimate_of(variance.into()).value().unwrap_or(0.0);
+        let (noise, degrees) = match (variance, fit.standard_error(variance.into()).value()) {
+            (Variance::Raters, _) => rater_guides(fit, estimate),
+            (_, se) => {
+                // Any guess serves: the search mends it at the cost of a refit or two.
+                let error = se.map_or(0.05, |se| se * (2.0 * estimate + se));
+                (error, 2.0 * (1.0 + estimate * estimate / error).powi(2))
             }
-            _ => (2.0 * raters / fit.ratings().len() as f64, raters),
         };
         let log_likelihood = fit.log_likelihood().value().unwrap_or(f64::NAN);
         Self {
             fit,
+            variance,
+            least: if variance == Variance::Ability { fit.least_person_sd().min(estimate) } else { 0.0 },
             estimate,
             log_likelihood,
             cutoff: chi_square_quantile(level.get(), 1.0),
@@ -102,8 +97,14 @@ impl<'a> Search<'a> {
         if self.refit(self.estimate)?.lr.abs() > (2.0 * LARGEST_GAIN).min(ROOT_TOLERANCE * self.cutoff) {
             return Err(ProfileStop::NotReproduced);
         }
-        let lower = if self.refit(0.0)?.lr <= self.cutoff { 0.0 } else { self.limit(-1.0, 0.0)? };
+        let lower = if self.reaches_zero()? { 0.0 } else { self.limit(-1.0, self.least)? };
         Ok([lower, self.limit(1.0, FURTHEST * (1.5 * self.estimate).max(0.25))?])
+    }
+
+    fn reaches_zero(&mut self) -> Result<bool, ProfileStop> {
+        // Persons nearly always differ, and a refit at which they do not is slow and far away.
+        let is_clear = self.variance == Variance::Ability && self.degrees > 20.0 * self.cutoff;
+        Ok(!is_clear && self.refit(self.least)?.lr <= self.cutoff)
     }
 
     /// The limit on one `side` of the estimate, short of the SD `end`.
@@ -146,17 +147,18 @@ impl<'a> Search<'a> {
     }
 
     pub(super) fn refit(&mut self, sd: f64) -> Result<ProfileEvaluation, ProfileStop> {
-        let distance = |point: &ProfilePoint| (point.rater_sd - sd).abs();
+        let distance = |point: &ProfilePoint| (point.sd - sd).abs();
         let nearby = self.points.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
-        if let Some(point) = nearby.filter(|point| point.rater_sd == sd) {
+        if let Some(point) = nearby.filter(|point| point.sd == sd) {
             return Ok(self.evaluation(point));
         }
         let failed = |error: FitError| ProfileStop::RefitFailed { sd, error: error.into() };
-        let point = self.fit.profile_point_observed(sd, nearby, &self.quiet).map_err(failed)?;
+        let point =
+            self.fit.profile_point_observed(self.variance, sd, nearby, &self.quiet).map_err(failed)?;
         self.stage.advance(1).map_err(|cancelled| failed(cancelled.into()))?;
         let found = self.evaluation(&point);
         self.points.push(point);
-        if found.checks.estimated_person_variance_boundary {
+        if found.checks.estimated_person_variance_boundary && self.variance == Variance::Raters {
             Err(ProfileStop::NoPersonVariance { sd })
         } else if let Some(failure) = found.checks.failure() {
             Err(ProfileStop::NotReady { sd, failure })
@@ -176,13 +178,35 @@ impl<'a> Search<'a> {
 
     fn evaluation(&self, point: &ProfilePoint) -> ProfileEvaluation {
         ProfileEvaluation {
-            sd: point.rater_sd,
+            sd: point.sd,
             log_likelihood: point.log_likelihood,
             lr: 2.0 * (self.log_likelihood - point.log_likelihood),
-            lr_slope: -4.0 * point.rater_sd * point.variance_score,
+            lr_slope: -4.0 * point.sd * point.variance_score,
             person_sd: point.person_sd,
             checks: point.checks.clone(),
         }
+    }
+}
+
+/// The error variance of a typical rater, and the number of raters in a balanced design that would be as informative.
+fn rater_guides(fit: &Fit, estimate: f64) -> (f64, f64) {
+    let variance = estimate * estimate;
+    // The share of each rater's variance that their ratings explain.
+    let shares: Vec<f64> = fit
+        .raters()
+        .iter()
+        .filter_map(|rater| rater.conditional_sd.value())
+        .map(|sd| 1.0 - sd * sd / variance)
+        .collect();
+    let raters = shares.len() as f64;
+    let share = shares.iter().map(|share| share * share).sum::<f64>() / shares.iter().sum::<f64>();
+    match fit.standard_error(Target::RaterSd).value() {
+        // The panel's mean is known far less well than a rater, and takes up one degree of freedom.
+        Some(se) if share > 0.0 && share < 1.0 => {
+            let share = (share * raters / (raters - 1.0).max(1.0)).min(share.midpoint(1.0));
+            (variance / share - variance, 0.5 * variance / (share * se).powi(2))
+        }
+        _ => (2.0 * raters / fit.ratings().len() as f64, raters),
     }
 }
 

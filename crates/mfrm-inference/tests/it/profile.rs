@@ -71,7 +71,7 @@ fn unsuitable_fits_are_refused() {
     let error = |fit: Fit| Profile::new(&fit, Level::default()).unwrap_err();
     assert!(matches!(error(fits::not_ready()), InferenceError::NotReady { .. }));
     assert!(matches!(error(fits::without_person_variance()), InferenceError::NoPersonVariance { .. }));
-    assert_eq!(error(fits::with_rater_sd(0.5)), InferenceError::KnownRaterSd);
+    assert_eq!(error(fits::with_rater_sd(0.5)), InferenceError::KnownSd { variance: "rater" });
     assert!(
         error(Model::fixed_raters().fit(fits::usual().ratings()).unwrap())
             .to_string()

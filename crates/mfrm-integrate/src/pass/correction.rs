@@ -21,6 +21,11 @@ pub(super) struct Corrector<V> {
     own: Vec<V>,
     tilt: Vec<V>,
     covariances: Vec<f64>,
+    /// Each row's own entries of `W` and `λ`.
+    constants: Vec<(f64, f64)>,
+    /// The panel's pools, and each rater's entry of `W` with their mean.
+    pools: Vec<u32>,
+    with_mean: Vec<f64>,
     /// The tilt's derivative through `total * ability`, in the SD of ability, over every panel so far.
     pub(super) spread_slope: V,
 }
@@ -28,8 +33,8 @@ pub(super) struct Corrector<V> {
 impl<V: Vector> Corrector<V> {
     #[inline(always)]
     pub(super) fn new(zero: V) -> Self {
-        let (weighted, shared, own, tilt, covariances) = Default::default();
-        Self { weighted, shared, own, tilt, covariances, spread_slope: zero }
+        let (weighted, shared, own, tilt, covariances, constants, pools, with_mean) = Default::default();
+        Self { weighted, shared, own, tilt, covariances, constants, pools, with_mean, spread_slope: zero }
     }
 
     #[inline(always)]
@@ -41,17 +46,18 @@ impl<V: Vector> Corrector<V> {
         panel: &Panel,
         tables: &mut Tables<V>,
     ) {
-        let (zero, blocks, span) = (tables.zero, tables.batch.blocks_of(panel), &posterior.span);
-        let (width, stride) = (posterior.mass.len(), features.stride);
+        let (zero, blocks, span) = (tables.zero, tables.batch.rows_of(panel), &posterior.span);
+        let (width, stride) = (posterior.mass.len(), features.scores.stride);
+        self.gather_constants(correction, features, tables);
         self.apply_covariance(zero, correction, features);
         zeroed(&mut self.shared, width, zero);
         zeroed(&mut self.tilt, width, zero);
         zeroed(&mut self.own, width, zero);
         for (row, &block) in blocks.iter().enumerate() {
-            let rater = features.parameters[row] as usize;
-            let skew = zero.splat(correction.skew[rater].into());
-            let half_variance = -0.5 * correction.variance * correction.shrinkage.lower(rater)[0];
-            let (means, weighted) = (&features.row(row)[..width], &self.weighted[row * stride..][..width]);
+            let (half_variance, skew) =
+                (-0.5 * self.constants[row].0, zero.splat(self.constants[row].1.into()));
+            let (means, weighted) =
+                (&features.scores.row(row)[..width], &self.weighted[row * stride..][..width]);
             let (variances, tilt) = (
                 &tables.rows.variances.part(block, span)[..width],
                 &mut tables.rows.mean_tilt.part_mut(block, span)[..width],
@@ -74,7 +80,7 @@ impl<V: Vector> Corrector<V> {
                     zero.splat(-self.weighted[row * stride + width + group / WIDTH].lane(group % WIDTH));
                 let everyone = centre.times(window.persons);
                 let (means, tilt) = (
-                    &features.row(row)[within.start..][..own.len()],
+                    &features.scores.row(row)[within.start..][..own.len()],
                     &mut tables.rows.mean_tilt.part_mut(block, &window.span)[..own.len()],
                 );
                 for vector in 0..own.len() {
@@ -96,29 +102,63 @@ impl<V: Vector> Corrector<V> {
         }
     }
 
+    /// `W` and `λ` of the last row, which is that of the prior mean if there is one.
+    #[inline(always)]
+    pub(super) fn last_row(&self) -> (f64, f64) {
+        self.constants[self.constants.len() - 1]
+    }
+
+    #[inline(always)]
+    fn gather_constants(&mut self, correction: Correction, features: &Features<V>, tables: &Tables<V>) {
+        let (raters, structure) = (&features.scores.parameters[..features.raters], tables.structure);
+        self.constants.clear();
+        self.constants.extend(raters.iter().map(|&rater| correction.of_rater(rater as usize)));
+        self.with_mean.clear();
+        if !tables.batch.has_means {
+            return;
+        }
+        self.pools.clear();
+        self.pools.extend(
+            raters.iter().filter(|_| structure.terms.pools).map(|rater| rater + structure.raters as u32),
+        );
+        let (side, mut variance, mut skew) = (correction.sds[1] / raters.len() as f64, 0.0, 0.0);
+        let mut sum = |column: u32, rows: &[u32], factor: f64| {
+            self.covariances.clear();
+            correction.shrinkage.gather_column(column, rows, factor, &mut self.covariances);
+            self.covariances.iter().sum::<f64>()
+        };
+        self.with_mean.extend(raters.iter().map(|&rater| sum(rater, &self.pools, correction.sds[0] * side)));
+        for (place, &pool) in self.pools.iter().enumerate() {
+            variance +=
+                correction.shrinkage.lower(pool as usize)[0] + sum(pool, &self.pools[place + 1..], 2.0);
+            skew += correction.skew[pool as usize];
+        }
+        self.constants.push((side * side * variance, skew / raters.len() as f64));
+    }
+
     #[inline(always)]
     fn apply_covariance(&mut self, zero: V, correction: Correction, features: &Features<V>) {
-        let (raters, stride) = (&features.parameters, features.stride);
-        zeroed(&mut self.weighted, raters.len() * stride, zero);
-        for (row, &rater) in raters.iter().enumerate() {
-            let variance = correction.variance * correction.shrinkage.lower(rater as usize)[0];
+        let (raters, stride) = (&features.scores.parameters[..features.raters], features.scores.stride);
+        zeroed(&mut self.weighted, self.constants.len() * stride, zero);
+        for (row, &(variance, _)) in self.constants.iter().enumerate() {
             let (target, later_targets) = self.weighted[row * stride..].split_at_mut(stride);
-            let source = features.row(row);
+            let source = features.scores.row(row);
             for vector in 0..stride {
                 target[vector] = target[vector].plus_times(source[vector], variance);
             }
-            if correction.shrinkage.is_diagonal() {
+            if correction.shrinkage.is_diagonal() || row == raters.len() {
                 continue;
             }
             // Fetched apart from the arithmetic, so that the cache misses in a large W overlap.
             self.covariances.clear();
             correction.shrinkage.gather_column(
-                rater,
+                raters[row],
                 &raters[row + 1..],
-                correction.variance,
+                correction.sds[0] * correction.sds[0],
                 &mut self.covariances,
             );
-            let later_sources = &features.rows[(row + 1) * stride..];
+            self.covariances.extend(self.with_mean.get(row));
+            let later_sources = &features.scores.rows[(row + 1) * stride..];
             for vector in 0..stride {
                 let (own, mut sum) = (source[vector], target[vector]);
                 for (later, &covariance) in self.covariances.iter().enumerate() {

@@ -6,7 +6,10 @@
 //! one product of two rows gives the covariance summed over all the panel's persons.
 
 use super::buffer::make_room;
+use super::halo::Halo;
+use super::mean::PriorMean;
 use super::posterior::Posterior;
+use super::scores::{Scores, products_with_rows};
 use super::tables::Tables;
 use crate::Sums;
 use crate::batches::Panel;
@@ -14,13 +17,9 @@ use mfrm_kernel::lanes::{Real, Vector, WIDTH, add_row, sum_of_products};
 
 pub(super) struct Features<V: Vector> {
     zero: V,
-    /// The parameter of each row: the panel's raters in rising order, then any others.
-    pub(super) parameters: Vec<u32>,
-    raters: usize,
-    pub(super) rows: Vec<V>,
-    /// The length of a row.
-    pub(super) stride: usize,
-    row_of: Vec<Option<u32>>,
+    /// The panel's raters in rising order, then any prior mean, then any other parameters.
+    pub(super) scores: Scores<V>,
+    pub(super) raters: usize,
     weights: Vec<V>,
     scratch: Vec<V>,
     products: Vec<V::Scalar>,
@@ -29,103 +28,57 @@ pub(super) struct Features<V: Vector> {
 impl<V: Vector> Features<V> {
     #[inline(always)]
     pub(super) fn new(zero: V) -> Self {
-        let (parameters, rows, row_of, weights, scratch, products) = Default::default();
-        Self { zero, parameters, raters: 0, rows, stride: 0, row_of, weights, scratch, products }
+        let (weights, scratch, products) = Default::default();
+        Self { zero, scores: Scores::new(zero), raters: 0, weights, scratch, products }
     }
 
-    #[inline(always)]
-    pub(super) fn row(&self, row: usize) -> &[V] {
-        &self.rows[row * self.stride..][..self.stride]
-    }
-
-    /// Makes the rows of the panel's raters and, with `everything`, of its other effects and its steps.
+    /// Makes the rows of the panel's raters and its prior mean and, with `everything`, of its other parameters.
     #[inline(always)]
     pub(super) fn gather(
         &mut self,
         tables: &Tables<V>,
+        halo: Option<&Halo<V>>,
         panel: &Panel,
         posterior: &Posterior<V>,
         everything: bool,
     ) {
-        let width = posterior.mass.len();
-        self.stride = width + posterior.windows.len().div_ceil(WIDTH);
-        self.parameters.clear();
-        for &block in tables.batch.blocks_of(panel) {
-            let row = self.start_row(tables.batch.blocks[block as usize].rater);
-            add_row(&mut self.rows[row..], tables.rows.means.part(block, &posterior.span));
+        let (width, batch, scores) = (posterior.mass.len(), tables.batch, &mut self.scores);
+        scores.begin(width + posterior.windows.len().div_ceil(WIDTH));
+        for &row in batch.rows_of(panel) {
+            let rater = batch.blocks.get(row as usize).map_or(u32::MAX, |block| block.rater);
+            add_row(scores.lead(rater), tables.rows.means.part(row, &posterior.span));
         }
-        self.raters = self.parameters.len();
-        if everything {
-            self.gather_others(tables, panel, posterior);
+        self.raters = batch.blocks_of(panel).len();
+        for &block in if everything { batch.blocks_of(panel) } else { &[] } {
+            match halo {
+                Some(halo) => halo.readings.add_block(block, &posterior.span, scores),
+                None => scores.add_block(tables, block, &posterior.span),
+            }
         }
-        make_room(&mut self.products, self.parameters.len(), 0.0.into());
-        let means = &mut self.products[..self.parameters.len()];
+        make_room(&mut self.products, self.scores.parameters.len(), 0.0.into());
+        let means = &mut self.products[..self.scores.parameters.len()];
         for (group, window) in posterior.windows.iter().enumerate() {
             products_with_rows(
                 self.zero,
                 posterior.weights(window),
-                &self.rows[posterior.within(window).start..],
-                self.stride,
+                &self.scores.rows[posterior.within(window).start..],
+                self.scores.stride,
                 means,
             );
             for (row, &mean) in means.iter().enumerate() {
-                self.rows[row * self.stride + width + group / WIDTH].set_lane(group % WIDTH, mean);
-            }
-        }
-    }
-
-    /// Adds a row of zeros, and gives where it starts.
-    #[inline(always)]
-    fn start_row(&mut self, parameter: u32) -> usize {
-        let start = self.parameters.len() * self.stride;
-        self.parameters.push(parameter);
-        make_room(&mut self.rows, start + self.stride, self.zero);
-        for vector in &mut self.rows[start..][..self.stride] {
-            *vector = self.zero;
-        }
-        start
-    }
-
-    #[inline(always)]
-    fn find_row(&mut self, parameter: u32) -> usize {
-        match self.row_of[parameter as usize] {
-            Some(row) => row as usize * self.stride,
-            None => {
-                self.row_of[parameter as usize] = Some(self.parameters.len() as u32);
-                self.start_row(parameter)
+                self.scores.rows[row * self.scores.stride + width + group / WIDTH]
+                    .set_lane(group % WIDTH, mean);
             }
         }
     }
 
     #[inline(always)]
-    fn gather_others(&mut self, tables: &Tables<V>, panel: &Panel, posterior: &Posterior<V>) {
-        self.row_of.resize(tables.structure.parameters, None);
-        for &block in tables.batch.blocks_of(panel) {
-            for &cell in tables.batch.cells_of(&tables.batch.blocks[block as usize]) {
-                let moments = tables.rows.cells.part(cell, &posterior.span);
-                for &effect in &tables.effects(cell)[1..] {
-                    let row = self.find_row(effect);
-                    for (sum, moments) in self.rows[row..].iter_mut().zip(moments) {
-                        *sum = *sum + moments.mean;
-                    }
-                }
-                let (scale, probabilities) =
-                    (tables.scale(cell), tables.probabilities(cell, &posterior.span));
-                for category in scale.categories().skip(1) {
-                    let row = self.find_row((scale.first + category) as u32);
-                    for (vector, sum) in self.rows[row..][..moments.len()].iter_mut().enumerate() {
-                        *sum = *sum + probabilities[vector * scale.used.len() + category];
-                    }
-                }
-            }
-        }
-        for &parameter in &self.parameters[self.raters..] {
-            self.row_of[parameter as usize] = None;
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn subtract_covariances(&mut self, posterior: &Posterior<V>, sums: &mut Sums<V::Scalar>) {
+    pub(super) fn subtract_covariances(
+        &mut self,
+        posterior: &Posterior<V>,
+        mean: &Option<PriorMean<V::Scalar>>,
+        sums: &mut Sums<V::Scalar>,
+    ) {
         self.weights.clear();
         for &mass in &posterior.mass {
             self.weights.push(self.zero - mass);
@@ -137,11 +90,11 @@ impl<V: Vector> Features<V> {
             }
             self.weights.push(self.zero.load(&persons));
         }
-        make_room(&mut self.scratch, self.stride, self.zero);
-        let (weighted, count) = (&mut self.scratch[..self.stride], self.parameters.len());
-        for (row, &parameter) in self.parameters.iter().enumerate() {
+        make_room(&mut self.scratch, self.scores.stride, self.zero);
+        let (weighted, count) = (&mut self.scratch[..self.scores.stride], self.scores.parameters.len());
+        for (row, &parameter) in self.scores.parameters.iter().enumerate() {
             for ((product, &weight), &feature) in
-                weighted.iter_mut().zip(&self.weights).zip(&self.rows[row * self.stride..])
+                weighted.iter_mut().zip(&self.weights).zip(&self.scores.rows[row * self.scores.stride..])
             {
                 *product = weight * feature;
             }
@@ -151,96 +104,91 @@ impl<V: Vector> Features<V> {
             products_with_rows(
                 self.zero,
                 weighted,
-                &self.rows[first * self.stride..],
-                self.stride,
+                &self.scores.rows[first * self.scores.stride..],
+                self.scores.stride,
                 &mut covariances[first..],
             );
             if apart {
                 sums.raters.lower_mut(parameter as usize)[0] +=
-                    sum_of_products(self.zero, weighted, &self.rows[row * self.stride..]).total().highest();
+                    sum_of_products(self.zero, weighted, &self.scores.rows[row * self.scores.stride..])
+                        .total()
+                        .highest();
             } else if row < self.raters {
-                let entries = self.parameters[row..self.raters].iter().zip(&covariances[row..]);
+                let entries = self.scores.parameters[row..self.raters].iter().zip(&covariances[row..]);
                 sums.raters.add_to_column(
                     parameter as usize,
                     entries.map(|(&other, covariance)| (other as usize, covariance.highest())),
                 );
             }
-            let others = row.max(self.raters);
-            sums.add_informations(parameter, &self.parameters[others..], &covariances[others..]);
+            let others = row.max(self.raters + usize::from(mean.is_some()));
+            match mean {
+                Some(mean) if row < self.raters => mean.add_with(parameter, covariances[self.raters], sums),
+                Some(mean) if row == self.raters => {
+                    mean.add_own(covariances[row], sums);
+                    for other in others..count {
+                        mean.add_with(self.scores.parameters[other], covariances[other], sums);
+                    }
+                    continue;
+                }
+                _ => {}
+            }
+            sums.add_informations(parameter, &self.scores.parameters[others..], &covariances[others..]);
         }
     }
 
-    /// The score of the SD of ability, `node * (total - expected total)`, differs from group to group.
+    /// The score of the SD of ability, `node * (total - expected total) - ν φ`, differs from group to group.
     #[inline(always)]
     pub(super) fn subtract_spread_covariances(
         &mut self,
         tables: &Tables<V>,
         panel: &Panel,
         posterior: &Posterior<V>,
+        prior: &Option<PriorMean<V::Scalar>>,
         sums: &mut Sums<V::Scalar>,
     ) {
         let (zero, spread) = (self.zero, tables.structure.person_sd());
-        let (expected, deviations) =
-            (&mut self.weights[..posterior.mass.len()], &mut self.scratch[..posterior.mass.len()]);
-        for (expected, deviation) in expected.iter_mut().zip(deviations.iter_mut()) {
-            (*expected, *deviation) = (zero, zero);
+        let width = posterior.mass.len();
+        let (losses, deviations) = (&mut self.weights[..width], &mut self.scratch[..width]);
+        for (loss, deviation) in losses.iter_mut().zip(deviations.iter_mut()) {
+            (*loss, *deviation) = (zero, zero);
         }
         for &block in tables.batch.blocks_of(panel) {
-            add_row(expected, tables.rows.means.part(block, &posterior.span));
+            add_row(losses, tables.rows.means.part(block, &posterior.span));
+        }
+        for (vector, loss) in losses.iter_mut().enumerate() {
+            *loss = *loss * zero.load(&tables.nodes.at[posterior.span.start + vector]);
+            if let Some(prior) = prior {
+                *loss = loss.plus_product(zero.splat(prior.lean), self.scores.row(self.raters)[vector]);
+            }
         }
         let mut variance = zero;
         for window in &posterior.windows {
             let (weights, within) = (posterior.weights(window), posterior.within(window));
-            let (at, expected, total) = (
+            let (at, losses, total) = (
                 &tables.nodes.at[window.span.clone()],
-                &expected[within.clone()],
+                &losses[within.clone()],
                 zero.splat(window.total.into()),
             );
             let mut mean = zero;
             for vector in 0..weights.len() {
-                mean =
-                    mean.plus_product(weights[vector], zero.load(&at[vector]) * (total - expected[vector]));
+                mean = mean.plus_product(weights[vector], zero.load(&at[vector]) * total - losses[vector]);
             }
             let mean = zero.splat(mean.total());
             for (vector, sum) in deviations[within].iter_mut().enumerate() {
-                let deviation = zero.load(&at[vector]) * (total - expected[vector]) - mean;
+                let deviation = zero.load(&at[vector]) * total - losses[vector] - mean;
                 let weighted = (weights[vector] * deviation).times(-window.persons);
                 *sum = *sum + weighted;
                 variance = variance.plus_product(weighted, deviation);
             }
         }
         sums.add_information(spread, spread, variance.total());
-        let covariances = &mut self.products[..self.parameters.len()];
-        products_with_rows(zero, deviations, &self.rows, self.stride, covariances);
-        sums.add_informations(spread as u32, &self.parameters, covariances);
-    }
-}
-
-/// The inner product of `first` with the start of each row. The rows are so short that taking several
-/// at a time matters: it shares the loop and overlaps their sums.
-#[inline(always)]
-fn products_with_rows<V: Vector>(
-    zero: V,
-    first: &[V],
-    rows: &[V],
-    stride: usize,
-    products: &mut [V::Scalar],
-) {
-    let (fours, rest) = products.as_chunks_mut::<4>();
-    let mut start = 0;
-    for four in fours {
-        let row = |place: usize| &rows[start + place * stride..][..first.len()];
-        let (rows, mut sums) = ([row(0), row(1), row(2), row(3)], [zero; 4]);
-        for (vector, &factor) in first.iter().enumerate() {
-            for place in 0..4 {
-                sums[place] = sums[place].plus_product(factor, rows[place][vector]);
-            }
+        let covariances = &mut self.products[..self.scores.parameters.len()];
+        products_with_rows(zero, deviations, &self.scores.rows, self.scores.stride, covariances);
+        let (parameters, others) = (&self.scores.parameters, self.raters + usize::from(prior.is_some()));
+        sums.add_informations(spread as u32, &parameters[..self.raters], covariances);
+        sums.add_informations(spread as u32, &parameters[others..], &covariances[others..]);
+        if let Some(prior) = prior {
+            prior.add_with(spread as u32, covariances[self.raters], sums);
         }
-        *four = [sums[0].total(), sums[1].total(), sums[2].total(), sums[3].total()];
-        start += 4 * stride;
-    }
-    for product in rest {
-        *product = sum_of_products(zero, first, &rows[start..]).total();
-        start += stride;
     }
 }

@@ -70,7 +70,7 @@ impl<V: Vector> Posterior<V> {
         for (base, log_weights) in self.base.iter_mut().zip(&nodes.log_weights) {
             *base = zero.load(log_weights);
         }
-        for &block in tables.batch.blocks_of(panel) {
+        for &block in tables.batch.rows_of(panel) {
             for (base, &log_normaliser) in
                 self.base.iter_mut().zip(tables.rows.log_normalisers.part(block, &whole))
             {
@@ -84,6 +84,9 @@ impl<V: Vector> Posterior<V> {
         let mut peak = whole.end / 2;
         for group in tables.batch.groups_of(panel) {
             let slope = tables.person_sd * group.total;
+            if tables.structure.terms.halo {
+                peak = self.highest(&nodes.at, slope.value());
+            }
             let (span, top) = self.find_window(&nodes.at, slope.value(), &mut peak);
             let (slope, shift, start) = (zero.splat(slope), zero.splat(top.into()), self.weights.len());
             let mut sum = zero;
@@ -117,6 +120,17 @@ impl<V: Vector> Posterior<V> {
             }
             self.spread_slope = self.spread_slope.plus_times(ability, window.persons * window.total);
         }
+    }
+
+    /// The vector whose middle is highest. With halo the tables are flat far from a reading, where a climb would stall.
+    #[inline(always)]
+    fn highest(&self, at: &[[f64; WIDTH]], slope: f64) -> usize {
+        let (mut peak, mut top) = (0, f64::MIN);
+        for (vector, (base, at)) in self.base.iter().zip(at).enumerate() {
+            let height = base.values()[WIDTH / 2] + slope * at[WIDTH / 2];
+            (peak, top) = if height > top { (vector, height) } else { (peak, top) };
+        }
+        peak
     }
 
     /// The log integrand is concave, so a climb from the last group's `peak` finds this one's.

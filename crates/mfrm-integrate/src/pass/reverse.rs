@@ -5,27 +5,32 @@
 //! `-r_k` in `C_k`, and `sum_k k r_k` in the predictor.
 
 use super::buffer::zeroed;
+use super::halo::Halo;
+use super::sweep::Sweep;
 use super::tables::{Rows, Tables};
 use crate::{Curvature, Detail, Request, Sums};
 use mfrm_kernel::Moments;
 use mfrm_kernel::lanes::{Real, Vector, sum_of_products};
 
 /// The objective's derivative in each cell's three moments, over the touched vectors.
-pub(super) struct Slopes<V> {
+pub(super) struct Slopes<V: Vector> {
     cells: Rows<Moments<V>>,
     block: Vec<Moments<V>>,
     scratch: Vec<V>,
+    /// A column of the information, with halo.
+    column: Vec<V::Scalar>,
 }
 
-impl<V> Slopes<V> {
+impl<V: Vector> Slopes<V> {
     pub(super) fn new() -> Self {
-        Self { cells: Rows::default(), block: Vec::new(), scratch: Vec::new() }
+        Self { cells: Rows::default(), block: Vec::new(), scratch: Vec::new(), column: Vec::new() }
     }
 }
 
 #[inline(always)]
 pub(super) fn carry_back<V: Vector>(
     tables: &Tables<V>,
+    mut halo: Option<&mut Halo<V>>,
     request: Request,
     slopes: &mut Slopes<V>,
     sums: &mut Sums<V::Scalar>,
@@ -45,46 +50,66 @@ pub(super) fn carry_back<V: Vector>(
     if matches!(request.detail, Detail::Raters) {
         return;
     }
-    spread_to_cells(tables, request.detail, slopes);
-    let Slopes { cells, scratch, .. } = slopes;
-    let mut spread_slope = zero;
-    for cell in 0..tables.batch.cells.len() as u32 {
-        let slopes = cells.part(cell, &(0..span.len()));
-        spread_slope = spread_slope + add_gradient(tables, cell, slopes, &mut sums.gradient);
-        if matches!(request.detail, Detail::Information) {
-            add_information(tables, cell, slopes, scratch, sums);
+    let (structure, is_informed) = (tables.structure, matches!(request.detail, Detail::Information));
+    let (ability, halo_sd) = (structure.person_sd(), halo.as_ref().map_or(0.0.into(), |halo| halo.sd));
+    // Through halo, the information's columns for the two SDs are sweeps of their own.
+    let sweeps = [Sweep::Objective(request.detail), Sweep::Ability, Sweep::Halo(halo_sd)];
+    for &sweep in &sweeps[..if is_informed && halo.is_some() { 3 } else { 1 }] {
+        let (length, is_objective) = (tables.cell_span().len(), matches!(sweep, Sweep::Objective(_)));
+        let none = Moments { log_normaliser: zero, mean: zero, variance: zero };
+        slopes.cells.reset(tables.batch.cells.len(), length, none);
+        let by_sds = match &mut halo {
+            Some(halo) => Some(halo.carry_back(tables, sweep, &mut slopes.cells, sums)),
+            None => {
+                spread_to_cells(tables, sweep, zeroed(&mut slopes.block, length, none), &mut slopes.cells);
+                None
+            }
+        };
+        let Slopes { cells, scratch, column, .. } = slopes;
+        let gradient =
+            if is_objective { &mut sums.gradient } else { zeroed(column, structure.parameters, 0.0.into()) };
+        let mut spread_slope = zero;
+        for cell in 0..tables.batch.cells.len() as u32 {
+            spread_slope =
+                spread_slope + add_gradient(tables, cell, cells.part(cell, &(0..length)), gradient);
+        }
+        gradient[ability] += spread_slope.total();
+        if let Some([by_ability, by_variance]) = by_sds {
+            gradient[ability] += by_ability;
+            gradient[structure.first_sd()] += by_variance * halo_sd * 2.0;
+        }
+        if is_objective {
+            let by_variance = by_sds.map_or(0.0.into(), |[_, by_variance]| by_variance);
+            sums.halo_score += by_variance.value();
+            for cell in 0..if is_informed { tables.batch.cells.len() as u32 } else { 0 } {
+                add_information(tables, cell, cells.part(cell, &(0..length)), scratch, sums);
+            }
+            if is_informed && halo.is_some() {
+                // The score of the SD is `2 sd` times that of the variance, and the sweep holds that factor.
+                sums.add_information(structure.first_sd(), structure.first_sd(), by_variance * -2.0);
+            }
+        } else {
+            // The two columns share an entry, which the first of them gives.
+            let own = if matches!(sweep, Sweep::Ability) { ability } else { structure.first_sd() };
+            for parameter in 0..=own {
+                sums.add_information(parameter, own, column[parameter]);
+            }
         }
     }
-    sums.gradient[tables.structure.person_sd()] += spread_slope.total();
 }
 
 #[inline(always)]
-fn spread_to_cells<V: Vector>(tables: &Tables<V>, detail: Detail, slopes: &mut Slopes<V>) {
-    let (zero, span) = (tables.zero, &tables.touched);
-    let none = Moments { log_normaliser: zero, mean: zero, variance: zero };
-    slopes.cells.reset(tables.batch.cells.len(), span.len(), none);
-    let own = zeroed(&mut slopes.block, span.len(), none);
+fn spread_to_cells<V: Vector>(
+    tables: &Tables<V>,
+    sweep: Sweep<V::Scalar>,
+    own: &mut [Moments<V>],
+    cells: &mut Rows<Moments<V>>,
+) {
     for (place, block) in tables.batch.blocks.iter().enumerate() {
-        let (place, rater) = (place as u32, block.rater as usize);
-        let mass = tables.rows.mass.part(place, span);
-        for (own, &mass) in own.iter_mut().zip(mass) {
-            own.log_normaliser = zero - mass;
-        }
-        if let Detail::Corrected(correction) = detail {
-            let half_variance = -0.5 * correction.variance * correction.shrinkage.lower(rater)[0];
-            let (normaliser_tilt, mean_tilt) =
-                (tables.rows.normaliser_tilt.part(place, span), tables.rows.mean_tilt.part(place, span));
-            for (vector, own) in own.iter_mut().enumerate() {
-                own.log_normaliser = own.log_normaliser - normaliser_tilt[vector];
-                own.mean = mean_tilt[vector].plus_times(mass[vector], correction.skew[rater]);
-                own.variance = mass[vector].times(half_variance);
-            }
-        }
+        sweep.slopes(tables, place as u32, own);
         for &cell in tables.batch.cells_of(block) {
-            for (sum, own) in slopes.cells.part_mut(cell, &(0..span.len())).iter_mut().zip(&*own) {
-                sum.log_normaliser = sum.log_normaliser + own.log_normaliser;
-                sum.mean = sum.mean + own.mean;
-                sum.variance = sum.variance + own.variance;
+            for (sum, own) in cells.part_mut(cell, &(0..own.len())).iter_mut().zip(&*own) {
+                *sum = *sum + *own;
             }
         }
     }
@@ -98,10 +123,10 @@ fn add_gradient<V: Vector>(
     slopes: &[Moments<V>],
     gradient: &mut [V::Scalar],
 ) -> V {
-    let (zero, span, scale) = (tables.zero, &tables.touched, tables.scale(cell));
+    let (zero, span, scale) = (tables.zero, &tables.cell_span(), tables.scale(cell));
     let (moments, probabilities) =
         (&tables.rows.cells.part(cell, span)[..slopes.len()], tables.probabilities(cell, span));
-    let at = &tables.nodes.at[span.start..][..slopes.len()];
+    let at = &tables.rows.ability_rates[span.start..][..slopes.len()];
     let mut categories = scale.categories();
     // Counting categories from the lowest drops its term, and its `C_k` is never free.
     let lowest = categories.next().unwrap_or(0);
@@ -148,11 +173,14 @@ fn add_information<V: Vector>(
     sums: &mut Sums<V::Scalar>,
 ) {
     let (zero, span, scale, effects) =
-        (tables.zero, &tables.touched, tables.scale(cell), tables.effects(cell));
+        (tables.zero, &tables.cell_span(), tables.scale(cell), tables.effects(cell));
     let (moments, probabilities) =
         (&tables.rows.cells.part(cell, span)[..slopes.len()], tables.probabilities(cell, span));
-    let (at, spread, categories) =
-        (&tables.nodes.at[span.start..][..slopes.len()], tables.structure.person_sd(), scale.used.len());
+    let (at, spread, categories) = (
+        &tables.rows.ability_rates[span.start..][..slopes.len()],
+        tables.structure.person_sd(),
+        scale.used.len(),
+    );
 
     // Without a Laplace term, the slope in the log-normaliser is minus the posterior mass.
     let (mut plain, mut by_node, mut by_square) = (zero, zero, zero);

@@ -17,6 +17,8 @@ pub(crate) struct Inputs<'a, D> {
     pub(crate) quadrature: &'a Quadrature,
     pub(crate) values: &'a [D],
     pub(crate) steps: &'a [Steps<D>],
+    /// The largest variance of one rating, if there is halo.
+    pub(crate) rating_variance: f64,
     pub(crate) request: Request<'a>,
 }
 
@@ -35,7 +37,7 @@ impl<V> Default for Rows<V> {
 impl<V: Copy> Rows<V> {
     /// Makes room for the rows, whose contents are whatever was there.
     #[inline(always)]
-    fn reshape(&mut self, rows: usize, length: usize, filler: V) {
+    pub(super) fn reshape(&mut self, rows: usize, length: usize, filler: V) {
         make_room(&mut self.vectors, rows * length, filler);
         self.length = length;
     }
@@ -63,6 +65,8 @@ pub(super) struct Tables<'a, V: Vector> {
     pub(super) batch: &'a Batch,
     pub(super) nodes: &'a Nodes,
     pub(super) person_sd: V::Scalar,
+    /// Its reciprocal, or zero.
+    pub(super) rate: V::Scalar,
     pub(super) rows: &'a mut Store<V>,
     /// The vectors in which any panel has weight.
     pub(super) touched: Range<usize>,
@@ -70,8 +74,10 @@ pub(super) struct Tables<'a, V: Vector> {
 
 /// The memory behind [`Tables`], which passes from batch to batch.
 pub(super) struct Store<V> {
-    /// Each vector of abilities, its exponential, and its largest size.
+    /// Each vector of abilities at which the cells are tabulated, its exponential, and its largest size.
     abilities: Vec<(V, V, f64)>,
+    /// How each moves with the SD of ability.
+    pub(super) ability_rates: Vec<[f64; WIDTH]>,
     pub(super) cells: Rows<Moments<V>>,
     /// For each cell, vector after vector, the probability of every category; kept only if needed.
     probabilities: Vec<V>,
@@ -89,10 +95,11 @@ pub(super) struct Store<V> {
 
 impl<V> Store<V> {
     pub(super) fn new() -> Self {
-        let (abilities, cells, probabilities, probability_starts) = Default::default();
+        let (abilities, ability_rates, cells, probabilities, probability_starts) = Default::default();
         let (log_normalisers, means, variances, mass, normaliser_tilt, mean_tilt) = Default::default();
         Self {
             abilities,
+            ability_rates,
             cells,
             probabilities,
             probability_starts,
@@ -115,12 +122,7 @@ impl<'a, V: Vector> Tables<'a, V> {
         rows: &'a mut Store<V>,
     ) -> Self {
         let nodes = &*pass.quadrature.tiers[batch.tier];
-        let (blocks, length) = (batch.blocks.len(), nodes.at.len());
-        rows.cells.reshape(
-            batch.cells.len(),
-            length,
-            Moments { log_normaliser: zero, mean: zero, variance: zero },
-        );
+        let (blocks, length) = (batch.blocks.len() + usize::from(batch.has_means), nodes.at.len());
         for sums in [&mut rows.log_normalisers, &mut rows.means, &mut rows.variances] {
             sums.reshape(blocks, length, zero);
         }
@@ -130,23 +132,50 @@ impl<'a, V: Vector> Tables<'a, V> {
             rows.mean_tilt.reset(blocks, length, zero);
         }
         let person_sd = pass.values[pass.structure.person_sd()];
-        let mut tables =
-            Self { zero, structure: pass.structure, batch, nodes, person_sd, rows, touched: length..0 };
-        tables.tabulate_cells(pass);
-        tables.sum_blocks();
-        tables
+        let rate = if person_sd.value() == 0.0 { 0.0.into() } else { person_sd.recip() };
+        rows.abilities.clear();
+        rows.ability_rates.clear();
+        Self { zero, structure: pass.structure, batch, nodes, person_sd, rate, rows, touched: length..0 }
+    }
+
+    /// Has the cells tabulated at the nodes.
+    #[inline(always)]
+    pub(super) fn place_cells(&mut self) {
+        for at in &self.nodes.at {
+            self.place(self.zero.load(at) * self.zero.splat(self.person_sd), *at);
+        }
+    }
+
+    /// Has them tabulated at other points. The caller then sees to the derivative in the SD of ability.
+    #[inline(always)]
+    pub(super) fn place_cells_at(&mut self, points: &[V]) {
+        for &point in points {
+            self.place(point, [0.0; WIDTH]);
+        }
     }
 
     #[inline(always)]
-    fn tabulate_cells(&mut self, pass: &Inputs<'a, V::Scalar>) {
-        let (zero, whole) = (self.zero, 0..self.nodes.at.len());
+    fn place(&mut self, ability: V, rates: [f64; WIDTH]) {
+        let farthest = ability.values()[0].abs().max(ability.values()[WIDTH - 1].abs());
+        self.rows.abilities.push((ability, ability.exponential(), farthest));
+        self.rows.ability_rates.push(rates);
+    }
+
+    /// The vectors of the cells in which there is weight.
+    #[inline(always)]
+    pub(super) fn cell_span(&self) -> Range<usize> {
+        if self.structure.terms.halo { 0..self.rows.abilities.len() } else { self.touched.clone() }
+    }
+
+    #[inline(always)]
+    pub(super) fn tabulate_cells(&mut self, pass: &Inputs<'a, V::Scalar>) {
+        let (zero, whole) = (self.zero, 0..self.rows.abilities.len());
         let Store { abilities, cells, probabilities, probability_starts, .. } = &mut *self.rows;
-        abilities.clear();
-        for nodes in &self.nodes.at {
-            let ability = zero.load(nodes) * zero.splat(self.person_sd);
-            let farthest = nodes[0].abs().max(nodes[WIDTH - 1].abs()) * self.person_sd.value().abs();
-            abilities.push((ability, ability.exponential(), farthest));
-        }
+        cells.reshape(
+            self.batch.cells.len(),
+            whole.end,
+            Moments { log_normaliser: zero, mean: zero, variance: zero },
+        );
         let keep = !matches!(pass.request.detail, Detail::Raters);
         probability_starts.clear();
         let mut start = 0;
@@ -168,7 +197,7 @@ impl<'a, V: Vector> Tables<'a, V> {
     }
 
     #[inline(always)]
-    fn sum_blocks(&mut self) {
+    pub(super) fn sum_blocks(&mut self) {
         let Store { cells, log_normalisers, means, variances, .. } = &mut *self.rows;
         let (length, whole) = (cells.length, 0..cells.length);
         for (place, block) in self.batch.blocks.iter().enumerate() {

@@ -2,6 +2,7 @@
 
 use super::correction::Corrector;
 use super::covariance::Features;
+use super::halo::Halo;
 use super::posterior::Posterior;
 use super::reverse::Slopes;
 use super::tables::Store;
@@ -11,6 +12,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(super) struct Workspace<V: Vector> {
     pub(super) store: Store<V>,
+    pub(super) halo: Halo<V>,
     pub(super) posterior: Posterior<V>,
     pub(super) features: Features<V>,
     pub(super) corrector: Corrector<V>,
@@ -29,6 +31,7 @@ impl Workspaces {
             found.and_then(|place| idle.swap_remove(place).downcast().ok()).unwrap_or_else(|| {
                 Box::new(Workspace {
                     store: Store::new(),
+                    halo: Halo::new(zero),
                     posterior: Posterior::new(zero),
                     features: Features::new(zero),
                     corrector: Corrector::new(zero),

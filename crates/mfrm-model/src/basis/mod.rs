@@ -133,7 +133,6 @@ fn merged(terms: Vec<(usize, f64)>) -> Vec<(usize, f64)> {
 
 impl Basis {
     /// The number of free coordinates.
-    /// The number of coordinates.
     pub fn size(&self) -> usize {
         self.free.len()
     }
@@ -281,17 +280,19 @@ impl Basis {
         reduced
     }
 
-    /// `B`: how each coordinate moves the parameters, as columns.
-    pub fn directions(&self) -> Matrix {
-        let mut directions = Matrix::zeros(self.roles.len(), self.size());
-        self.free
+    /// Columns of `B`: how each of some `coordinates`, which rise, moves the parameters.
+    pub fn directions(&self, coordinates: &[usize]) -> Matrix {
+        let mut directions = Matrix::zeros(self.roles.len(), coordinates.len());
+        coordinates
             .iter()
             .enumerate()
-            .for_each(|(coordinate, &parameter)| directions[(parameter, coordinate)] = 1.0);
+            .for_each(|(column, &coordinate)| directions[(self.free[coordinate], column)] = 1.0);
         for dependent in &self.dependents {
-            dependent.terms.iter().for_each(|&(coordinate, coefficient)| {
-                directions[(dependent.parameter, coordinate)] = coefficient
-            });
+            for &(coordinate, coefficient) in &dependent.terms {
+                if let Ok(column) = coordinates.binary_search(&coordinate) {
+                    directions[(dependent.parameter, column)] = coefficient;
+                }
+            }
         }
         directions
     }

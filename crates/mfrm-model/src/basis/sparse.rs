@@ -15,8 +15,8 @@ const RATERS_PER_PARAMETER: usize = 8;
 impl Basis {
     /// The same parameters in coordinates for a sparse information matrix, if that could pay.
     pub fn into_sparse(mut self, structure: &Structure, origin: usize) -> Self {
-        let raters = structure.raters;
-        if (structure.parameters - raters) * RATERS_PER_PARAMETER > raters {
+        let raters = structure.effects();
+        if (structure.parameters - raters) * RATERS_PER_PARAMETER > structure.raters {
             return self;
         }
         let origin = self.coordinate(origin).map(|_| origin);

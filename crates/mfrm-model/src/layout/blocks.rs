@@ -1,7 +1,7 @@
 //! The parameters by name, as a saved fit holds them. Their positions are no part of the format.
 
 use super::Layout;
-use mfrm_design::{FacetId, Ratings};
+use mfrm_design::{CovariateValues, FacetId, Ratings};
 use mfrm_table::{Label, Reason, Stat};
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +29,8 @@ enum Kind {
     Origin,
     /// Running sums of steps.
     Steps,
+    /// Of one covariate. That of a numeric one is for each SD of it.
+    Slopes,
     Sds,
 }
 
@@ -106,6 +108,13 @@ impl Layout {
                 scores.collect(),
                 scale.first,
             )
+        }));
+        places.extend(self.slopes.iter().zip(ratings.covariates()).map(|(slopes, covariate)| {
+            let labels = match &covariate.values {
+                CovariateValues::Numeric(_) => vec!["slope".into()],
+                CovariateValues::Categorical { levels, .. } => levels.clone(),
+            };
+            (Kind::Slopes, Some(covariate.name.clone()), labels, slopes.parameters.start)
         }));
         let sds = self.structure.sds().filter(|&(variance, _)| self.spec.has(variance));
         places.extend(

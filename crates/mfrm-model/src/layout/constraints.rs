@@ -55,6 +55,7 @@ impl Layout {
         if !self.steps_are_located() && !self.spec.random_raters {
             constraints.require(self.step_centre(), 0.0);
         }
+        self.slope_constraints().for_each(|sum| _ = constraints.require(sum, 0.0));
         Ok(constraints.finish())
     }
 

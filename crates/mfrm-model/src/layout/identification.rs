@@ -1,5 +1,6 @@
 //! Whether the ratings can determine the model, and if not, which labels are to blame.
 
+use super::covariates::Slopes;
 use super::{Combination, Layout, Status, Target};
 use crate::basis::Basis;
 use crate::error::FitError;
@@ -117,6 +118,16 @@ impl Layout {
         let mut direction = vec![0.0; self.structure.parameters];
         basis.advance(&mut direction, 1.0, &information.flat_direction(singular));
         let facets = self.moving_levels(ratings, &direction, 1e-6);
+        let moves =
+            |slopes: &&Slopes| largest(&direction[slopes.parameters.clone()]) > 1e-6 * largest(&direction);
+        let covariates = self.slopes.iter().zip(ratings.covariates()).filter(|(slopes, _)| moves(slopes));
+        let covariates: Vec<Label> = covariates.map(|(_, covariate)| covariate.name.clone()).collect();
+        if !covariates.is_empty() {
+            return FitError::CovariatesConfounded {
+                covariates,
+                facets: facets.into_iter().map(|facet| facet.0).collect(),
+            };
+        }
         let gaps = self.structure.scales.iter().enumerate().flat_map(|(position, scale)| {
             let moves = scale
                 .categories()

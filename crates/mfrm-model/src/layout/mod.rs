@@ -8,6 +8,7 @@ mod anchored;
 mod blocks;
 mod cells;
 mod constraints;
+mod covariates;
 mod extremes;
 mod identification;
 mod one_sided;
@@ -49,6 +50,7 @@ pub struct Layout {
     /// The level of each facet, for each cell.
     cell_levels: Vec<u32>,
     counted: Vec<bool>,
+    slopes: Vec<covariates::Slopes>,
 }
 
 impl Layout {
@@ -117,6 +119,7 @@ impl Layout {
             cell_of.iter_mut().for_each(|cell| *cell = kept_as[*cell as usize]);
         }
         let terms = Terms { halo: spec.halo, pools: spec.pools, fixed_raters: !spec.random_raters };
+        let slopes = if spec.has_population() { covariates::place(ratings, &mut next) } else { Vec::new() };
         let parameters = next + terms.sds();
         let structure = Arc::new(Structure { raters, parameters, width, effects, scale_of, scales, terms });
         if let Some(facet) = partial_credit {
@@ -136,6 +139,7 @@ impl Layout {
             cell_of,
             cell_levels,
             counted: screened.counted,
+            slopes,
         };
         if layout.pools_contradict_linking(ratings) {
             layout.spec.leave_out(Omission::Disconnected);
@@ -183,6 +187,7 @@ impl Layout {
             raters.sort_unstable();
             raters.dedup();
             raters.iter().map(|&rater| pools[rater as usize]).sum::<f64>() / raters.len().max(1) as f64
+                + self.covariate_effect(ratings, person, values)
         };
         (0..self.counted.len()).map(mean).collect()
     }

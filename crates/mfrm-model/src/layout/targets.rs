@@ -32,6 +32,8 @@ pub enum Target {
     PoolSd,
     /// How much abler than the population a rater's candidates are.
     Pool(usize),
+    /// Of a covariate: the rise in ability for each unit, or from its first level to this one.
+    Slope(usize, usize),
 }
 
 impl From<Variance> for Target {
@@ -92,6 +94,7 @@ impl Layout {
             Target::HaloSd => self.optional_sd(Variance::Halo),
             Target::PoolSd => self.optional_sd(Variance::Pools),
             Target::Pool(_) => alone(self.spec.pools, self.slot(target), 1.0),
+            Target::Slope(covariate, level) => self.slope(covariate, level),
         }
     }
 
@@ -138,7 +141,8 @@ impl Layout {
             [Target::Step(scale, category), Target::Threshold(scale, category)]
         });
         let sds = self.structure.sds().map(|(variance, _)| variance.into());
-        levels.chain(pairs).chain(steps).chain([Target::PersonMean]).chain(sds)
+        let slopes = self.slopes().map(|(covariate, level)| Target::Slope(covariate, level));
+        levels.chain(pairs).chain(steps).chain(slopes).chain([Target::PersonMean]).chain(sds)
     }
 
     /// Where a target's standard error is kept: at its parameter, and for thresholds after them all.
@@ -160,6 +164,7 @@ impl Layout {
             Target::HaloSd => self.structure.first_sd(),
             Target::PoolSd => self.structure.person_sd() - 1,
             Target::Pool(rater) => self.structure.raters + rater,
+            Target::Slope(covariate, level) => self.slopes[covariate].parameters.start + level,
         }
     }
 

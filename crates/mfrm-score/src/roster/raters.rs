@@ -64,8 +64,7 @@ impl Panel {
             return Ok(None);
         }
         let (structure, mut values) = self.parameters(fit, cells);
-        let (raters, sds) =
-            (structure.raters, [fit.rater_sd(), fit.pool_sd()].map(|sd| sd.value().unwrap_or(0.0)));
+        let raters = structure.raters;
         // The fit may have found that its scales need a finer grid than the usual one.
         let mut grid = match fit.rule() {
             Some(Rule::Grid(own)) => own,
@@ -83,12 +82,12 @@ impl Panel {
             };
             let mode = laplace.mode(values, None).ok_or(FitError::NotFinite)?;
             if !mode.reaches_edge {
-                let mut slope = laplace.slope(&mode);
-                slope.shrinkage.scale_sides(raters, sds);
+                let slope = laplace.slope(&mode);
                 let effects = self.severities.iter_mut().chain(&mut self.pools);
                 effects.zip(mode.values).for_each(|(effect, mode)| *effect = mode);
-                let errors = RaterErrors::Random(Arc::new(slope.shrinkage), raters);
-                return Ok(Some(RandomEffects { errors, skew: slope.skew, outsiders: None }));
+                let skew = slope.skew.clone();
+                let errors = RaterErrors::Random(Arc::new(slope.into_covariance()), raters);
+                return Ok(Some(RandomEffects { errors, skew, outsiders: None }));
             }
             (values, grid.reach) = (mode.values, 1.5 * grid.reach);
         }

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 /// Fit one model: rater severities, facet measures and steps, with their intervals.
 ///
-/// Tables: summary, checks, measures, steps, populations and raters; with an interaction, interactions
+/// Tables: summary, checks, measures, steps, populations and raters; with covariates, covariates; with an interaction, interactions
 /// and interaction_test; on request, rater_covariance and search.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
