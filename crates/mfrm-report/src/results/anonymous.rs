@@ -29,6 +29,7 @@ impl Results {
     /// As [`anonymized`](Self::anonymized), or the observer cancels.
     pub fn anonymized_observed(mut self, observer: &Observer) -> Result<Self, ReportError> {
         let stage = observer.stage("anonymize", None);
+        stage.advance(0)?;
         let persons: Vec<Label> =
             self.saved.iter().chain(&self.beside).flat_map(Saved::person_labels).cloned().collect();
         let Some(analysis) = self.analysis().cloned() else {
