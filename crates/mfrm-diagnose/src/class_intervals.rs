@@ -106,8 +106,10 @@ pub(crate) fn curves(residuals: &Residuals, selection: &Selection) -> Vec<ClassI
     for response in residuals.counted(selection) {
         let (band, measure) = band_of[response.person];
         sums[band].add(&response, measure);
-        for (facet, &level) in layout.facets().zip(layout.cell_levels(response.cell)) {
-            sums[(1 + layout.levels(facet).start + level as usize) * bands + band].add(&response, measure);
+        let mut first_owner = 1;
+        for (facet, &level) in ratings.facets().iter().zip(layout.cell_levels(response.cell)) {
+            sums[(first_owner + level as usize) * bands + band].add(&response, measure);
+            first_owner += facet.levels().len();
         }
     }
     let row = |(place, sums): (usize, &Band)| {

@@ -1,6 +1,6 @@
 //! What a fit expects of each rating. Every other table is built on this.
 
-use crate::halo::Halo;
+use crate::halo::{Halo, InReading, known_share};
 use crate::selection::Selection;
 use crate::{Basis, DiagnoseError, RatingStatus};
 use mfrm_design::FacetId;
@@ -8,9 +8,6 @@ use mfrm_estimate::{Fit, Target};
 use mfrm_kernel::Steps;
 use mfrm_score::{Estimator, FairAverages, Item, Measures, PredictedRating, Predictive, locate};
 use mfrm_table::{Observer, Reason, Stat};
-
-/// Each round takes well over half the error out of a reading's information.
-const INFORMATION_ROUNDS: usize = 4;
 
 /// The expectation and variance of every rating of a fit, with the measures of its persons.
 ///
@@ -34,13 +31,6 @@ pub struct Residuals {
     /// Of each rating. It is empty without halo.
     readings: Vec<InReading>,
     df_per_rating: f64,
-}
-
-/// A rating's information at a known ability and halo, and that of its whole reading.
-#[derive(Clone, Copy, Debug, Default)]
-struct InReading {
-    own: f64,
-    whole: f64,
 }
 
 #[derive(Debug)]
@@ -260,28 +250,25 @@ impl Residuals {
         (known - lost).recip() - known.recip()
     }
 
+    /// The share of a rating's squared residual that is left after its reading's halo is estimated.
+    #[inline]
+    pub(crate) fn left_by_halo(&self, response: &Response) -> f64 {
+        self.readings.get(response.rating).map_or(1.0, |own| own.left)
+    }
+
     fn in_readings(&self) -> Vec<InReading> {
         let (mut found, mut own) = (vec![InReading::default(); self.moments.len()], Vec::new());
-        let rater = |response: &Response| self.fit.ratings().raters().codes()[response.rating];
+        let (raters, mut rated) = (self.fit.ratings().raters().codes(), Vec::new());
         for person in 0..self.abilities.len() {
             own.clear();
             own.extend(self.of_person(person));
-            own.sort_by_key(rater);
-            for reading in own.chunk_by(|a, b| rater(a) == rater(b)) {
-                // The doubt about ability plus halo depends on the information, which in turn depends on it.
-                let mut whole: f64 = reading.iter().map(|response| response.variance).sum();
-                for _ in 0..INFORMATION_ROUNDS {
-                    let kept = self.halo.kept(whole);
-                    let uncertainty = kept * (self.halo.variance + kept * self.error_variance(person));
-                    whole = 0.0;
-                    for response in reading {
-                        found[response.rating].own =
-                            response.variance * known_share(response.variance, uncertainty);
-                        whole += found[response.rating].own;
-                    }
-                }
-                reading.iter().for_each(|response| found[response.rating].whole = whole);
-            }
+            own.sort_by_key(|response| raters[response.rating]);
+            rated.clear();
+            rated.extend(
+                own.iter().map(|response| (raters[response.rating], response.variance, InReading::default())),
+            );
+            self.halo.apportion(&mut rated, self.error_variance(person));
+            own.iter().zip(&rated).for_each(|(response, rated)| found[response.rating] = rated.2);
         }
         found
     }
@@ -392,13 +379,6 @@ impl Response {
     pub(crate) fn standardized(&self) -> f64 {
         self.residual() / self.variance.sqrt()
     }
-}
-
-/// A predictive `variance` is about `V + s² V²`, where `V` is the variance at a known predictor and `s²` is the
-/// `uncertainty` of that. This is the share of `V` in it.
-#[inline]
-fn known_share(variance: f64, uncertainty: f64) -> f64 {
-    2.0 / (1.0 + (1.0 + 4.0 * uncertainty * variance).sqrt())
 }
 
 #[inline]

@@ -8,6 +8,7 @@ use crate::squares::FitSums;
 use crate::{Basis, Residuals};
 use mfrm_design::FacetId;
 use mfrm_estimate::{Fit, Status, Target};
+use mfrm_model::Omission;
 use mfrm_table::{Label, Reason, Stat, Table};
 use serde::{Deserialize, Serialize};
 
@@ -74,7 +75,10 @@ fn of_persons(residuals: &Residuals) -> Separation {
         let of = |with_extremes| Separation::of_fixed(persons.name(), &measured(with_extremes), 3);
         Separation { reliability_non_extreme: Some(of(false).reliability), ..of(true) }
     };
-    if let Err(reason) = fit.tells_error_from_ability() {
+    let is_read_once = fit.spec().omissions.contains(&Omission::SingleReadings);
+    if let Some(reason) =
+        fit.tells_error_from_ability().err().or(is_read_once.then_some(Reason::NotIdentified))
+    {
         [found.rmse, found.true_sd, found.reliability] = [reason.into(); 3];
     }
     let words = [(0.9, "excellent"), (0.8, "good"), (0.7, "reasonable"), (0.5, "low"), (0.0, "too low")];

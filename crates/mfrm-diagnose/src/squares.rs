@@ -16,9 +16,10 @@ const LEAST_SHARE: f64 = 1e-4;
 /// | Basis | Infit | Outfit |
 /// |---|---|---|
 /// | predictive, plug-in | `Σ V z² / Σ V` | `Σ z² / n` |
-/// | pairwise | `Σ V z² / Σ V e` | `Σ z² / Σ e` |
+/// | pairwise, and predictive with halo | `Σ V z² / Σ V e` | `Σ z² / Σ e` |
 ///
-/// `e` is the share of a rating's variance that is left after its person is measured.
+/// `e` is the share of a rating's variance that is left after its person is measured, or with halo, after its
+/// reading's halo is estimated too. So halo does not move the value that is usual.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MeanSquares {
@@ -70,7 +71,7 @@ impl FitSums {
         let (variance, squares) = (response.variance, response.residual().powi(2));
         let share = match residuals.basis() {
             Basis::Pairwise => (1.0 - variance * residuals.error_variance(response.person)).max(LEAST_SHARE),
-            _ => 1.0,
+            _ => residuals.left_by_halo(response),
         };
         let mut scores = Paired::default();
         scores.add(response.category as f64, residuals.predictor(response));

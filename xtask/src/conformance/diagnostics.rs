@@ -43,7 +43,7 @@ pub fn example(sheet: &mut Sheet) -> anyhow::Result<()> {
     let by_number = rows(&theirs["rows"]).iter().filter_map(Value::as_u64).map(|row| row as u32);
     let by_number = by_number.fold(DiagnoseOptions::default(), |options, row| options.rows(row..=row));
     for (model, name) in [(Model::shared_raters(), "shared"), (Model::fixed_raters(), "ordinary")] {
-        let fit = model.fit(&ratings)?;
+        let fit = model.plain().fit(&ratings)?;
         let tables = Diagnosis::new(&fit, &DiagnoseOptions::default().person("P001").by("rater"))?.tables();
         let ours = table(&tables, "fit")?;
         let raters = matched(ours, &theirs[name], &[("level", "Level")]);

@@ -2,6 +2,7 @@
 
 mod bias;
 mod dependence;
+mod halo;
 mod selection;
 mod tables;
 

@@ -21,7 +21,7 @@ fn choosing_a_person_changes_what_is_reported_and_not_what_is_expected() {
 
 #[test]
 fn mean_squares_follow_from_the_listed_residuals() {
-    let fit = fitted(&Model::shared_raters(), &Simulation { groups: 2, ..Simulation::default() });
+    let fit = fitted(&Model::shared_raters().plain(), &Simulation { groups: 2, ..Simulation::default() });
     let options = DiagnoseOptions::default().rows(1..=100).rows(50..=120).by("Criterion").by("group");
     let diagnosis = Diagnosis::new(&fit, &options.with([Extra::Residuals])).unwrap();
     let own = diagnosis.residuals.iter().flatten().filter(|row| &*row.levels[1] == "C2");
