@@ -31,7 +31,7 @@ mod replicates;
 mod resampling;
 mod residual_tests;
 
-pub use bootstrap::{Bootstrap, BootstrapMethod, BootstrapRater, Trial};
+pub use bootstrap::{Bootstrap, BootstrapMethod, BootstrapParameter, BootstrapRater, Trial};
 pub use diagnostics::Diagnostics;
 pub use dif::{Dif, DifBootstrap, DifMean, DifOptions, DifRow, DifSize};
 pub use error::InferenceError;

@@ -20,13 +20,14 @@ mod error;
 mod example;
 mod generate;
 mod given_total;
+mod halo_given_total;
 mod options;
 mod redraw;
 mod stream;
 mod truth;
 mod twister;
 
-pub use conditional::ConditionalSampler;
+pub use conditional::{ConditionalSampler, Totals};
 pub use design::Design;
 pub use error::SimulateError;
 pub use example::example;

@@ -8,7 +8,8 @@ use mfrm_kernel::Steps;
 
 /// Draws new scores from a fit, for the same persons, raters and criteria. Make it once, and draw many times.
 ///
-/// Facet measures and steps stay at their estimates. A rating of a level that has no measure keeps its score.
+/// Facet measures and steps stay at their estimates. Every reading gets a new halo, if the fit has halo. A rating
+/// of a level that has no measure keeps its score.
 ///
 /// ```
 /// use mfrm_estimate::Model;
@@ -39,6 +40,8 @@ pub struct Redrawn {
     pub abilities: Vec<f64>,
     /// The severity of each rater.
     pub severities: Vec<f64>,
+    /// The pool of each rater, if the fit has pools.
+    pub pools: Vec<f64>,
 }
 
 impl Redraw {
@@ -51,12 +54,17 @@ impl Redraw {
         Self { fit: fit.clone(), scales: fit.scales(), severities, offsets }
     }
 
-    /// Scores of new persons from the fitted population. A shared fit gets new raters too, unless they are anchored.
+    /// Scores of new persons from the fitted population, with the same covariates and new pools. A shared fit gets
+    /// new raters too, unless they are anchored.
     ///
     /// # Errors
     /// The fit is pairwise or joint, and so has no population.
     pub fn from_populations(&self, stream: &mut Stream) -> Result<Redrawn, SimulateError> {
-        let abilities = self.new_abilities(stream)?;
+        let (mut values, pools) = (self.fit.values().to_vec(), self.fit.layout().pools());
+        if let Some(sd) = self.fit.pool_sd().value() {
+            values[pools.clone()].fill_with(|| sd * stream.normal());
+        }
+        let abilities = self.abilities_at(&values, stream)?;
         let mut severities = self.severities.clone();
         if let Some(sd) = self.fit.rater_sd().value() {
             for (rater, severity) in severities.iter_mut().enumerate() {
@@ -65,17 +73,23 @@ impl Redraw {
                 }
             }
         }
-        Ok(Redrawn { ratings: self.at(&abilities, Some(&severities), stream)?, abilities, severities })
+        let ratings = self.at(&abilities, Some(&severities), stream)?;
+        Ok(Redrawn { ratings, abilities, severities, pools: values[pools].to_vec() })
     }
 
-    /// An ability for each person, drawn from the fitted population.
+    /// An ability for each person, drawn about the mean that their covariates and their raters' fitted pools give.
     ///
     /// # Errors
     /// As [`from_populations`](Self::from_populations).
     pub fn new_abilities(&self, stream: &mut Stream) -> Result<Vec<f64>, SimulateError> {
+        self.abilities_at(self.fit.values(), stream)
+    }
+
+    fn abilities_at(&self, values: &[f64], stream: &mut Stream) -> Result<Vec<f64>, SimulateError> {
         let population = self.fit.person_mean().value().zip(self.fit.person_sd().value());
         let (mean, sd) = population.ok_or(SimulateError::NoPopulation { method: self.fit.method() })?;
-        Ok(self.fit.ratings().persons().levels().iter().map(|_| mean + sd * stream.normal()).collect())
+        let own_means = self.fit.layout().prior_means(self.fit.ratings(), values);
+        Ok(own_means.into_iter().map(|own| mean + own + sd * stream.normal()).collect())
     }
 
     /// Scores at given abilities, and at given severities or else the fitted ones.
@@ -95,15 +109,35 @@ impl Redraw {
         let (persons, raters) = (ratings.persons().codes(), ratings.raters().codes());
         let mut scratch = vec![0.0; ratings.scale().categories()];
         let mut categories = ratings.categories().to_vec();
+        let halos = self.halos(stream);
         for (rating, category) in categories.iter_mut().enumerate() {
             let Some(cell) = layout.cell_of(rating) else { continue };
-            let predictor = abilities[persons[rating] as usize]
+            let predictor = abilities[persons[rating] as usize] + halos.get(rating).unwrap_or(&0.0)
                 - severities[raters[rating] as usize]
                 - self.offsets[cell];
             let steps = &self.scales[layout.structure().scale_of[cell] as usize];
             *category = steps.draw(predictor, stream.uniform(), &mut scratch) as u8;
         }
         Ok(ratings.with_categories(categories))
+    }
+
+    /// For each rating, the halo of its reading. Nothing if the fit has no halo.
+    fn halos(&self, stream: &mut Stream) -> Vec<f64> {
+        let Some(sd) = self.fit.halo_sd().value().filter(|&sd| sd > 0.0) else { return Vec::new() };
+        let ratings = self.fit.ratings();
+        // The last person whom each rater read, and that reading's halo.
+        let mut latest = vec![(usize::MAX, 0.0); self.severities.len()];
+        let mut halos = vec![0.0; ratings.len()];
+        for (person, own) in ratings.by_person().iter().enumerate() {
+            for &rating in own {
+                let reading = &mut latest[ratings.raters().codes()[rating as usize] as usize];
+                if reading.0 != person {
+                    *reading = (person, sd * stream.normal());
+                }
+                halos[rating as usize] = reading.1;
+            }
+        }
+        halos
     }
 }
 

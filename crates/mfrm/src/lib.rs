@@ -153,10 +153,10 @@ pub mod fit {
 /// The rows and options of intervals, the profile, the bootstrap, rater flags, and tests.
 pub mod inference {
     pub use mfrm_inference::{
-        BootstrapMethod, BootstrapRater, Contrast, DifBootstrap, DifMean, DifRow, DifSize, InferenceError,
-        InteractionCell, InteractionInterval, Interval, IntervalMethod, LaplaceShift, MeasureInterval,
-        ProfileEvaluation, ProfileStop, RaterFlag, RaterInterval, Reference, Replacement, Resampling,
-        SimulatedTest, StepInterval, Trial,
+        BootstrapMethod, BootstrapParameter, BootstrapRater, Contrast, DifBootstrap, DifMean, DifRow,
+        DifSize, InferenceError, InteractionCell, InteractionInterval, Interval, IntervalMethod,
+        LaplaceShift, MeasureInterval, ProfileEvaluation, ProfileStop, RaterFlag, RaterInterval, Reference,
+        Replacement, Resampling, SimulatedTest, StepInterval, Trial,
     };
 }
 
@@ -183,7 +183,7 @@ pub mod diagnose {
 pub mod simulate {
     pub use mfrm_simulate::{
         ConditionalSampler, Design, RaterDistribution, RaterStyle, ReadingHalo, Redraw, Redrawn,
-        SimulateError, Simulated, Stream, Truth,
+        SimulateError, Simulated, Stream, Totals, Truth,
     };
 }
 

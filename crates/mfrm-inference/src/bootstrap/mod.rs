@@ -1,7 +1,10 @@
 //! Parametric bootstrap intervals for the observed raters of a shared fit.
 
+mod parameters;
 mod ranks;
 mod tables;
+
+pub use parameters::BootstrapParameter;
 
 use crate::{InferenceError, Interval, replicates};
 use mfrm_design::FacetId;
@@ -9,6 +12,7 @@ use mfrm_estimate::{Checks, Fit, FitError, Target};
 use mfrm_kernel::distributions::normal_quantile;
 use mfrm_simulate::{Redraw, Stream};
 use mfrm_table::{Label, Level, Observer, Reason, Stat};
+use parameters::Parameter;
 use ranks::Ranks;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -31,7 +35,7 @@ pub enum BootstrapMethod {
 
 /// Refits of ratings drawn from a shared fit, and the intervals that their errors give.
 ///
-/// Each replicate draws new abilities, severities and scores for the fitted rows, and is refitted
+/// Each replicate draws new abilities, severities, pools, halos and scores for the fitted rows, and is refitted
 /// with the fit's options. None is dropped or retried: an error that a refit cannot resolve counts as
 /// infinite on both sides. The level and the method can be changed afterwards with no refit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,6 +44,8 @@ pub struct Bootstrap {
     level: Level,
     method: BootstrapMethod,
     raters: Vec<Original>,
+    #[serde(default)]
+    parameters: Vec<Parameter>,
     /// The positions of the raters to report, if not all.
     chosen: Option<Vec<usize>>,
     trials: Vec<Trial>,
@@ -70,8 +76,11 @@ pub struct Trial {
     pub severities: Vec<f64>,
     /// Their estimates, if the refit is ready.
     pub estimates: Vec<f64>,
-    /// Their prediction SEs, if neither variance is estimated as zero. An anchored rater's is zero.
+    /// Their prediction SEs, unless the variance of raters or of ability is estimated as zero. An anchored rater's is zero.
     pub prediction_ses: Vec<f64>,
+    /// The refit's estimate of each of [`Bootstrap::parameters`], if it is ready.
+    #[serde(default)]
+    pub parameters: Vec<Stat>,
 }
 
 /// The bootstrap interval for one rater's realised severity.
@@ -128,11 +137,11 @@ impl Bootstrap {
         if replicates * raters.len() > MOST_DRAWS {
             return Err(InferenceError::TooManyDraws { replicates, raters: raters.len(), limit: MOST_DRAWS });
         }
-        let redraw = Redraw::new(fit);
+        let (redraw, (parameters, targets)) = (Redraw::new(fit), parameters::estimated(fit));
         let trial = |replicate: u64, observer: &Observer| {
             let drawn = redraw.from_populations(&mut Stream::new(seed, replicate + 1));
             let drawn = drawn.expect("a shared fit has populations");
-            Trial::new(drawn.severities, fit.model().fit_observed(&drawn.ratings, observer))
+            Trial::new(drawn.severities, fit.model().fit_observed(&drawn.ratings, observer), &targets)
         };
         let trials = replicates::run("bootstrap", replicates, observer, trial).collect::<Result<_, _>>()?;
         let (level, method) = Default::default();
@@ -141,6 +150,7 @@ impl Bootstrap {
             level,
             method,
             raters,
+            parameters,
             chosen: None,
             trials,
             fit_id: fit.id().into(),
@@ -236,11 +246,18 @@ impl Bootstrap {
 }
 
 impl Trial {
-    fn new(severities: Vec<f64>, refit: Result<Fit, FitError>) -> Self {
+    fn new(severities: Vec<f64>, refit: Result<Fit, FitError>, targets: &[Target]) -> Self {
         let absent = Stat::from(Reason::NotReady);
-        let (outcome, estimates, prediction_ses) = (Err(String::new()), Vec::new(), Vec::new());
-        let blank =
-            Self { outcome, rater_sd: absent, person_sd: absent, severities, estimates, prediction_ses };
+        let (outcome, (estimates, prediction_ses, parameters)) = (Err(String::new()), Default::default());
+        let blank = Self {
+            outcome,
+            rater_sd: absent,
+            person_sd: absent,
+            severities,
+            estimates,
+            prediction_ses,
+            parameters,
+        };
         let refit = match refit {
             Ok(refit) => refit,
             Err(error) => return Self { outcome: Err(error.to_string()), ..blank },
@@ -256,6 +273,11 @@ impl Trial {
             person_sd: refit.person_sd(),
             estimates: refit.values()[raters.clone()].to_vec(),
             prediction_ses: (0..raters.len()).map(se).collect::<Option<_>>().unwrap_or_default(),
+            parameters: targets
+                .iter()
+                .filter(|_| refit.is_ready())
+                .map(|&own| refit.estimate_of(own))
+                .collect(),
             ..blank
         }
     }
@@ -265,7 +287,7 @@ impl Trial {
         self.outcome.as_ref().is_ok_and(Checks::is_ready)
     }
 
-    /// Whether the refit estimated either variance as zero.
+    /// Whether the refit estimated the variance of raters or of ability as zero.
     pub fn at_boundary(&self) -> bool {
         self.outcome.as_ref().is_ok_and(Checks::at_boundary)
     }

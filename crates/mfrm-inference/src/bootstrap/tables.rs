@@ -6,7 +6,7 @@ use mfrm_estimate::Checks;
 use mfrm_table::{Note, Reason, Stat, Table, Tables, note};
 
 impl Bootstrap {
-    /// `bootstrap`, `raters`, `availability`, `trials` and the notes.
+    /// `bootstrap`, `raters`, `availability`, `trials`, `parameters` and the notes.
     pub fn tables(&self) -> Tables {
         let (raters, planned) = (self.raters(), self.trials.len());
         let method = match self.method {
@@ -33,6 +33,9 @@ impl Bootstrap {
             availability.finish(),
             self.trials_table(),
         ]);
+        if !self.parameters.is_empty() {
+            tables.insert(self.parameters_table());
+        }
         tables.notes = self.notes(&raters);
         tables
     }
@@ -73,6 +76,19 @@ impl Bootstrap {
             .column("expected_tail_draws", |_| planned as f64 * self.level.tail())
             .column("lower_rank", |_| ranks.lower)
             .column("upper_rank", |_| ranks.upper)
+            .finish()
+    }
+
+    fn parameters_table(&self) -> Table {
+        let rows = self.parameters();
+        Table::of("parameters", &rows)
+            .column("parameter", |row| &row.parameter)
+            .column("level", |row| row.level.as_ref())
+            .column("estimate", |row| row.interval.estimate)
+            .column("bias", |row| row.bias)
+            .column("se", |row| row.se)
+            .column("lower", |row| row.interval.lower)
+            .column("upper", |row| row.interval.upper)
             .finish()
     }
 

@@ -1,7 +1,7 @@
 //! The parametric bootstrap.
 
 use crate::fits::{self, limits, on_threads};
-use mfrm_estimate::{Anchors, Fit, Model};
+use mfrm_estimate::{Anchors, Fit, Model, Target};
 use mfrm_inference::{Bootstrap, BootstrapMethod, InferenceError};
 use mfrm_simulate::Simulation;
 use mfrm_table::{Level, Reason};
@@ -83,4 +83,22 @@ fn unsuitable_fits_and_counts_are_refused() {
             Bootstrap::new(&fits::usual(), replicates, 1).unwrap_err().to_string().contains("`replicates`")
         );
     }
+}
+
+#[test]
+fn the_refits_of_the_sds_scatter_as_their_standard_errors_say() {
+    let simulation = Simulation { criteria: 4, halo_sd: 0.8, pile_sd: 0.65, ..Simulation::default() };
+    let fit = Model::shared_raters().fit(&simulation.generate(1).unwrap().ratings).unwrap();
+    let rows = Bootstrap::new(&fit, 100, 1).unwrap().parameters();
+    assert!(rows.iter().map(|row| &*row.parameter).eq(["person_sd", "rater_sd", "halo_sd", "pool_sd"]));
+    for (row, target) in [(&rows[0], Target::PersonSd), (&rows[2], Target::HaloSd)] {
+        let se = fit.standard_error(target).value().unwrap();
+        // From 100 refits, an SD is good to 7% and a mean to a tenth of it.
+        assert!((row.se.value().unwrap() / se - 1.0).abs() < 0.25, "{row:?} against {se}");
+        assert!(
+            row.bias.value().unwrap().abs() < 0.5 * se
+                && (3.0..5.0).contains(&(row.interval.width().unwrap() / se))
+        );
+    }
+    assert_eq!(rows[1].interval.width(), None);
 }

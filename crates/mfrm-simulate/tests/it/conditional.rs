@@ -2,7 +2,7 @@
 
 use mfrm_estimate::{Fit, Model};
 use mfrm_kernel::distributions::chi_square_tail;
-use mfrm_simulate::{ConditionalSampler, Design, Simulation, Stream};
+use mfrm_simulate::{ConditionalSampler, Design, Redraw, Simulation, Stream, Totals};
 use std::collections::HashMap;
 
 fn totals(ratings: &mfrm_design::Ratings) -> Vec<u32> {
@@ -76,5 +76,55 @@ fn totals_are_kept_under_every_method_and_with_hundreds_of_ratings() {
             assert_eq!(totals(&drawn), totals(&ratings));
             assert_ne!(drawn.categories(), ratings.categories());
         }
+    }
+}
+
+/// Two raters read everyone, on four criteria.
+fn with_halo() -> Fit {
+    let simulation = Simulation {
+        design: Design::Crossed,
+        persons: 400,
+        raters: 2,
+        criteria: 4,
+        halo_sd: 1.2,
+        ..Simulation::default()
+    };
+    Model::fixed_raters().fit(&simulation.generate(1).unwrap().ratings).unwrap()
+}
+
+fn reading_totals(ratings: &mfrm_design::Ratings) -> Vec<u8> {
+    ratings.categories().chunks(4).map(|reading| reading.iter().sum()).collect()
+}
+
+#[test]
+fn a_fit_with_halo_keeps_each_readings_total() {
+    let fit = with_halo();
+    let drawn = ConditionalSampler::new(&fit).draw(&mut Stream::new(1, 0));
+    assert_eq!(reading_totals(&drawn), reading_totals(fit.ratings()));
+    assert_ne!(drawn.categories(), fit.ratings().categories());
+}
+
+#[test]
+fn given_a_persons_total_two_readings_differ_as_they_do_among_all_persons_with_that_total() {
+    const DRAWS: u64 = 150;
+    let fit = with_halo();
+    let (sampler, redraw) = (ConditionalSampler::keeping(&fit, Totals::Persons), Redraw::new(&fit));
+    // For each total, the number of persons, and the sums of their readings' gap squared and to the fourth.
+    let tally = |draw: &dyn Fn(&mut Stream) -> mfrm_design::Ratings| {
+        let mut sums = [[0.0; 3]; 17];
+        for replicate in 0..DRAWS {
+            for pair in reading_totals(&draw(&mut Stream::new(3, replicate))).chunks(2) {
+                let square = f64::from(pair[0].abs_diff(pair[1])).powi(2);
+                let own = &mut sums[usize::from(pair[0] + pair[1])];
+                *own = [own[0] + 1.0, own[1] + square, own[2] + square * square];
+            }
+        }
+        sums.map(|[count, first, second]| (first / count, (second / count - (first / count).powi(2)) / count))
+    };
+    let given = tally(&|stream| sampler.draw(stream));
+    let sorted = tally(&|stream| redraw.from_populations(stream).unwrap().ratings);
+    for total in 2..=14 {
+        let (gap, se) = (given[total].0 - sorted[total].0, (given[total].1 + sorted[total].1).sqrt());
+        assert!(gap.abs() < 4.0 * se, "total {total}: {:?} against {:?}", given[total], sorted[total]);
     }
 }

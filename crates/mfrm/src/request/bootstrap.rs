@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 /// Intervals for the raters from refits of simulated ratings.
 ///
-/// Tables: bootstrap, raters, availability and trials; on request, draws. Given its own saved result,
+/// Tables: bootstrap, raters, availability, trials and parameters; on request, draws. Given its own saved result,
 /// it changes the level, the method or the raters shown, with no refit.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
