@@ -131,8 +131,12 @@ impl<'a> Start<'a> {
         let mut values: Vec<f64> = self.effects.iter().map(|&effect| logits(effect)).collect();
         // Spread in the predictor flattens the counts, so the steps lie further apart than their log ratios.
         let stretch = (self.total_variance / self.error_variance - 1.0) / 2.0;
-        for (scale, &(mean, variance)) in structure.scales.iter().zip(&self.scales) {
+        for (position, (scale, &(mean, variance))) in structure.scales.iter().zip(&self.scales).enumerate() {
             let sum = |category: usize| {
+                if layout.is_smooth(position) {
+                    // A parabola is on every curve, and gives ratings of about the error's variance.
+                    return (0.5 + stretch) * (category as f64 - mean).powi(2) / variance;
+                }
                 // A far category of a skewed scale is not as rare as a normal curve would have it.
                 let distance = (category as f64 - mean).abs() / variance.sqrt();
                 let near = distance.min(2.0);
@@ -153,6 +157,7 @@ impl<'a> Start<'a> {
             .for_each(|sd| values[sd] = logits(self.halo_variance.sqrt()).max(least));
         structure.pool_sd().into_iter().for_each(|sd| values[sd] = 0.3 * values[structure.person_sd()]);
         self.move_origin(&mut values, random_raters);
+        layout.rebase_steps(&mut values);
         let effects = values[..structure.raters].to_vec();
         basis.conform(&mut values, 0);
         if random_raters {

@@ -73,12 +73,12 @@ pub enum FitError {
     )]
     Confounded { random_raters: bool, facets: Vec<(Label, Vec<Label>)> },
     #[error(
-        "no finite estimate exists for {}: the scores on one side are always as high or as low as they can be. Add ratings, merge rare categories, or use `method = shared`",
-        unbounded_text(.facets, .scores)
+        "no finite estimate exists for {}: the scores on one side are always as high or as low as they can be. {remedy}",
+        unbounded_text(.facets, .scores, *.interacts)
     )]
-    Unbounded { facets: Vec<(Label, Vec<Label>)>, scores: Vec<Label> },
+    Unbounded { facets: Vec<(Label, Vec<Label>)>, scores: Vec<Label>, interacts: bool, remedy: &'static str },
     #[error(
-        "no rating that informs the fit has the score {}, and pairs of ratings cannot place the steps across an unused category. Use another `method`, which keeps it with probability zero, or close the gap by listing the other scores in `scale`",
+        "no rating that informs the fit has the score {}, and pairs of ratings cannot place the steps across an unused category. Use `steps = smooth`, or another `method`, which keeps it with probability zero, or close the gap by listing the other scores in `scale`",
         list(.unused)
     )]
     StepsAcrossGap { unused: Vec<Label> },
@@ -125,10 +125,15 @@ fn levels_text(facets: &[(Label, Vec<Label>)]) -> Vec<String> {
     facets.iter().map(|(facet, levels)| format!("{} ({})", quote(facet), list(levels))).collect()
 }
 
-fn unbounded_text(facets: &[(Label, Vec<Label>)], scores: &[Label]) -> String {
+fn unbounded_text(facets: &[(Label, Vec<Label>)], scores: &[Label], interacts: bool) -> String {
     let mut named = levels_text(facets);
     named.extend((!scores.is_empty()).then(|| format!("the steps into {}", list(scores))));
-    if named.is_empty() { "the interaction".into() } else { named.join(" and ") }
+    match (named.is_empty(), interacts) {
+        (false, _) => named.join(" and "),
+        (true, true) => "the interaction".into(),
+        // A step beside an unused category has no name, but its rise can run away.
+        (true, false) => "the steps across unused categories".into(),
+    }
 }
 
 fn confounded_text(facets: &[(Label, Vec<Label>)]) -> String {

@@ -12,3 +12,9 @@ pub enum StepShape {
     /// The steps lie on a curve with a few parameters, and every score can occur.
     Smooth,
 }
+
+/// Whether a scale of this many categories is smooth unless the model says otherwise.
+#[inline(always)]
+pub(crate) fn is_long(categories: usize) -> bool {
+    categories > 20
+}

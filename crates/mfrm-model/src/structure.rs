@@ -1,6 +1,7 @@
 //! Which parameters each cell of ratings depends on.
 
 use crate::spec::Variance;
+use crate::step_shape::is_long;
 use mfrm_kernel::Steps;
 use mfrm_kernel::lanes::Real;
 
@@ -51,7 +52,7 @@ impl Terms {
 pub struct ScaleParameters {
     /// The parameter of category 0. The other categories follow it.
     pub first: usize,
-    /// Whether each category can occur. `C_k` of the lowest that can is held at zero.
+    /// Whether each category can occur. `C_k` of one that can is held at zero.
     pub used: Vec<bool>,
 }
 
@@ -161,6 +162,12 @@ impl ScaleParameters {
     #[inline(always)]
     pub fn categories(&self) -> impl DoubleEndedIterator<Item = usize> + Clone + '_ {
         (0..self.used.len()).filter(|&category| self.used[category])
+    }
+
+    /// The categories whose `C_k` can move. Only a long scale may hold another than its lowest at zero.
+    #[inline(always)]
+    pub fn moving_categories(&self) -> impl Iterator<Item = usize> + '_ {
+        self.categories().skip(usize::from(!is_long(self.used.len())))
     }
 
     /// The lowest and the highest category that can occur.

@@ -158,14 +158,17 @@ fn marks_out_of_a_hundred_get_a_threshold_and_digits_that_suit_them() {
     let folder = folder();
     let summary =
         succeed(folder.path(), "analyze percent_marks.csv --scale 0..100").stdout.replace("\n  ", " ");
-    assert!(summary.contains("affected? 2 of 60") && summary.contains("by between 2.5 and"), "{summary}");
-    // Where marks spread widely, a logit is worth over a hundred of them.
+    assert!(
+        summary.contains("affected? Nobody") && summary.contains("by as much as 2.5 points"),
+        "{summary}"
+    );
+    // Where marks spread widely, a logit is worth dozens of them.
     let summary = succeed(
         folder.path(),
         "analyze percent_marks_single_marked.csv --scale 0..100 --allow-disconnected --overwrite",
     )
     .stdout;
-    assert!(summary.contains("an SD of 0.035 logits"), "{summary}");
+    assert!(summary.contains("an SD of 0.062 logits"), "{summary}");
 }
 
 #[test]

@@ -37,6 +37,7 @@ pub(crate) fn estimate(
     let start = match effort {
         Effort::Estimates(Some(near)) => {
             let mut start = near.to_vec();
+            layout.rebase_steps(&mut start);
             problem.basis.conform(&mut start, 0);
             start
         }

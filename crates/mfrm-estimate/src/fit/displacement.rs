@@ -7,7 +7,7 @@ use mfrm_table::{Reason, Stat};
 impl Fit {
     /// For an anchored level or step, the logits by which these ratings would move it: one Newton step
     /// on the method's own likelihood, with all else held. Positive means stricter or harder than the
-    /// anchor says. A step's is that of its threshold.
+    /// anchor says. A step's is that of its threshold; a smooth step cannot move alone, and has none.
     ///
     /// The rest of the fit has already taken up part of any drift, so the drift is somewhat larger.
     pub fn displacement(&self, target: Target) -> Option<Stat> {
@@ -56,10 +56,12 @@ fn anchor_directions(layout: &Layout) -> Vec<(Target, Combination)> {
             layout.active_levels(facet).filter(|&level| layout.status(facet, level) == Status::Anchored);
         anchors.extend(anchored.map(|level| (Target::Level(facet, level), layout.direction(facet, level))));
     }
-    anchors.extend(layout.anchored_steps().map(|(scale, category)| {
-        let parameters = &layout.structure().scales[scale];
-        let above = parameters.categories().filter(|&above| above >= category);
-        (Target::Step(scale, category), above.map(|above| (parameters.first + above, 1.0)).collect())
-    }));
+    anchors.extend(layout.anchored_steps().filter(|step| !layout.is_smooth(step.0)).map(
+        |(scale, category)| {
+            let parameters = &layout.structure().scales[scale];
+            let above = parameters.categories().filter(|&above| above >= category);
+            (Target::Step(scale, category), above.map(|above| (parameters.first + above, 1.0)).collect())
+        },
+    ));
     anchors
 }

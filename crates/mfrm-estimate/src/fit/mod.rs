@@ -396,6 +396,7 @@ fn standard_errors(layout: &Layout, checks: &Checks, covariance: Result<&Covaria
             Target::Step(..) | Target::Threshold(..) if !layout.spec().anchors.steps.is_empty() => {
                 Reason::Anchored
             }
+            Target::Step(scale, _) | Target::Threshold(scale, _) if layout.is_capped(scale) => Reason::Known,
             _ => Reason::FixedByOrigin,
         };
         Some(covariance?.variance(&combination)).filter(|&variance| variance > 0.0).map(f64::sqrt).ok_or(held)

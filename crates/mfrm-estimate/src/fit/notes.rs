@@ -54,6 +54,7 @@ impl Fit {
         notes.extend(self.spec().omissions.iter().filter_map(|&omission| self.omission_note(omission)));
         notes.extend(self.standard_error_note());
         self.layout().facets().for_each(|facet| notes.extend(self.level_notes(facet)));
+        notes.extend(self.smooth_step_notes());
         notes.extend(self.unused_category_note());
         notes.extend(self.layout().facets().filter_map(|facet| self.absent_anchor_note(facet)));
         notes
@@ -131,6 +132,36 @@ impl Fit {
                 note!(Caution, "unmeasured_levels", "No finite measure for {facet} {levels}, with {cause}. Those ratings are left out, and the rest is estimated and centred without them.", facet = facet.name(), levels = list(&labels), cause)
             })
         })
+    }
+
+    fn smooth_step_notes(&self) -> Vec<Note> {
+        let (layout, scale) = (self.layout(), self.ratings().scale());
+        let scales = &layout.structure().scales;
+        let smooth: Vec<usize> = (0..scales.len()).filter(|&own| layout.is_smooth(own)).collect();
+        if smooth.is_empty() {
+            return Vec::new();
+        }
+        let mut notes = vec![note!(
+            Remark,
+            "smooth_steps",
+            "The steps lie on a smooth curve, so scores that nobody gave have a probability too. `steps = free` gives each step its own parameter."
+        )];
+        let short = smooth
+            .iter()
+            .map(|&own| (own, scales[own].range().1))
+            .filter(|own| own.1 + 1 < scale.categories());
+        let tops: Vec<Label> =
+            short.map(|(own, top)| layout.category_label(self.ratings(), own, top)).collect();
+        if !tops.is_empty() {
+            notes.push(note!(Remark, "own_tops", "These highest scores are well below the top of the scale, so each is taken to be the most that can be given: {tops}.", tops = list(&tops)));
+        }
+        if smooth.iter().any(|&own| layout.is_capped(own)) {
+            notes.push(note!(Caution, "close_agreement", "Ratings of one person agree almost perfectly, so the steps are held at the greatest distance that a fit can work with. Limits are on the wide side. Check that the raters marked independently."));
+        }
+        if !scale.is_declared() {
+            notes.push(note!(Advice, "scale_ends", "The scale is taken to run from {lowest} to {highest}, and marks near its ends are adjusted less. If it is wider, declare it with `scale`.", lowest = scale.label(0), highest = scale.label(scale.categories() - 1)));
+        }
+        notes
     }
 
     fn unused_category_note(&self) -> Option<Note> {

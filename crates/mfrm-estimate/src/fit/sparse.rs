@@ -13,7 +13,7 @@ const SPARSE_BELOW: u32 = 8;
 pub struct SparseCategories {
     /// The facet's name and the level's label; none for the whole rating scale.
     pub level: Option<(Label, Label)>,
-    /// Whether steps rest on these counts. Otherwise they only describe how the level uses the scale.
+    /// Whether free steps rest on these counts. Otherwise they only describe how the level uses the scale.
     pub has_steps: bool,
     /// The number of ratings that inform the calibration.
     pub ratings: u32,
@@ -43,7 +43,7 @@ impl Fit {
                 level: facet
                     .map(|id| ratings.facet(id))
                     .map(|facet| (facet.name().clone(), facet.levels()[position].clone())),
-                has_steps: facet == layout.partial_credit(),
+                has_steps: facet == layout.partial_credit() && !layout.is_smooth(position),
                 ratings: counts.iter().sum(),
                 counts: counts.into_iter().enumerate().filter(|count| count.1 < SPARSE_BELOW).collect(),
             })

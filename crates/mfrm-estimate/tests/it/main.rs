@@ -7,3 +7,4 @@ mod concave;
 mod invariance;
 mod marks;
 mod refusals;
+mod smooth;

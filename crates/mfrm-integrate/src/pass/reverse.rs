@@ -127,11 +127,10 @@ fn add_gradient<V: Vector>(
     let (moments, probabilities) =
         (&tables.rows.cells.part(cell, span)[..slopes.len()], tables.probabilities(cell, span));
     let at = &tables.rows.ability_rates[span.start..][..slopes.len()];
-    let mut categories = scale.categories();
-    // Counting categories from the lowest drops its term, and its `C_k` is never free.
-    let lowest = categories.next().unwrap_or(0);
+    // Counting categories from the lowest drops its term.
+    let lowest = scale.categories().next().unwrap_or(0);
     let (mut predictor_slope, mut spread_slope) = (V::Scalar::from(0.0), zero);
-    for category in categories {
+    for category in scale.moving_categories() {
         let score = zero.splat((category as f64).into());
         let (mut sum, mut by_node) = (zero, zero);
         for (vector, slope) in slopes.iter().enumerate() {
@@ -199,7 +198,7 @@ fn add_information<V: Vector>(
         }
     }
 
-    for category in scale.categories().skip(1) {
+    for category in scale.moving_categories() {
         let (score, step) = (zero.splat((category as f64).into()), scale.first + category);
         let (mut share, mut plain, mut by_node) = (zero, zero, zero);
         scratch.clear();

@@ -83,7 +83,7 @@ impl<V: Vector> Scores<V> {
                 }
             }
             let (scale, probabilities) = (tables.scale(cell), tables.probabilities(cell, span));
-            for category in scale.categories().skip(1) {
+            for category in scale.moving_categories() {
                 let row = &mut self.find((scale.first + category) as u32)[..moments.len()];
                 for (vector, sum) in row.iter_mut().enumerate() {
                     *sum = *sum + probabilities[vector * scale.used.len() + category];

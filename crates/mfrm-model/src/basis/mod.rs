@@ -57,6 +57,18 @@ impl Constraints {
         self.roles[parameter] = Role::Pinned(value);
     }
 
+    /// Makes a free parameter that no equation has mentioned a sum of others, plus a constant.
+    pub(crate) fn define(
+        &mut self,
+        parameter: usize,
+        terms: impl IntoIterator<Item = (usize, f64)>,
+        constant: f64,
+    ) {
+        let (terms, settled) = self.substitute(terms);
+        self.roles[parameter] = Role::Dependent(self.dependents.len());
+        self.dependents.push(Dependent { parameter, constant: constant + settled, terms });
+    }
+
     /// Requires `sum of coefficient * parameter = value`. If earlier constraints already settle that
     /// sum, nothing is added, and the result is by how much they miss the value.
     pub(crate) fn require(

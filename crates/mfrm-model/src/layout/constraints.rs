@@ -4,11 +4,13 @@
 //! of ability then share one freedom: a shared fit holds the mean at zero, and the other methods centre
 //! the steps. Anchors that fix the location of the steps take the place of either.
 
+use super::smooth::Curve;
 use super::{Combination, Layout, Status, Target};
 use crate::anchors::StepForm;
 use crate::basis::{Basis, Constraints};
 use crate::error::FitError;
 use crate::spec::Abilities;
+use crate::structure::ScaleParameters;
 use mfrm_design::{FacetId, Ratings, text::names_persons};
 
 /// Anchors that repeat each other may disagree by this much for each step, as rounded values do.
@@ -35,6 +37,9 @@ impl Layout {
 
     fn constrained(&self, mut constraints: Constraints) -> Result<Basis, FitError> {
         self.pin_idle(&mut constraints);
+        for (curve, scale) in self.curves.iter().zip(&self.structure.scales) {
+            curve.iter().for_each(|curve| curve.constrain(scale.first, &mut constraints));
+        }
         self.require_anchors(&mut constraints)?;
         for facet in
             self.facets().filter(|&facet| self.is_centred(facet) && self.partial_credit != Some(facet))
@@ -130,9 +135,21 @@ impl Layout {
         if self.partial_credit != Some(facet) {
             return vec![(self.levels(facet).start + level, 1.0)];
         }
-        let scale = &self.structure.scales[level];
-        let lowest = scale.range().0;
-        scale.categories().map(|category| (scale.first + category, (category - lowest) as f64)).collect()
+        let (scale, reference) = (&self.structure.scales[level], self.reference(level) as f64);
+        scale.categories().map(|category| (scale.first + category, category as f64 - reference)).collect()
+    }
+
+    /// Takes from each scale's running sums the one that is held at zero. No probability changes.
+    pub fn rebase_steps(&self, values: &mut [f64]) {
+        for (position, scale) in self.structure.scales.iter().enumerate() {
+            let base = values[scale.first + self.reference(position)];
+            scale.categories().for_each(|category| values[scale.first + category] -= base);
+        }
+    }
+
+    /// The category of a scale whose running sum is held at zero.
+    fn reference(&self, scale: usize) -> usize {
+        self.curves[scale].as_ref().map_or(self.structure.scales[scale].range().0, Curve::reference)
     }
 
     /// The anchors, as the sums of parameters that they fix, with their values and names.
@@ -169,9 +186,10 @@ impl Layout {
         pairs
             .filter(|&pair| self.combination(pair).is_err())
             .for_each(|pair| constraints.pin(self.slot(pair), 0.0));
-        for scale in &self.structure.scales {
-            let idle =
-                (0..scale.used.len()).filter(|&category| !scale.used[category]).chain([scale.range().0]);
+        for (position, scale) in self.structure.scales.iter().enumerate() {
+            let idle = (0..scale.used.len())
+                .filter(|&category| !scale.used[category])
+                .chain([self.reference(position)]);
             idle.for_each(|category| constraints.pin(scale.first + category, 0.0));
         }
         if !self.spec.has_population() || self.spec.random_raters && !self.steps_are_located() {
@@ -182,7 +200,11 @@ impl Layout {
     }
 
     fn require_anchors(&self, constraints: &mut Constraints) -> Result<(), FitError> {
-        let steps = self.structure.scales.iter().map(|scale| scale.used.len()).max().unwrap_or(1);
+        // On a curve the anchors meet through their mean, in which rounding does not add up.
+        let length = |(scale, curve): (&ScaleParameters, &Option<Curve>)| {
+            if curve.is_some() { 2 } else { scale.used.len() }
+        };
+        let steps = self.structure.scales.iter().zip(&self.curves).map(length).max().unwrap_or(1);
         for (combination, value, name) in self.anchor_equations() {
             if constraints
                 .require(combination, value)

@@ -5,9 +5,11 @@
 use super::anchored::Anchored;
 use super::cells::Cells;
 use super::one_sided::View;
+use super::smooth::{Curve, Smoothing, within_variances};
 use super::status::Status;
 use crate::spec::Spec;
 use mfrm_design::{FacetId, Ratings};
+use std::cell::LazyCell;
 
 pub(super) struct Screened {
     /// For each level of each facet.
@@ -18,6 +20,8 @@ pub(super) struct Screened {
     pub(super) counted: Vec<bool>,
     /// For each scale, its categories.
     pub(super) used: Vec<Vec<bool>>,
+    /// For each scale, its curve if it is smooth.
+    pub(super) curves: Vec<Option<Curve>>,
 }
 
 /// Whether any of some ratings lies above the bottom of its scale, and any below the top.
@@ -58,12 +62,10 @@ pub(super) fn screen(
     let mut active = vec![true; cells.len()];
     let mut counted: Vec<bool> = ratings.by_person().iter().map(|own| !own.is_empty()).collect();
     let first_of_cell: Vec<usize> = (0..cells.len()).map(|cell| scale_of(cell) * categories).collect();
+    let is_single_marked = ratings.by_person().iter().all(|own| own.len() < 2);
+    let smoothing = Smoothing { spec, partial_credit, anchored, is_single_marked };
     loop {
-        let mut used = vec![false; scales * categories];
-        for step in &anchored.steps {
-            used[step.scale * categories + step.from] = true;
-            used[step.scale * categories + step.to] = true;
-        }
+        let mut counts = vec![0u32; scales * categories];
         let mut seen = vec![(u8::MAX, 0); cells.len()];
         for ((&cell, &category), &person) in
             cells.of_rating.iter().zip(ratings.categories()).zip(ratings.persons().codes())
@@ -71,9 +73,10 @@ pub(super) fn screen(
             if active[cell as usize] && counted[person as usize] {
                 let range = &mut seen[cell as usize];
                 *range = (range.0.min(category), range.1.max(category));
-                used[first_of_cell[cell as usize] + usize::from(category)] = true;
+                counts[first_of_cell[cell as usize] + usize::from(category)] += 1;
             }
         }
+        let (used, tops) = possible_categories(&smoothing, &counts, categories);
         let end = |found: Option<usize>| found.unwrap_or(0) as u8;
         let ends = |used: &[bool]| {
             (end(used.iter().position(|&used| used)), end(used.iter().rposition(|&used| used)))
@@ -150,7 +153,35 @@ pub(super) fn screen(
                 .map(|(scale, used)| used[..length(scale)].to_vec())
                 .collect();
             used.iter_mut().zip(&ranges).for_each(|(used, range)| used[usize::from(range.0)] = true);
-            return Screened { status, active, counted, used };
+            let view = View { ratings, cells, active: &active, counted: &counted };
+            let within = LazyCell::new(|| within_variances(&view, scale_of, scales));
+            let curve = |(scale, top): (usize, Option<usize>)| {
+                Some(smoothing.curve(scale, &counts[scale * categories..][..=top?], within[scale]))
+            };
+            let curves = tops.into_iter().enumerate().map(curve).collect();
+            return Screened { status, active, counted, used, curves };
         }
     }
+}
+
+/// Whether each category of each scale can occur, given the `counts` of them all; and the top of each smooth scale.
+fn possible_categories(
+    smoothing: &Smoothing,
+    counts: &[u32],
+    categories: usize,
+) -> (Vec<bool>, Vec<Option<usize>>) {
+    let mut used: Vec<bool> = counts.iter().map(|&count| count > 0).collect();
+    for step in &smoothing.anchored.steps {
+        used[step.scale * categories + step.from] = true;
+        used[step.scale * categories + step.to] = true;
+    }
+    let highest = |used: &[bool]| used.iter().rposition(|&used| used).unwrap_or(0);
+    let highest_of_all = used.chunks(categories).map(highest).max().unwrap_or(0);
+    let mut tops = Vec::new();
+    for (scale, (used, counts)) in used.chunks_mut(categories).zip(counts.chunks(categories)).enumerate() {
+        let top = smoothing.top(scale, counts, [highest(used), highest_of_all]);
+        top.into_iter().for_each(|top| used[..=top].fill(true));
+        tops.push(top);
+    }
+    (used, tops)
 }

@@ -5,6 +5,8 @@ use super::{Combination, Layout, Status, Target};
 use crate::basis::Basis;
 use crate::error::FitError;
 use crate::spec::{Abilities, Variance};
+use crate::step_shape::{StepShape, is_long};
+use crate::structure::ScaleParameters;
 use mfrm_design::{FacetId, Ratings, Subset};
 use mfrm_linalg::{Singular, Symmetric, largest};
 use mfrm_table::Label;
@@ -166,8 +168,28 @@ impl Layout {
                 .is_ok_and(|step| change(step).abs() > NOTABLE * largest(direction))
         };
         let label = |(scale, category)| self.category_label(ratings, scale, category);
-        let scores = self.steps().filter(moves).map(label).collect();
-        FitError::Unbounded { facets: self.moving_levels(ratings, direction, NOTABLE), scores }
+        let scores: Vec<Label> = self.steps().filter(moves).map(label).collect();
+        let facets = self.moving_levels(ratings, direction, NOTABLE);
+        let steps = self.origin + 1..self.structure.parameters;
+        let interacts = self.interaction.is_some() && largest(&direction[steps]) < largest(direction);
+        let is_long_and_free =
+            |(scale, curve): (&ScaleParameters, &Option<_>)| curve.is_none() && is_long(scale.used.len());
+        let remedy = if self.structure.scales.iter().zip(&self.curves).any(is_long_and_free)
+            && self.declines_smoothing()
+        {
+            "A scale this long has too few ratings for free steps: use `steps = smooth`"
+        } else if self.partial_credit == Some(FacetId::RATER) {
+            "Add ratings, merge rare categories, or leave out `partial_credit`"
+        } else if self.interaction.is_some_and(|facets| facets.contains(&FacetId::RATER)) {
+            "Add ratings, merge rare categories, or leave out `interaction`"
+        } else {
+            "Add ratings, merge rare categories, or use `method = shared`"
+        };
+        FitError::Unbounded { facets, scores, interacts, remedy }
+    }
+
+    fn declines_smoothing(&self) -> bool {
+        self.spec.steps.map_or(self.spec.plain, |shape| shape == StepShape::Free)
     }
 
     /// The levels that part from the rest of their facet by more than `share` of the largest move.

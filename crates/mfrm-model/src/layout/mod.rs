@@ -12,6 +12,7 @@ mod covariates;
 mod extremes;
 mod identification;
 mod one_sided;
+mod smooth;
 mod status;
 mod targets;
 mod terms;
@@ -27,6 +28,7 @@ use crate::structure::{ScaleParameters, Structure, Terms};
 use anchored::Anchored;
 use cells::Cells;
 use mfrm_design::{FacetId, Ratings};
+use smooth::Curve;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -46,6 +48,8 @@ pub struct Layout {
     origin: usize,
     status: Vec<Status>,
     anchored: Anchored,
+    /// For each scale, its curve if it is smooth.
+    curves: Vec<Option<Curve>>,
     cell_of: Vec<u32>,
     /// The level of each facet, for each cell.
     cell_levels: Vec<u32>,
@@ -136,6 +140,7 @@ impl Layout {
             origin,
             status,
             anchored,
+            curves: screened.curves,
             cell_of,
             cell_levels,
             counted: screened.counted,
@@ -205,6 +210,16 @@ impl Layout {
     /// The facet whose levels each have a scale. Scales are numbered as its levels are.
     pub fn partial_credit(&self) -> Option<FacetId> {
         self.partial_credit
+    }
+
+    /// Whether a scale's steps lie on a curve.
+    pub fn is_smooth(&self, scale: usize) -> bool {
+        self.curves[scale].is_some()
+    }
+
+    /// Whether a smooth scale's steps are held at the greatest distance allowed, because its ratings agree so closely.
+    pub fn is_capped(&self, scale: usize) -> bool {
+        self.curves[scale].as_ref().is_some_and(|curve| curve.is_capped)
     }
 
     /// The two facets that interact.
