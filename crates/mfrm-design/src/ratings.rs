@@ -142,10 +142,13 @@ impl Ratings {
 
     /// The columns and rules for reading further ratings, such as a late candidate's, onto this scale.
     ///
-    /// Factors and covariates are not asked for, and ratings with no score are omitted.
+    /// Factors are not asked for, covariates become kept columns, and ratings with no score are omitted.
     pub fn roster_columns(&self) -> Columns {
-        let columns =
-            Columns { factors: Vec::new(), covariates: Vec::new(), sheet: None, ..self.columns().clone() };
+        let mut columns = Columns { factors: Vec::new(), sheet: None, ..self.columns().clone() };
+        for name in std::mem::take(&mut columns.covariates) {
+            let is_kept = columns.keep.iter().any(|kept| crate::text::fold(kept) == crate::text::fold(&name));
+            columns.keep.extend((!is_kept && columns.keep.len() < crate::limits::FACETS).then_some(name));
+        }
         columns.scale(self.scale().clone()).missing(Missing::Omit)
     }
 

@@ -1,6 +1,7 @@
 //! All that it takes to score another person, with no person in it.
 
 use crate::anchors::{Anchors, LevelAnchor, StepAnchor, StepForm};
+use crate::covariate_effect::CovariateEffect;
 use crate::error::FitError;
 use crate::method::Method;
 use crate::parameters::Parameters;
@@ -20,6 +21,9 @@ pub struct Calibration {
     pub predictor: Predictor,
     /// The names and rules for reading further ratings.
     pub columns: Columns,
+    /// What each covariate adds to a person's prior mean.
+    #[serde(default)]
+    pub covariates: Vec<CovariateEffect>,
     /// The fit's own raters and tasks.
     pub own: Standard,
     /// The standard that its marks are held to, if that is another, and whether it came from an earlier fit.

@@ -97,11 +97,6 @@ impl Groups {
         Self::of_kinds(responses, |_| 0)
     }
 
-    /// With each person a group of their own, for when more than the total matters.
-    pub fn apart(responses: Responses) -> Self {
-        Self::of_kinds(responses, |person| person as u32)
-    }
-
     /// With persons in one group only if they are also of one `kind`.
     pub fn of_kinds(responses: Responses, kind: impl Fn(usize) -> u32) -> Self {
         let (mut bundles, mut groups) = (Vec::new(), Vec::<Members>::new());

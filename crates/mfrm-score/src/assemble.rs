@@ -53,7 +53,7 @@ impl Scored<'_> {
         &self,
         source: Source,
         standing: Standing,
-        caution: Option<Note>,
+        notes: Vec<Note>,
         observer: &Observer,
     ) -> Result<Scores, ScoreError> {
         let Self {
@@ -90,7 +90,7 @@ impl Scored<'_> {
             source,
             level: *level,
             population_mean: parameters.person_mean,
-            cautions: cautions.iter().cloned().chain(caution).collect(),
+            cautions: cautions.iter().cloned().chain(notes).collect(),
             usage: ScoreUsage::new(ratings, named.chosen.len()),
             cuts: checked.cuts.iter().copied().zip(abilities).collect(),
             persons: self.rows(&Ranked { marked, standings }, &found),

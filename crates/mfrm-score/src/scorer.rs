@@ -84,12 +84,12 @@ impl Scoring {
             own = own.with_cells_of(fit);
         }
         let roster;
-        let (dealt, gauge, cohort, caution) = match evidence {
+        let (dealt, gauge, cohort, notes) = match evidence {
             Some(evidence) => {
                 roster = Roster::new(&Lexicon::new(calibration), own, ratings, evidence, self.new_raters)?;
-                (&roster.dealt, &roster.gauge, roster.cohort(&named.chosen), roster.caution.clone())
+                (&roster.dealt, &roster.gauge, roster.cohort(&named.chosen), roster.notes.clone())
             }
-            None => (fitted, &own, Cohort::of_fit(fit, &own, named.chosen.iter().copied()), None),
+            None => (fitted, &own, Cohort::of_fit(fit, &own, named.chosen.iter().copied()), Vec::new()),
         };
         let judged = match evidence {
             Some(Evidence::Afresh(_)) => Judged::Afresh(gauge.effects().map(|effects| &effects.errors)),
@@ -99,7 +99,7 @@ impl Scoring {
         let standing = if source == Source::Late { Standing::Beside(fitted) } else { Standing::Among };
         let scored =
             Scored { scoring: self, checked, named, calibration, marker, ratings, dealt, gauge, cohort };
-        scored.scores(source, standing, caution, observer)
+        scored.scores(source, standing, notes, observer)
     }
 
     /// Readies these options for late candidates, from a calibration alone.
@@ -160,6 +160,6 @@ impl Scorer<'_> {
             Roster::new(lexicon, self.gauge.clone(), ratings, Evidence::Calibration, scoring.new_raters)?;
         let (dealt, gauge, cohort) = (&roster.dealt, &roster.gauge, roster.cohort(&named.chosen));
         let scored = Scored { scoring, checked, named, calibration, marker, ratings, dealt, gauge, cohort };
-        scored.scores(Source::Late, Standing::Alone, roster.caution.clone(), observer)
+        scored.scores(Source::Late, Standing::Alone, roster.notes.clone(), observer)
     }
 }

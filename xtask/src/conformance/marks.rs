@@ -6,7 +6,7 @@ use mfrm::{Columns, Fit, Method, Model, Ratings, Scoring};
 /// A reading is set against the others only where at least this many raters read the work.
 const CONSENSUS: usize = 6;
 
-/// The prototype used a shared fit. Every method must keep the cohort's mean.
+/// The prototype used a plain shared fit. Every method must keep the cohort's mean.
 pub fn pass_lists(sheet: &mut Sheet) -> anyhow::Result<()> {
     let files = [
         ("immer02", "criterion", 2.0, 846.0, 829.0),
@@ -16,7 +16,7 @@ pub fn pass_lists(sheet: &mut Sheet) -> anyhow::Result<()> {
     for (name, facet, cut, raw_passes, fair_passes) in files {
         let ratings = sheet.ratings(name, &Columns::default().facet(facet))?;
         for method in [Method::Shared, Method::Fixed, Method::Pairwise, Method::Joint] {
-            let scores = Scoring::new().cuts([cut]).score(&Model::new(method).fit(&ratings)?)?;
+            let scores = Scoring::new().cuts([cut]).score(&Model::new(method).plain().fit(&ratings)?)?;
             let moved = scores
                 .persons
                 .iter()

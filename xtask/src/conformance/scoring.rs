@@ -7,10 +7,10 @@ use mfrm::scoring::{Query, Raters};
 use mfrm::{Columns, Fit, Model, Scoring, Stat, Table};
 use serde_json::Value;
 
-/// The fixed and the shared fit of `example_core`.
+/// The plain fixed and shared fits of `example_core`.
 pub fn example_fits(sheet: &Sheet) -> anyhow::Result<[Fit; 2]> {
     let ratings = sheet.ratings("example_core", &Columns::default().facet("criterion"))?;
-    Ok([Model::fixed_raters().fit(&ratings)?, Model::shared_raters().fit(&ratings)?])
+    Ok([Model::fixed_raters().plain().fit(&ratings)?, Model::shared_raters().plain().fit(&ratings)?])
 }
 
 fn persons(fit: &Fit, scoring: &Scoring) -> anyhow::Result<Table> {
@@ -109,7 +109,13 @@ pub fn real_data(sheet: &mut Sheet) -> anyhow::Result<()> {
             &format!("{name}: every rating is predicted"),
             (0..ratings.len()).all(|rating| predictive.of(rating).is_ok()),
         );
-        // At the maximum of the likelihood, the posteriors together have the population's variance.
+        sheet.holds(
+            &format!("{name}: everyone is measured"),
+            scores.persons.iter().all(|row| row.upper.value().is_some()),
+        );
+        // At the maximum of the likelihood without pools, the posteriors together have the population's variance.
+        let fit = Model::shared_raters().pool_sd(0.0).fit(&ratings)?;
+        let scores = mfrm::score(&fit)?;
         let square = |row: &mfrm::scoring::PersonScore| {
             row.estimate.zip(row.sd, |mean, sd| mean * mean + sd * sd).result()
         };

@@ -3,8 +3,8 @@
 use super::Fit;
 use mfrm_design::FacetId;
 use mfrm_model::{
-    Abilities, Calibrated, Calibration, Dealt, Disagreement, FitError, Parameters, Predictor, RaterErrors,
-    Standard, Status, Target, Variance,
+    Abilities, Calibrated, Calibration, CovariateEffect, Dealt, Disagreement, FitError, Parameters,
+    Predictor, RaterErrors, Standard, Status, Target, Variance,
 };
 use mfrm_table::{Observer, Reason};
 use std::borrow::Cow;
@@ -70,6 +70,7 @@ impl Fit {
             (self.tells_error_from_ability(), self.checks().estimated_person_variance_boundary);
         let calibration = Calibration {
             columns: ratings.roster_columns().without_person_labels(),
+            covariates: CovariateEffect::of_fit(ratings, self.layout(), self.values()),
             anchored: Standard::anchored(self.spec(), parameters, &own),
             own,
             rater_errors,

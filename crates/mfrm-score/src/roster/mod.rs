@@ -24,8 +24,8 @@ pub(crate) struct Roster {
     pub(crate) dealt: Dealt,
     /// For the persons' measures.
     pub(crate) gauge: Gauge,
-    /// Names the raters who are taken as of average severity.
-    pub(crate) caution: Option<Note>,
+    /// They name new raters, and count the persons whose covariates are not known.
+    pub(crate) notes: Vec<Note>,
     /// The gauge's cell for each of `dealt`, unless it has a level without a measure.
     gauged: Vec<Option<u32>>,
     /// That of each person before their raters are known. It is empty without a population.
@@ -113,8 +113,9 @@ impl Roster {
             raters.clone().zip(ratings.raters().levels()).filter(|&(rater, _)| rater >= known && !is_afresh);
         let new: Vec<_> = new.map(|(_, label)| quote(label)).collect();
         let caution = (!new.is_empty()).then(|| note!(Caution, "new_raters", "The fit has no rater {raters}. Fair marks take a new rater as of average severity, and their limits allow for not knowing. To measure one, fit their ratings with this fit as anchors.", raters = list(&new)));
-        let priors = priors::of_persons(lexicon.calibration, ratings)?;
-        let mut roster = Self { dealt, gauge, caution, gauged: Vec::new(), priors, pools: Vec::new() };
+        let (priors, unknown) = priors::of_persons(lexicon.calibration, ratings);
+        let notes = caution.into_iter().chain(unknown).collect();
+        let mut roster = Self { dealt, gauge, notes, gauged: Vec::new(), priors, pools: Vec::new() };
         let own_cells = roster.gauge_cells();
         match evidence {
             Evidence::Calibration => roster.pools.clone_from(&parameters.pools),

@@ -65,20 +65,20 @@ const AWKWARD: [&str; 4] = ["link", "top", "AP1", "BP5"];
 
 #[test]
 fn a_sparse_shared_fit_is_close_to_the_full_definitions() {
-    let fit = Model::shared_raters().rater_sd(0.7).fit(&build(&sparse())).unwrap();
+    let fit = Model::shared_raters().plain().rater_sd(0.7).fit(&build(&sparse())).unwrap();
     check(&fit, &AWKWARD, APPROXIMATION);
 }
 
 #[test]
 fn partial_credit_and_an_anchored_rater_change_nothing_in_that() {
     let anchors = Anchors::default().level("rater", "AR1", 0.4);
-    let model = Model::shared_raters().rater_sd(0.7).partial_credit("criterion").anchors(anchors);
+    let model = Model::shared_raters().plain().rater_sd(0.7).partial_credit("criterion").anchors(anchors);
     check(&model.fit(&build(&sparse())).unwrap(), &AWKWARD, APPROXIMATION);
 }
 
 #[test]
 fn a_fixed_fit_meets_them_to_the_accuracy_of_the_quadrature() {
-    check(&Model::fixed_raters().fit(&build(&sparse())).unwrap(), &AWKWARD, 1e-5);
+    check(&Model::fixed_raters().plain().fit(&build(&sparse())).unwrap(), &AWKWARD, 1e-5);
 }
 
 #[test]
@@ -88,6 +88,36 @@ fn the_shortcut_for_many_raters_is_as_close() {
         Simulation { design: Design::Crossed, persons: 8, raters, criteria: 2, ..Simulation::default() };
     let mut rows = simulated(crossed, 3);
     rows.extend((1..=raters).map(|rater| row("top", &format!("R{rater}"), "C1", 2)));
-    let fit = Model::shared_raters().rater_sd(0.7).fit(&build(&rows)).unwrap();
+    let fit = Model::shared_raters().plain().rater_sd(0.7).fit(&build(&rows)).unwrap();
     check(&fit, &["P1", "top"], APPROXIMATION);
+}
+
+#[test]
+fn halo_and_pools_leave_them_as_close() {
+    let anchors = Anchors::default().level("rater", "AR1", 0.4);
+    let shared = Model::shared_raters().rater_sd(0.7);
+    for (model, persons) in [
+        (shared.clone(), ["link", "top"]),
+        (shared.partial_credit("criterion").anchors(anchors), ["link", "AP1"]),
+    ] {
+        check(
+            &model.person_sd(1.2).halo_sd(0.8).pool_sd(0.5).fit(&build(&sparse())).unwrap(),
+            &persons,
+            APPROXIMATION,
+        );
+    }
+}
+
+#[test]
+fn fixed_raters_under_halo_meet_them_to_the_accuracy_of_the_quadrature() {
+    for (halo_sd, persons) in [(0.08, &["link"][..]), (0.8, &["link", "top"])] {
+        let model = Model::fixed_raters().halo_sd(halo_sd).pool_sd(0.0);
+        check(&model.fit(&build(&sparse())).unwrap(), persons, 1e-5);
+    }
+}
+
+#[test]
+fn fixed_raters_keep_the_doubt_about_their_pools() {
+    let model = Model::fixed_raters().person_sd(1.2).halo_sd(0.0).pool_sd(0.8);
+    check(&model.fit(&build(&sparse())).unwrap(), &AWKWARD, APPROXIMATION);
 }

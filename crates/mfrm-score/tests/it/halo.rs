@@ -12,13 +12,16 @@ const POOL_VARIANCE: f64 = 0.09;
 /// From one that a few nodes serve to one that swamps ability.
 const HALO_SDS: [f64; 6] = [0.001, 0.07, 0.15, 0.8, 2.0, 5.0];
 
-/// Fixed raters, so that nothing is approximated, with a halo and pools put in.
+/// Fixed raters, so that nothing is approximated, with a halo, pools and a covariate put in.
 fn calibration(categories: usize, halo_sd: f64) -> Calibration {
     let rows = simulated(Simulation { persons: 400, categories, ..Simulation::default() }, 2);
     let mut calibration = Model::fixed_raters().plain().fit(&build(&rows)).unwrap().calibration().unwrap();
     let parameters = &mut calibration.predictor.parameters;
     (parameters.halo_sd, parameters.pool_sd) = (Stat::new(halo_sd), Stat::new(0.5));
     (parameters.pools, parameters.covariate_variance) = (POOLS.to_vec(), 0.2);
+    // No candidate gives this covariate, so its variance joins their prior's.
+    let age = serde_json::json!([{"name": "age", "form": {"numeric": {"centre": 16.0, "slope": 0.3}}}]);
+    calibration.covariates = serde_json::from_value(age).unwrap();
     calibration.pool_errors = Some(RaterErrors::Tabled {
         variances: [[0.0; 6], [POOL_VARIANCE; 6]].concat(),
         usual: 0.0,

@@ -2,6 +2,7 @@
 
 mod calibration;
 mod consequences;
+mod coverage;
 mod decisions;
 mod definitions;
 mod halo;
@@ -9,6 +10,7 @@ mod marks;
 mod oracle;
 mod persons;
 mod predictions;
+mod priors;
 mod ranks;
 mod rosters;
 

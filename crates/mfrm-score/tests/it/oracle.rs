@@ -1,4 +1,4 @@
-//! The full definitions, slowly: Laplace's approximation over all the raters is done again for each
+//! The full definitions, slowly: Laplace's approximation over all the raters and pools is done again for each
 //! ability and for each extra rating. It shares no integration with the code under test.
 
 use mfrm_design::FacetId;
@@ -7,13 +7,16 @@ use mfrm_kernel::Steps;
 use mfrm_linalg::{Symmetric, add_scaled, dot, largest};
 
 /// The nodes for other persons' abilities, in population SDs.
-const NODES: i32 = 60;
-const NODE_SPACING: f64 = 0.125;
+const NODES: i32 = 32;
+const NODE_SPACING: f64 = 0.2;
+/// Likewise for halo.
+const HALO_NODES: i32 = 9;
+const HALO_SPACING: f64 = 0.7;
 
 #[derive(Clone, Copy)]
 struct Rating {
-    /// None for a rater who is known.
-    rater: Option<usize>,
+    rater: usize,
+    is_random: bool,
     scale: usize,
     /// Without a random rater.
     offset: f64,
@@ -23,13 +26,17 @@ struct Rating {
 pub struct Oracle {
     persons: Vec<Vec<Rating>>,
     scales: Vec<Steps>,
+    /// Of the raters, then of any pools.
     modes: Vec<f64>,
+    variances: Vec<f64>,
+    raters: usize,
+    /// The nodes, each with its weight.
+    halos: Vec<(f64, f64)>,
     mean: f64,
     sd: f64,
-    variance: f64,
 }
 
-/// A log-likelihood in the raters, with its gradient and negative Hessian.
+/// A log-likelihood in the raters and pools, with its gradient and negative Hessian.
 struct Terms {
     value: f64,
     gradient: Vec<f64>,
@@ -39,33 +46,35 @@ struct Terms {
 impl Oracle {
     pub fn new(fit: &Fit) -> Self {
         let (layout, offsets) = (fit.layout(), fit.offsets());
-        let modes = fit.values()[..layout.structure().raters].to_vec();
+        let [mean, sd, rater_sd] =
+            [fit.person_mean(), fit.person_sd(), fit.rater_sd()].map(|stat| stat.value().unwrap_or(1.0));
+        let [halo_sd, pool_sd] = [fit.halo_sd(), fit.pool_sd()].map(|sd| sd.value().unwrap_or(0.0));
+        let raters = layout.structure().raters;
+        let modes = fit.values()[..if pool_sd > 0.0 { 2 * raters } else { raters }].to_vec();
         let rating = |(cell, category): (u32, u8)| {
-            let rater = Some(layout.structure().rater_of(cell as usize) as usize).filter(|&rater| {
-                fit.method() == Method::Shared && layout.status(FacetId::RATER, rater) != Status::Anchored
-            });
-            let offset = offsets[cell as usize] - rater.map_or(0.0, |rater| modes[rater]);
-            Rating {
-                rater,
-                scale: layout.structure().scale_of[cell as usize] as usize,
-                offset,
-                category: category.into(),
-            }
+            let rater = layout.structure().rater_of(cell as usize) as usize;
+            let is_random =
+                fit.method() == Method::Shared && layout.status(FacetId::RATER, rater) != Status::Anchored;
+            let offset = offsets[cell as usize] - if is_random { modes[rater] } else { 0.0 };
+            let scale = layout.structure().scale_of[cell as usize] as usize;
+            Rating { rater, is_random, scale, offset, category: category.into() }
         };
         let persons = 0..fit.ratings().persons().levels().len();
         let persons =
             persons.map(|person| layout.ratings_of(fit.ratings(), person).map(rating).collect()).collect();
-        let [mean, sd, rater_sd] =
-            [fit.person_mean(), fit.person_sd(), fit.rater_sd()].map(|stat| stat.value().unwrap_or(1.0));
-        Self { persons, scales: fit.scales(), modes, mean, sd, variance: rater_sd * rater_sd }
+        let variances =
+            (0..modes.len()).map(|effect| if effect < raters { rater_sd } else { pool_sd }.powi(2));
+        let nodes = (-HALO_NODES..=HALO_NODES).filter(|&node| node == 0 || halo_sd > 0.0);
+        let halos = nodes
+            .map(|node| HALO_SPACING * f64::from(node))
+            .map(|node| (halo_sd * node, (-0.5 * node * node).exp()));
+        let (variances, halos) = (variances.collect(), halos.collect());
+        Self { persons, scales: fit.scales(), modes, variances, raters, halos, mean, sd }
     }
 
     /// The mean and SD of a person's posterior, and its probability below each of `abilities`.
     pub fn posterior(&self, person: usize, around: (f64, f64), abilities: [f64; 2]) -> ([f64; 2], [f64; 2]) {
-        let log_density = |ability: f64| {
-            self.laplace(&self.persons, Some((person, ability)))
-                - 0.5 * ((ability - self.mean) / self.sd).powi(2)
-        };
+        let log_density = |ability: f64| self.laplace(&self.persons, Some((person, ability)));
         let top = log_density(around.0);
         // Boole's rule on each of three stretches.
         let stretch = |from: f64, to: f64| {
@@ -102,57 +111,94 @@ impl Oracle {
     fn laplace(&self, persons: &[Vec<Rating>], held: Option<(usize, f64)>) -> f64 {
         let grid: Vec<f64> =
             (-NODES..=NODES).map(|node| self.mean + self.sd * NODE_SPACING * f64::from(node)).collect();
-        let mut severities = self.modes.clone();
+        let mut effects = self.modes.clone();
         loop {
+            let gradient: Vec<f64> =
+                effects.iter().zip(&self.variances).map(|(own, variance)| -own / variance).collect();
             let mut terms = Terms {
-                value: -0.5 * dot(&severities, &severities) / self.variance,
-                gradient: severities.iter().map(|severity| -severity / self.variance).collect(),
-                curvature: Symmetric::zeros(severities.len()).scaled(0.0, self.variance.recip()),
+                value: 0.5 * dot(&effects, &gradient),
+                gradient,
+                curvature: Symmetric::from_fn(effects.len(), |a, b| f64::from(a == b) / self.variances[a]),
             };
             for (person, ratings) in persons.iter().enumerate() {
                 let own = held.filter(|held| held.0 == person).map(|held| [held.1]);
-                self.add_person(&mut terms, ratings, &severities, own.as_ref().map_or(&grid, |own| own));
+                self.add_person(&mut terms, ratings, &effects, own.as_ref().map_or(&grid, |own| own));
             }
             let factor = terms.curvature.cholesky().unwrap();
             let step = factor.solve(&terms.gradient);
             if largest(&step) < 1e-7 {
                 return terms.value - 0.5 * factor.log_determinant();
             }
-            add_scaled(&mut severities, largest(&step).max(1.0).recip(), &step);
+            add_scaled(&mut effects, largest(&step).max(1.0).recip(), &step);
         }
     }
 
-    fn add_person(&self, terms: &mut Terms, ratings: &[Rating], severities: &[f64], abilities: &[f64]) {
+    fn add_person(&self, terms: &mut Terms, ratings: &[Rating], effects: &[f64], abilities: &[f64]) {
+        let readings: Vec<Vec<Rating>> = (0..self.raters)
+            .map(|rater| ratings.iter().copied().filter(|own| own.rater == rater).collect())
+            .collect();
+        let readings: Vec<_> = readings.iter().filter(|own| !own.is_empty()).collect();
+        let pools: Vec<usize> = readings
+            .iter()
+            .map(|own| self.raters + own[0].rater)
+            .filter(|&pool| pool < effects.len())
+            .collect();
+        let share = (readings.len() as f64 * self.sd).recip();
         let at = |&ability: &f64| {
-            let mut log =
-                if abilities.len() > 1 { -0.5 * ((ability - self.mean) / self.sd).powi(2) } else { 0.0 };
-            let (mut slopes, mut variances) = (vec![0.0; severities.len()], vec![0.0; severities.len()]);
-            for rating in ratings {
-                let mut probabilities = [0.0; 8];
-                let predictor = ability - rating.offset - rating.rater.map_or(0.0, |rater| severities[rater]);
-                let moments = self.scales[rating.scale].moments(predictor, &mut probabilities);
-                log += probabilities[rating.category].ln();
-                if let Some(rater) = rating.rater {
-                    slopes[rater] += moments.mean - rating.category as f64;
-                    variances[rater] += moments.variance;
+            let deviate = (ability - self.mean) / self.sd
+                - share * pools.iter().map(|&pool| effects[pool]).sum::<f64>();
+            let mut weight = (-0.5 * deviate * deviate).exp();
+            let (mut slopes, mut variances) = (vec![0.0; effects.len()], vec![0.0; effects.len()]);
+            pools.iter().for_each(|&pool| slopes[pool] = share * deviate);
+            for own in &readings {
+                let Rating { rater, is_random, .. } = own[0];
+                let [likelihood, slope, variance] =
+                    self.reading(own, ability - if is_random { effects[rater] } else { 0.0 });
+                weight *= likelihood;
+                if is_random {
+                    (slopes[rater], variances[rater]) = (slope, variance);
                 }
             }
-            (log.exp(), slopes, variances)
+            (weight, slopes, variances)
         };
         let nodes: Vec<_> = abilities.iter().map(at).collect();
         let total: f64 = nodes.iter().map(|node| node.0).sum();
-        let mut mean = vec![0.0; severities.len()];
+        let mut mean = vec![0.0; effects.len()];
         nodes.iter().for_each(|(weight, slopes, _)| add_scaled(&mut mean, weight / total, slopes));
         terms.value += total.ln();
         add_scaled(&mut terms.gradient, 1.0, &mean);
-        for (weight, slopes, variances) in &nodes {
-            for row in (0..mean.len()).filter(|&rater| variances[rater] > 0.0) {
-                terms.curvature.add(row, row, weight / total * variances[row]);
-                for column in 0..=row {
-                    let product = (slopes[row] - mean[row]) * (slopes[column] - mean[column]);
-                    terms.curvature.add(row, column, -weight / total * product);
-                }
+        let own: Vec<usize> = readings.iter().map(|own| own[0].rater).chain(pools.iter().copied()).collect();
+        for (position, &row) in own.iter().enumerate() {
+            for &column in &own[..=position] {
+                let entry = |(weight, slopes, variances): &(f64, Vec<f64>, Vec<f64>)| {
+                    let given = if column >= self.raters {
+                        share * share
+                    } else {
+                        f64::from(row == column) * variances[row]
+                    };
+                    weight / total * (given - (slopes[row] - mean[row]) * (slopes[column] - mean[column]))
+                };
+                terms.curvature.add(row, column, nodes.iter().map(entry).sum());
             }
         }
+    }
+
+    /// The likelihood of one reading, with the slope and minus the bend of its logarithm in the rater's severity.
+    fn reading(&self, ratings: &[Rating], predictor: f64) -> [f64; 3] {
+        let mut sums = [0.0; 3];
+        for &(halo, mut weight) in &self.halos {
+            let (mut slope, mut variance, mut probabilities) = (0.0, 0.0, [0.0; 8]);
+            for rating in ratings {
+                let moments =
+                    self.scales[rating.scale].moments(predictor + halo - rating.offset, &mut probabilities);
+                weight *= probabilities[rating.category];
+                (slope, variance) =
+                    (slope + moments.mean - rating.category as f64, variance + moments.variance);
+            }
+            sums =
+                [sums[0] + weight, sums[1] + weight * slope, sums[2] + weight * (variance - slope * slope)];
+        }
+        let slope = sums[1] / sums[0];
+        [sums[0], slope, sums[2] / sums[0] + slope * slope]
     }
 }

@@ -68,7 +68,8 @@ fn a_person_with_no_scores_is_not_shown_as_average() {
         }
         assert_eq!(decision.sides, None);
         assert_eq!(row.status == ScoreStatus::PriorOnly, model.method.spec().has_population());
-        assert_eq!(row.sd.value(), fit.person_sd().value());
+        let pool_sd = fit.pool_sd().value().unwrap_or(0.0);
+        assert_eq!(row.sd.value(), fit.person_sd().value().map(|sd| (sd * sd + pool_sd * pool_sd).sqrt()));
     }
 }
 

@@ -39,7 +39,7 @@ fn an_observed_rater_is_averaged_over_what_is_known_of_them() {
 #[test]
 fn a_new_rater_is_averaged_over_the_population() {
     for sd in [0.0, 0.3, 2.5] {
-        let fit = Model::shared_raters().rater_sd(sd).fit(&build(&usual())).unwrap();
+        let fit = Model::shared_raters().plain().rater_sd(sd).fit(&build(&usual())).unwrap();
         assert_close(predicted(&fit, "anyone", Raters::New), by_definition(&fit, 0.8, 0.0, sd), 1e-8);
     }
 }

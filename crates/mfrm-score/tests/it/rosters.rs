@@ -74,7 +74,8 @@ fn only_a_late_candidate_is_credited_for_a_severe_rater() {
 fn one_rating_by_an_unknown_rater_has_the_posterior_of_a_sum_of_normals() {
     // The rating sees only ability less severity, so regression on that gives the moments of ability.
     let (person_sd, rater_sd) = (1.2, 0.5);
-    let fit = Model::shared_raters().person_sd(person_sd).rater_sd(rater_sd).fit(&build(&usual())).unwrap();
+    let fit =
+        Model::shared_raters().plain().person_sd(person_sd).rater_sd(rater_sd).fit(&build(&usual())).unwrap();
     let (steps, offset) = (&fit.scales()[0], fit.measures()[0].estimate.value().unwrap());
     let (variance, mut sums) = (person_sd * person_sd + rater_sd * rater_sd, [0.0; 3]);
     for node in (-200..=200).map(|node| 0.05 * f64::from(node)) {
