@@ -86,8 +86,9 @@ fn by_cell(residuals: &Residuals, selection: &Selection) -> Vec<(ItemTrait, Stat
     let mut members = vec![Vec::new(); residuals.cells()];
     residuals.counted(selection).for_each(|response| members[response.cell].push(response.rating as u32));
     let test = |members: Vec<u32>| {
-        let responses: Vec<Response> =
-            members.iter().filter_map(|&rating| residuals.response(rating as usize).ok()).collect();
+        let responses = members.iter().filter_map(|&rating| residuals.response(rating as usize).ok());
+        // A rater whose scores follow ability too little would otherwise pass it off as halo.
+        let responses: Vec<Response> = responses.map(|response| residuals.before_halo(response)).collect();
         test(residuals, &responses)
     };
     members.into_iter().map(test).collect()

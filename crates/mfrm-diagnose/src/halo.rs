@@ -20,6 +20,8 @@ pub(crate) struct InReading {
     pub(crate) whole: f64,
     /// Its expected squared standardised residual, over what that would be if there were no halo to estimate.
     pub(crate) left: f64,
+    /// The posterior mean of the reading's halo.
+    pub(crate) halo: f64,
 }
 
 /// Each round takes about half the error out of a reading's information, or more.

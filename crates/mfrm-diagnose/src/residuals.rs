@@ -256,6 +256,17 @@ impl Residuals {
         self.readings.get(response.rating).map_or(1.0, |own| own.left)
     }
 
+    /// The response as it would be expected of a new reading, whose halo is not known.
+    #[inline]
+    pub(crate) fn before_halo(&self, response: Response) -> Response {
+        self.readings.get(response.rating).map_or(response, |own| Response {
+            expected: response.expected - own.own * own.halo,
+            variance: response.variance
+                + own.own.powi(2) * self.halo.variance * (1.0 - self.halo.kept(own.whole)),
+            ..response
+        })
+    }
+
     fn in_readings(&self) -> Vec<InReading> {
         let (mut found, mut own) = (vec![InReading::default(); self.moments.len()], Vec::new());
         let (raters, mut rated) = (self.fit.ratings().raters().codes(), Vec::new());
@@ -269,6 +280,10 @@ impl Residuals {
             );
             self.halo.apportion(&mut rated, self.error_variance(person));
             own.iter().zip(&rated).for_each(|(response, rated)| found[response.rating] = rated.2);
+            for reading in own.chunk_by(|a, b| raters[a.rating] == raters[b.rating]) {
+                let halo = self.halo.variance * reading.iter().map(Response::residual).sum::<f64>();
+                reading.iter().for_each(|response| found[response.rating].halo = halo);
+            }
         }
         found
     }

@@ -3,7 +3,7 @@
 use crate::{Resampling, replicates};
 use mfrm_diagnose::{DiagnoseOptions, Diagnosis, Dimensionality, ItemTrait, Residuals};
 use mfrm_estimate::{Abilities, Fit};
-use mfrm_simulate::{ConditionalSampler, Stream};
+use mfrm_simulate::{ConditionalSampler, Stream, Totals};
 use mfrm_table::{Cancelled, Observer, Reason, Stat, Tables, note};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -14,8 +14,8 @@ const MOST_RATINGS_BY_DEFAULT: usize = 20_000;
 
 /// A statistic's place among those of simulated data.
 ///
-/// Each replicate keeps the design and every person's total, or under halo every reading's. It redraws the
-/// scores from the fit, is fitted again, and repeats the whole calculation, the choice of a split included.
+/// Each replicate keeps the design and every person's total, redraws the scores and any halo from the fit, is
+/// fitted again, and repeats the whole calculation, the choice of a split included.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SimulatedTest {
@@ -78,7 +78,8 @@ fn simulate(
     seed: u64,
     observer: &Observer,
 ) -> Result<Vec<[Option<f64>; 2]>, Cancelled> {
-    let sampler = ConditionalSampler::new(fit);
+    // Both statistics compare raters, so the readings' totals must be free to vary.
+    let sampler = ConditionalSampler::keeping(fit, Totals::Persons);
     let replicate = |number: u64, observer: &Observer| {
         let refit =
             fit.refit_estimates_observed(&sampler.draw(&mut Stream::new(seed, number)), observer).ok()?;

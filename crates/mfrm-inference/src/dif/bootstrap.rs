@@ -1,9 +1,9 @@
-//! The distribution of the p-values when no item has DIF, given each person's total, or under halo each reading's.
+//! The distribution of the p-values when no item has DIF, given each person's total.
 
 use super::plan::{Plan, UnitTests};
 use crate::replicates;
 use mfrm_estimate::Fit;
-use mfrm_simulate::{ConditionalSampler, Stream};
+use mfrm_simulate::{ConditionalSampler, Stream, Totals};
 use mfrm_table::{Cancelled, Observer, Reason, Stat};
 use rayon::prelude::*;
 
@@ -23,7 +23,8 @@ pub(super) fn run(
     (replicates, seed): (usize, u64),
     observer: &Observer,
 ) -> Result<Tally, Cancelled> {
-    let sampler = ConditionalSampler::new(fit);
+    // Items may be raters, or differ only between readings. To hold each reading's total would hold what is tested.
+    let sampler = ConditionalSampler::keeping(fit, Totals::Persons);
     let replicate = |number: u64, observer: &Observer| {
         let refit =
             fit.refit_estimates_observed(&sampler.draw(&mut Stream::new(seed, number)), observer).ok();

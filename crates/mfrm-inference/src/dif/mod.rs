@@ -19,7 +19,7 @@ use crate::family::{adjust, is_significant};
 use anova::Test;
 use groups::PersonGroups;
 use mfrm_estimate::Fit;
-use mfrm_table::{Label, Note, Observer, Reason, Stat, note};
+use mfrm_table::{Label, Note, Observer, Reason, Stat};
 use plan::{Plan, UnitTests};
 use serde::{Deserialize, Serialize};
 use term::Term;
@@ -142,18 +142,8 @@ impl Dif {
         let (mut rows, means) =
             (rows(&plan, plan.tests(&residuals, observer)?), means::means(&plan, &residuals));
         let observed: Vec<Stat> = rows.iter().map(|row| row.p).collect();
-        let mut notes = [fit.cautions(), plan.groups.notes.clone()].concat();
-        let is_futile = options.refits().is_some()
-            && fit.halo_sd().value() > Some(0.0)
-            && plan.units_are_whole_readings(fit);
-        if is_futile {
-            notes.push(note!(Remark, "no_dif_bootstrap", "There is no bootstrap: under halo it holds the total of each reading, and here that is what is tested. The verdicts rest on p_adjusted, which allows for halo."));
-            rows.iter_mut()
-                .for_each(|row| [row.p_bootstrap, row.p_familywise] = [Reason::NotApplicable.into(); 2]);
-        }
         let tally = options
             .refits()
-            .filter(|_| !is_futile)
             .map(|given| bootstrap::run(fit, &plan, &observed, given, observer))
             .transpose()?;
         for (test, (row, adjusted)) in rows.iter_mut().zip(adjust(&observed)).enumerate() {
@@ -165,6 +155,7 @@ impl Dif {
         }
         let terms = &plan.groups.terms[1..];
         rows.chunks_mut(terms.len()).for_each(|own| mark_superseded(own, terms));
+        let mut notes = [fit.cautions(), plan.groups.notes.clone()].concat();
         let (mut sizes, stage) =
             (Vec::new(), observer.stage("dif_sizes", Some(plan.groups.factors.len() as u64)));
         for factor in &plan.groups.factors {

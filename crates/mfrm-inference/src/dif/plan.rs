@@ -10,7 +10,6 @@ use mfrm_estimate::{Fit, FitError};
 use mfrm_model::{Groups, Responses};
 use mfrm_score::{Estimator, Item, locate};
 use mfrm_table::{Cancelled, Label, Observer, Reason};
-use rustc_hash::FxHashMap;
 
 pub(super) struct Plan {
     pub(super) groups: PersonGroups,
@@ -105,17 +104,6 @@ impl Plan {
             self.patterns.of_persons().flatten().map(|pattern| measures[pattern]).collect();
         let interval_of = class_intervals(&measures, self.groups.intervals).ok_or(FitError::NotFinite)?;
         Ok(Residuals { categories: fit.ratings().categories(), measures, interval_of, moments })
-    }
-
-    /// Whether holding the total of each reading would hold each person's total in every unit.
-    pub(super) fn units_are_whole_readings(&self, fit: &Fit) -> bool {
-        let mut unit_of = FxHashMap::default();
-        self.units.iter().enumerate().all(|(unit, own)| {
-            own.responses.iter().all(|response| {
-                let rater = fit.ratings().raters().codes()[response.rating as usize];
-                *unit_of.entry((response.member, rater)).or_insert(unit) == unit
-            })
-        })
     }
 
     /// Each person who has a group and a rating in the unit.

@@ -4,6 +4,7 @@ mod bootstrap;
 mod dif;
 mod fits;
 mod flags;
+mod halo;
 mod interaction;
 mod intervals;
 mod laplace;

@@ -14,11 +14,16 @@ const SIGNIFICANCE: f64 = 0.05;
 pub struct DifTests {
     /// The size of the bootstrap, if there is one.
     replicates: Option<usize>,
+    /// The facet that is tested, if not the criteria.
+    item: Option<String>,
 }
 
 impl Study for DifTests {
     fn run(&self, dataset: &Dataset, record: &mut Record) -> anyhow::Result<()> {
         let mut options = DifOptions::new("group");
+        if let Some(item) = &self.item {
+            options = options.item(item);
+        }
         if let Some(replicates) = self.replicates {
             options = options.bootstrap(replicates, dataset.seed);
         }

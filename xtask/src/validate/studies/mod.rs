@@ -1,6 +1,7 @@
 //! The kinds of study. To add one, give its settings a [`Study`] and a line in [`KINDS`].
 
 mod coverage;
+mod diagnostics;
 mod dif;
 mod estimates;
 mod flags;
@@ -24,6 +25,7 @@ type Loader = fn(Value) -> serde_json::Result<Box<dyn Study>>;
 const KINDS: &[(&str, Loader)] = &[
     ("estimates", boxed::<estimates::Estimates>),
     ("flags", boxed::<flags::Flags>),
+    ("diagnostics", boxed::<diagnostics::Tables>),
     ("interaction", boxed::<interaction::Interaction>),
     ("dif", boxed::<dif::DifTests>),
     ("marks", boxed::<marks::Marks>),
