@@ -16,11 +16,19 @@ fn sizes(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("fit");
     group.sampling_mode(SamplingMode::Flat);
     for set in STANDARD {
-        let ratings = set.ratings();
+        let (ratings, real) =
+            (set.ratings(), generate(&Simulation { halo_sd: 0.8, pile_sd: 0.65, ..set.simulation() }));
         for model in [Model::shared_raters(), Model::fixed_raters()] {
-            group.bench_function(format!("{}/{}", model.method, set.name), |timer| {
-                timer.iter(|| model.fit(&ratings))
-            });
+            let cases = [
+                ("plain", model.clone().plain(), &ratings),
+                ("default", model.clone(), &ratings),
+                ("halo_and_piles", model, &real),
+            ];
+            for (name, model, ratings) in cases {
+                group.bench_function(format!("{}/{name}/{}", model.method, set.name), |timer| {
+                    timer.iter(|| model.fit(ratings))
+                });
+            }
         }
     }
 }

@@ -37,16 +37,21 @@ pub struct Args {
     /// The command that runs a Python script
     #[arg(long, default_value = "python3")]
     python: String,
-    /// The folder of reference data, for example_core and insteval
+    /// The folder of reference data, for the real data sets
     #[arg(long)]
     reference: Option<PathBuf>,
     /// Leave out the data sets with more ratings than this
     #[arg(long, default_value_t = 1_000_000)]
     most_ratings: usize,
+    /// Time only these peers
+    #[arg(long, value_enum, value_delimiter = ',')]
+    only: Vec<Peer>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Peer {
+    /// With halo and pools.
+    FullTmb,
     Tmb,
     Mirt,
     Lmer,
@@ -70,12 +75,17 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     {
         let file = folder.path().join("ratings.csv");
         write_for_peers(&file, &ratings)?;
-        for &peer in peers {
+        for &peer in peers.iter().filter(|peer| args.only.is_empty() || args.only.contains(peer)) {
             eprintln!("{data}: {}", peer.name());
             let (theirs, log_likelihood) = peer.time(args, &file)?;
-            let own = if peer == Peer::Mirt { Model::fixed_raters() } else { Model::shared_raters() };
+            let own = match peer {
+                Peer::FullTmb => Model::shared_raters(),
+                Peer::Tmb | Peer::Lmer => Model::shared_raters().plain(),
+                Peer::Mirt => Model::fixed_raters().plain(),
+            };
             // TMB cannot fit the larger sets, so there the shared fit stands beside mirt's simpler one.
-            let beside = (peer == Peer::Mirt && !peers.contains(&Peer::Tmb)).then(Model::shared_raters);
+            let is_large = peer == Peer::Mirt && !peers.contains(&Peer::Tmb);
+            let beside = (is_large || peer == Peer::FullTmb).then(|| Model::shared_raters().plain());
             for (same, model) in
                 [(peer != Peer::Lmer, own)].into_iter().chain(beside.map(|model| (false, model)))
             {
@@ -99,6 +109,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let table = Table::of("peers", &rows)
         .column("data", |row| &row.data)
         .column("ours", |row| row.model.method.name())
+        .column("plain", |row| row.model.plain)
         .column("peer", |row| row.peer.name())
         .column("peer_ms", |row| 1e3 * row.theirs)
         .column("one_thread_ms", |row| 1e3 * row.one_thread)
@@ -118,7 +129,30 @@ fn data_sets(args: &Args) -> anyhow::Result<Vec<(String, Ratings, &'static [Peer
             if ratings.len() <= MOST_FOR_TMB { &[Peer::Tmb, Peer::Mirt] } else { &[Peer::Mirt] };
         sets.push((format!("{} ratings, {raters} raters", ratings.len()), ratings, peers));
     }
+    for (design, persons, raters, criteria) in SIZES.into_iter().take(2) {
+        let real = Simulation {
+            design,
+            persons,
+            raters,
+            criteria,
+            categories: criteria,
+            halo_sd: 0.8,
+            pile_sd: 0.65,
+            ..Simulation::default()
+        };
+        let ratings = real.generate(1)?.ratings;
+        sets.push((
+            format!("{} ratings, {raters} raters, halo and piles", ratings.len()),
+            ratings,
+            &[Peer::FullTmb],
+        ));
+    }
     if let Some(folder) = &args.reference {
+        for name in ["halo_and_schools", "sirt_ratings1", "ptam4"] {
+            let ratings =
+                mfrm::read(folder.join(format!("data/{name}.csv")), &Columns::default().facet("criterion"))?;
+            sets.push((name.into(), ratings, &[Peer::FullTmb]));
+        }
         let example =
             mfrm::read(folder.join("data/example_core.csv"), &Columns::default().facet("criterion"))?;
         sets.insert(0, ("example_core".into(), example, &[Peer::Tmb, Peer::Mirt]));
@@ -163,6 +197,7 @@ fn time(model: &Model, ratings: &Ratings) -> anyhow::Result<(f64, f64)> {
 impl Peer {
     fn name(self) -> &'static str {
         match self {
+            Self::FullTmb => "TMB, default model",
             Self::Tmb => "TMB",
             Self::Mirt => "mirt",
             Self::Lmer => "lmer",
@@ -181,6 +216,7 @@ impl Peer {
 
     fn run_once(self, args: &Args, file: &Path) -> anyhow::Result<(f64, f64)> {
         let (runner, script, before, after): (_, _, &[&str], &[&str]) = match self {
+            Self::FullTmb => (&args.rscript, "full_model.R", &[], &["halo+pool", "0.35", "9", "0.55"]),
             Self::Tmb => (&args.rscript, "peers.R", &["tmb"], &["121"]),
             Self::Lmer => (&args.rscript, "peers.R", &["lmer"], &[]),
             Self::Mirt => (&args.python, "peer_mirt.py", &[], &[]),

@@ -6,7 +6,9 @@ use mfrm::inference::Interval;
 use mfrm::{Columns, Fit, IntervalOptions, Intervals, Level, Model, Profile};
 
 fn example(sheet: &Sheet) -> anyhow::Result<Fit> {
-    Ok(Model::shared_raters().fit(&sheet.ratings("example_core", &Columns::default().facet("criterion"))?)?)
+    Ok(Model::shared_raters()
+        .plain()
+        .fit(&sheet.ratings("example_core", &Columns::default().facet("criterion"))?)?)
 }
 
 pub fn example_intervals(sheet: &mut Sheet) -> anyhow::Result<()> {
@@ -80,7 +82,7 @@ pub fn real_data(sheet: &mut Sheet) -> anyhow::Result<()> {
     };
     for (name, facet) in files {
         let ratings = sheet.ratings(name, &facet.into_iter().fold(Columns::default(), Columns::facet))?;
-        let fit = Model::shared_raters().fit(&ratings)?;
+        let fit = Model::shared_raters().plain().fit(&ratings)?;
         let intervals = Intervals::of(&fit, Level::default());
         let holds = intervals.raters.iter().all(|row| encloses(&row.interval))
             && intervals.measures.iter().all(|row| encloses(&row.interval))

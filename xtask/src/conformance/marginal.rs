@@ -14,7 +14,7 @@ pub fn example_shared(sheet: &mut Sheet) -> anyhow::Result<()> {
     let (ratings, values) =
         (sheet.ratings("example_core", &with_facets(&["criterion"]))?, sheet.values("example_core")?);
     let (theirs, recomputed) = (&values["shared_fit"], &values["not_published"]["shared_recomputed"]);
-    for model in [Model::shared_raters(), Model::shared_raters().gauss_hermite(121)] {
+    for model in [Model::shared_raters().plain(), Model::shared_raters().gauss_hermite(121)] {
         let fit = model.fit(&ratings)?;
         sheet.holds(&format!("ready on {:?} points", fit.checks().quadrature_points), fit.is_ready());
         sheet.compare("log-likelihood, as published", fit.log_likelihood(), &theirs["loglik"], 5e-5);
@@ -59,7 +59,8 @@ pub fn example_shared(sheet: &mut Sheet) -> anyhow::Result<()> {
 }
 
 pub fn example_fixed(sheet: &mut Sheet) -> anyhow::Result<()> {
-    let fit = Model::fixed_raters().fit(&sheet.ratings("example_core", &with_facets(&["criterion"]))?)?;
+    let fit =
+        Model::fixed_raters().plain().fit(&sheet.ratings("example_core", &with_facets(&["criterion"]))?)?;
     let values = sheet.values("example_core")?;
     let (theirs, tight) = (&values["ordinary_fit"], &values["not_published"]["ordinary_fit_tight"]);
     sheet.compare("log-likelihood", fit.log_likelihood(), &tight["loglik"], 3e-6);
@@ -82,9 +83,9 @@ pub fn sirt_fixed(sheet: &mut Sheet) -> anyhow::Result<()> {
     let ratings = sheet.ratings("sirt_ratings1", &with_facets(&["criterion"]))?;
     for run in rows(&sheet.values("tam_sirt")?["runs"]) {
         let model = if run["model"] == "pcm" {
-            Model::fixed_raters().partial_credit("criterion")
+            Model::fixed_raters().plain().partial_credit("criterion")
         } else {
-            Model::fixed_raters()
+            Model::fixed_raters().plain()
         };
         let fit = model.fit(&ratings)?;
         // TAM stops a little short; the independent check is converged to rounding.
@@ -142,7 +143,7 @@ pub fn real_data(sheet: &mut Sheet) -> anyhow::Result<()> {
         ("insteval", &[], [-110464.242363, 0.375189, 0.235176]),
     ];
     for (name, facets, [log_likelihood, person_sd, rater_sd]) in known {
-        let fit = Model::shared_raters().fit(&sheet.ratings(name, &with_facets(facets))?)?;
+        let fit = Model::shared_raters().plain().fit(&sheet.ratings(name, &with_facets(facets))?)?;
         sheet.holds(&format!("{name} is ready"), fit.is_ready());
         sheet.compare(&format!("{name} log-likelihood"), fit.log_likelihood(), log_likelihood, 1e-6);
         sheet.compare(&format!("{name} person SD"), fit.person_sd(), person_sd, 1e-6);
@@ -153,8 +154,9 @@ pub fn real_data(sheet: &mut Sheet) -> anyhow::Result<()> {
 
 /// lme4 uses Laplace for the persons too. With persons alone, that lowers its SD by 0.007.
 pub fn verbagg(sheet: &mut Sheet) -> anyhow::Result<()> {
-    let fit =
-        Model::shared_raters().fit(&sheet.ratings("verbagg", &Columns::new("person", "item", "score"))?)?;
+    let fit = Model::shared_raters()
+        .plain()
+        .fit(&sheet.ratings("verbagg", &Columns::new("person", "item", "score"))?)?;
     let values = sheet.values("glmer_verbagg")?;
     let theirs = &values["crossed_tight"];
     sheet.compare("person SD", fit.person_sd(), &theirs["sd"]["id"], 0.02);
@@ -170,7 +172,7 @@ pub fn verbagg(sheet: &mut Sheet) -> anyhow::Result<()> {
         sum(|pair| pair.0 * pair.1) / (sum(|pair| pair.0 * pair.0) * sum(|pair| pair.1 * pair.1)).sqrt();
     sheet.compare("cosine of our severities and their easiness", cosine, -1.0, 1e-4);
 
-    let alone = Model::shared_raters().rater_sd(0.0).fit(fit.ratings())?;
+    let alone = Model::shared_raters().plain().rater_sd(0.0).fit(fit.ratings())?;
     let theirs = &values["persons_only_agq25_tight"];
     sheet.compare("persons alone: log-likelihood", alone.log_likelihood(), &theirs["loglik"], 1e-4);
     sheet.compare("persons alone: SD", alone.person_sd(), &theirs["sd"]["id"], 1e-4);
@@ -195,8 +197,16 @@ pub fn every_file(sheet: &mut Sheet) -> anyhow::Result<()> {
     ];
     files.extend(["osce_uto2024", "pairwise_vignette"].map(|name| (name, with_facets(&["item"]))));
     files.extend(
-        ["example_core", "immer02", "ptam1_conquest_writing", "ptam2", "ptam4", "sirt_ratings1"]
-            .map(|name| (name, with_facets(&["criterion"]))),
+        [
+            "example_core",
+            "halo_and_schools",
+            "immer02",
+            "ptam1_conquest_writing",
+            "ptam2",
+            "ptam4",
+            "sirt_ratings1",
+        ]
+        .map(|name| (name, with_facets(&["criterion"]))),
     );
     files.extend(
         ["immer09_paper_reviews", "immer10_standard_setting", "immer11_mammograms"]

@@ -6,6 +6,7 @@
 mod comparison;
 mod conditional;
 mod diagnostics;
+mod full_model;
 mod intervals;
 mod layouts;
 mod marginal;
@@ -26,6 +27,7 @@ const CASES: &[(&str, Case)] = &[
     ("real_data_intervals", intervals::real_data),
     ("sirt_fixed", marginal::sirt_fixed),
     ("real_data_shared", marginal::real_data),
+    ("full_model", full_model::fits),
     ("example_core_diagnostics", diagnostics::example),
     ("pairwise_vignette_diagnostics", diagnostics::pairwise_vignette),
     ("pairwise_sparse_diagnostics", diagnostics::pairwise_sparse),

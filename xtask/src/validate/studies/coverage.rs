@@ -1,9 +1,9 @@
 //! The share of a data set's true values that its intervals cover.
 
-use super::truth::Aligned;
+use super::truth::{Aligned, centred};
 use crate::validate::record::{Record, mean, share_of};
 use mfrm::inference::{BootstrapMethod, Interval, IntervalMethod};
-use mfrm::{Bootstrap, Fit, IntervalOptions, Intervals, Level, Profile};
+use mfrm::{Bootstrap, Fit, IntervalOptions, Intervals, Level, Profile, Scoring};
 use mfrm_kernel::distributions::normal_cdf;
 use serde::Deserialize;
 
@@ -23,6 +23,8 @@ pub enum IntervalKind {
 #[serde(rename_all = "snake_case")]
 pub enum Quantity {
     Raters,
+    /// Each rater less the mean of the panel.
+    Relative,
     /// The one whom a simulation makes severe, or gives weak candidates.
     FirstRater,
     /// Between raters: each with their neighbour, and each with the one opposite in the ring.
@@ -80,6 +82,16 @@ fn direct(
                 let raters = intervals.raters.iter().map(|row| row.interval).collect::<Vec<_>>();
                 raters_covered(method.name(), &raters, truth, record);
             }
+            Quantity::Relative => {
+                let pairs = || intervals.raters.iter().map(|row| row.relative).zip(centred(&truth.raters));
+                record.share(
+                    &name("relative"),
+                    share_of(pairs().map(|(interval, value)| interval.covers(value))),
+                );
+                let errors = pairs()
+                    .filter_map(|(interval, value)| Some((interval.estimate.value()? - value).powi(2)));
+                record.number("relative mse", mean(errors));
+            }
             Quantity::FirstRater => {
                 let interval = intervals.raters[0].interval;
                 record.event(&name("first rater"), interval.covers(truth.raters[0]));
@@ -127,6 +139,18 @@ fn direct(
             }
         }
     }
+    Ok(())
+}
+
+/// Logits have no origin of their own, so the true abilities are moved to the mean of the persons' measures.
+pub fn persons(fit: &Fit, level: Level, abilities: &[f64], record: &mut Record) -> anyhow::Result<()> {
+    let rows = Scoring::new().level(level).score(fit)?.persons;
+    let origin = mean(rows.iter().filter_map(|row| row.estimate.value()));
+    let covers = rows
+        .iter()
+        .zip(centred(abilities))
+        .map(|(row, ability)| Some((row.lower.value()?..=row.upper.value()?).contains(&(ability + origin?))));
+    record.share("persons", share_of(covers));
     Ok(())
 }
 

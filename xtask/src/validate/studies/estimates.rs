@@ -20,6 +20,10 @@ pub struct Estimates {
     recovery: bool,
     /// A second method, whose error on the same data sets is compared.
     compare: Option<Method>,
+    /// Whether to judge the intervals of the persons' measures.
+    persons: bool,
+    /// Also fit the plain model, and compare the raters' squared error with this multiple of its own.
+    plain_allowance: Option<f64>,
 }
 
 impl Default for Estimates {
@@ -31,6 +35,8 @@ impl Default for Estimates {
             replicates: Bootstrap::DEFAULT_REPLICATES,
             recovery: false,
             compare: None,
+            persons: false,
+            plain_allowance: None,
         }
     }
 }
@@ -50,6 +56,12 @@ impl Study for Estimates {
             dataset.seed,
             record,
         );
+        if self.persons {
+            coverage::persons(&fit, level, &dataset.truth.abilities, record)?;
+        }
+        if let Some(allowance) = self.plain_allowance {
+            recovery::compare_plain(dataset, &fit, allowance, record)?;
+        }
         if self.recovery {
             recovery::record(&fit, &truth, record);
         }

@@ -53,15 +53,33 @@ pub fn record(fit: &Fit, truth: &Aligned, record: &mut Record) {
 /// It uses the automatic grid, so that a fixed rule's check loses no pair beyond those of the first fit.
 pub fn compare(dataset: &Dataset, fit: &Fit, method: Method, record: &mut Record) -> anyhow::Result<()> {
     let mut model = dataset.model.clone();
-    (model.method, model.gauss_hermite) = (method, None);
-    let error = |fit: &Fit| {
-        let raters = fit.raters().into_iter().zip(&dataset.truth.severities);
-        squared_error(&centred_pairs(raters.map(|(row, &truth)| (row.estimate, truth)))?)
-    };
-    let other = error(&ready_fit(&model, &dataset.ratings)?);
+    (model.method, model.gauss_hermite, model.plain) = (method, None, fit.spec().plain);
+    let other = rater_error(dataset, &ready_fit(&model, &dataset.ratings)?);
     record.number(&format!("{method} rater mse"), other);
-    record.number("rater mse difference", error(fit).zip(other).map(|(own, other)| own - other));
+    record
+        .number("rater mse difference", rater_error(dataset, fit).zip(other).map(|(own, other)| own - other));
     Ok(())
+}
+
+/// Records by how much the raters' squared error exceeds `allowance` times that of the plain model.
+pub fn compare_plain(
+    dataset: &Dataset,
+    fit: &Fit,
+    allowance: f64,
+    record: &mut Record,
+) -> anyhow::Result<()> {
+    let plain = rater_error(dataset, &ready_fit(&dataset.model.clone().plain(), &dataset.ratings)?);
+    record.number("plain relative mse", plain);
+    record.number(
+        "mse over allowance",
+        rater_error(dataset, fit).zip(plain).map(|(own, plain)| own - allowance * plain),
+    );
+    Ok(())
+}
+
+fn rater_error(dataset: &Dataset, fit: &Fit) -> Option<f64> {
+    let raters = fit.raters().into_iter().zip(&dataset.truth.severities);
+    squared_error(&centred_pairs(raters.map(|(row, &truth)| (row.estimate, truth)))?)
 }
 
 /// Estimates and true values, each less their own mean. There are none if an estimate is missing.
