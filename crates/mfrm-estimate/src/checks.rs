@@ -1,5 +1,6 @@
 //! The numerical checks of a fit.
 
+use mfrm_design::Ratings;
 use mfrm_model::Variance;
 use mfrm_table::{Reason, Stat, Table, TableBuilder};
 use serde::{Deserialize, Serialize};
@@ -52,7 +53,7 @@ pub struct Checks {
     pub fixed_facet_separation: bool,
     /// Whether the information matrix is positive definite.
     pub information_positive: bool,
-    /// Whether the information is exact. A shared fit with very many levels leaves out a small term.
+    /// Whether the information is exact. A large fit with random effects leaves out a small term.
     pub information_exact: bool,
     /// In a pairwise fit, the persons whose share of the standard errors comes from the model, because
     /// some level or link rests on too few persons for their own scatter to show it.
@@ -197,6 +198,11 @@ impl Checks {
     fn optimizer_code(&self) -> u32 {
         u32::from(!self.converged)
     }
+}
+
+/// Whether raters have so many ratings that the bend of the Laplace term in facets and steps is of no account.
+pub(crate) fn has_busy_raters(ratings: &Ratings) -> bool {
+    ratings.len() >= 200 * ratings.raters().levels().len()
 }
 
 fn below(stat: Stat, limit: f64) -> bool {

@@ -1,6 +1,7 @@
 //! What a reader of a fit needs to be told.
 
 use super::Fit;
+use crate::checks::has_busy_raters;
 use crate::{Abilities, Omission, Status};
 use mfrm_design::FacetId;
 use mfrm_design::text::{counted, list};
@@ -45,7 +46,7 @@ impl Fit {
         } else if checks.estimated_person_variance_boundary {
             notes.push(note!(Caution, "person_variance_zero", "The variance of ability is estimated as zero: the ratings do not tell the persons apart. There are no standard errors, and no measures of persons."));
         }
-        if !checks.information_exact {
+        if !checks.information_exact && self.spec().random_raters && !has_busy_raters(self.ratings()) {
             notes.push(note!(Remark, "information_approximate", "With this many levels, the standard errors leave out how the Laplace correction bends with facets and steps, a small term when raters have many ratings."));
         }
         if !self.spec().random_raters && self.ratings().raters().levels().len() == 1 {

@@ -54,11 +54,12 @@ impl Fit {
             .column("first", |pair| &labels[pair.0])
             .column("second", |pair| &labels[pair.1])
             .column("covariance", entry);
-        match self.rater_posterior().map(|posterior| posterior.covariance.into_whole()) {
-            Ok(conditional) => {
+        let posterior = self.spec().random_raters.then(|| self.rater_posterior().ok()).flatten();
+        match posterior.map(|posterior| posterior.covariance.into_whole()) {
+            Some(conditional) => {
                 table.column("conditional_covariance", |pair| conditional.get(pair.0, pair.1)).finish()
             }
-            Err(_) => table.finish(),
+            None => table.finish(),
         }
     }
 

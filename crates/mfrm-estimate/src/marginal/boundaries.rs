@@ -4,7 +4,7 @@ use super::problem::{Optimum, Problem, Setting};
 use super::spreads::Spreads;
 use crate::checks::BOUNDARY_SCORE;
 use crate::start::Start;
-use crate::{Checks, FitError};
+use crate::{Checks, FitError, Stop};
 use mfrm_integrate::{Curvature, Detail, Likelihood, Quadrature, Request, Rule, Sides};
 use mfrm_linalg::dot;
 use mfrm_model::Variance::{self, Ability, Halo, Pools, Raters};
@@ -104,8 +104,9 @@ pub(super) fn settle(mut best: Optimum) -> Result<(Optimum, Boundaries), FitErro
             (released.len(), |variance: &&Variance| trial.variance_score(**variance) > BOUNDARY_SCORE);
         released.extend(tried.iter().filter(rises));
         // A search may have gone below the floor, where the likelihood is a little higher.
+        let has_sunk = tried.contains(&Ability) && best.problem.sd(&best.values, Ability) < 2.0 * floor;
         let is_as_good =
-            trial.log_likelihood >= best.as_good_from() || tried.contains(&Ability) || !best.converged;
+            trial.log_likelihood >= best.as_good_from() || has_sunk || !best.converged;
         if released.len() == before && is_as_good {
             (best, reached) = (trial, tried);
         } else if released.len() == before || reached.iter().any(|variance| released.contains(variance)) {
@@ -131,7 +132,10 @@ impl Optimum<'_> {
     fn is_vanishing(&self, variance: Variance) -> bool {
         let sd = self.problem.sd(&self.values, variance);
         let curvature = self.curvatures.iter().find(|own| own.0 == variance).map_or(0.0, |own| own.1.abs());
-        sd * curvature.sqrt() < NEAR_ZERO || variance == Ability && sd < 2.0 * self.problem.floor
+        // A search that is sent below the floor ends where it was.
+        let was_stopped = self.trace.last().is_some_and(|stage| stage.stop != Stop::Converged);
+        let is_sinking = self.problem.floor > 0.0 && (was_stopped || sd < 2.0 * self.problem.floor);
+        sd * curvature.sqrt() < NEAR_ZERO || variance == Ability && is_sinking
     }
 
     /// The derivative of the log-likelihood in a variance that is held.

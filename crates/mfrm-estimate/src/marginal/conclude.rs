@@ -3,6 +3,7 @@
 use super::newton::SMALL_GRADIENT;
 use super::problem::{Optimum, Point, Problem};
 use super::search::{Nearby, tolerance};
+use crate::checks::has_busy_raters;
 use crate::solution::Solution;
 use crate::{Checks, Covariance, FitError, SearchKind, SearchStage, Stop};
 use mfrm_integrate::{Exactness, Quadrature, Request, Rule};
@@ -40,9 +41,11 @@ impl Problem<'_> {
         let work = likelihood.work()
             + multiplications / MULTIPLICATIONS_PER_UNIT
             + size * entries / ENTRIES_PER_UNIT;
+        // Halo and pools make a pass dear, and with this many ratings a rater the term is lost in the third digit.
+        let is_needless = !self.setting.is_textbook() && has_busy_raters(self.setting.ratings) && size * work > WORK_LIMIT / 20;
         // Fixed raters are coordinates, and a pass for each would cost many times the rest of their fit.
         let is_cheap = size <= ALWAYS || size * work < WORK_LIMIT && !self.is_joint();
-        if is_cheap && size * entries < ENTRY_LIMIT { Exactness::All } else { Exactness::Spreads }
+        if is_cheap && !is_needless && size * entries < ENTRY_LIMIT { Exactness::All } else { Exactness::Spreads }
     }
 
     /// The pools of a joint matrix are left out, for their precision may be any size.

@@ -110,12 +110,15 @@ impl Optimum<'_> {
     /// Laplace term would keep it away, so the search starts from a value that it can come down from.
     pub(super) fn lifted(mut self) -> Self {
         let (problem, before) = (&self.problem, self.values.clone());
+        // Many persons tell a small halo from none, and a start far above it would cost many steps.
+        let persons = problem.setting.ratings.persons().levels().len() as f64;
+        let share = |variance| if variance == Variance::Halo { (0.7 * persons.powf(-0.25)).min(0.3) } else { 0.3 };
         for (variance, sd) in problem.structure().sds() {
             if matches!(variance, Variance::Ability | Variance::Halo) && problem.spreads[variance].is_none() {
-                self.values[sd] = before[sd].max(0.3 * problem.least_error(&before, variance));
+                self.values[sd] = before[sd].max(share(variance) * problem.least_error(&before, variance));
             }
         }
-        if self.values != before {
+        if self.values != before && problem.setting.is_textbook() {
             self.expansion = problem.expand(&self.values, &self.quadrature);
         }
         self
@@ -144,6 +147,10 @@ impl Optimum<'_> {
     fn search_on_grid(&mut self) -> Result<(), FitError> {
         let (problem, quadrature) = (&self.problem, &self.quadrature);
         let start = problem.evaluate(self.values.clone(), quadrature, None).ok_or(FitError::NotFinite)?;
+        // Pools leave the origin so weakly known that an expansion from the climb's last step can misjudge it.
+        if !problem.setting.is_textbook() && self.trace.last().is_some_and(|stage| stage.kind == SearchKind::Newton) {
+            self.expansion = problem.expand(&start.mode.values, quadrature);
+        }
         let Information { matrix, sensitivity } =
             problem.information(&start, &self.expansion, quadrature, Exactness::None);
         self.curvatures = problem.curvatures(&matrix);
