@@ -144,7 +144,7 @@ pub mod ratings {
 /// The rows, checks and errors of a [`Fit`], and the parts of [`Anchors`].
 pub mod fit {
     pub use mfrm_estimate::{
-        Abilities, Calibrated, Checks, FitError, InteractionEffect, LevelAnchor, Measure, Population, Rater,
+        Abilities, Calibrated, Checks, FitError, InteractionEffect, LevelAnchor, Measure, Omission, Population, Slope, Rater,
         SearchKind, SearchStage, SparseCategories, Spec, Status, Step, StepAnchor, StepForm, Stop, Target,
         Variance,
     };
@@ -156,7 +156,7 @@ pub mod inference {
         BootstrapMethod, BootstrapParameter, BootstrapRater, Contrast, DifBootstrap, DifMean, DifRow,
         DifSize, InferenceError, InteractionCell, InteractionInterval, Interval, IntervalMethod,
         LaplaceShift, MeasureInterval, ProfileEvaluation, ProfileStop, RaterFlag, RaterInterval, Reference,
-        Replacement, Resampling, SimulatedTest, StepInterval, Trial,
+        Replacement, Resampling, SimulatedTest, SlopeInterval, StepInterval, Trial,
     };
 }
 

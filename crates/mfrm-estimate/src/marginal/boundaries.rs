@@ -105,8 +105,7 @@ pub(super) fn settle(mut best: Optimum) -> Result<(Optimum, Boundaries), FitErro
         released.extend(tried.iter().filter(rises));
         // A search may have gone below the floor, where the likelihood is a little higher.
         let has_sunk = tried.contains(&Ability) && best.problem.sd(&best.values, Ability) < 2.0 * floor;
-        let is_as_good =
-            trial.log_likelihood >= best.as_good_from() || has_sunk || !best.converged;
+        let is_as_good = trial.log_likelihood >= best.as_good_from() || has_sunk || !best.converged;
         if released.len() == before && is_as_good {
             (best, reached) = (trial, tried);
         } else if released.len() == before || reached.iter().any(|variance| released.contains(variance)) {

@@ -42,10 +42,16 @@ impl Problem<'_> {
             + multiplications / MULTIPLICATIONS_PER_UNIT
             + size * entries / ENTRIES_PER_UNIT;
         // Halo and pools make a pass dear, and with this many ratings a rater the term is lost in the third digit.
-        let is_needless = !self.setting.is_textbook() && has_busy_raters(self.setting.ratings) && size * work > WORK_LIMIT / 20;
+        let is_needless = !self.setting.is_textbook()
+            && has_busy_raters(self.setting.ratings)
+            && size * work > WORK_LIMIT / 20;
         // Fixed raters are coordinates, and a pass for each would cost many times the rest of their fit.
         let is_cheap = size <= ALWAYS || size * work < WORK_LIMIT && !self.is_joint();
-        if is_cheap && !is_needless && size * entries < ENTRY_LIMIT { Exactness::All } else { Exactness::Spreads }
+        if is_cheap && !is_needless && size * entries < ENTRY_LIMIT {
+            Exactness::All
+        } else {
+            Exactness::Spreads
+        }
     }
 
     /// The pools of a joint matrix are left out, for their precision may be any size.

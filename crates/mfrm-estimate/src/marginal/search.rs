@@ -112,7 +112,8 @@ impl Optimum<'_> {
         let (problem, before) = (&self.problem, self.values.clone());
         // Many persons tell a small halo from none, and a start far above it would cost many steps.
         let persons = problem.setting.ratings.persons().levels().len() as f64;
-        let share = |variance| if variance == Variance::Halo { (0.7 * persons.powf(-0.25)).min(0.3) } else { 0.3 };
+        let share =
+            |variance| if variance == Variance::Halo { (0.7 * persons.powf(-0.25)).min(0.3) } else { 0.3 };
         for (variance, sd) in problem.structure().sds() {
             if matches!(variance, Variance::Ability | Variance::Halo) && problem.spreads[variance].is_none() {
                 self.values[sd] = before[sd].max(share(variance) * problem.least_error(&before, variance));
@@ -148,7 +149,9 @@ impl Optimum<'_> {
         let (problem, quadrature) = (&self.problem, &self.quadrature);
         let start = problem.evaluate(self.values.clone(), quadrature, None).ok_or(FitError::NotFinite)?;
         // Pools leave the origin so weakly known that an expansion from the climb's last step can misjudge it.
-        if !problem.setting.is_textbook() && self.trace.last().is_some_and(|stage| stage.kind == SearchKind::Newton) {
+        if !problem.setting.is_textbook()
+            && self.trace.last().is_some_and(|stage| stage.kind == SearchKind::Newton)
+        {
             self.expansion = problem.expand(&start.mode.values, quadrature);
         }
         let Information { matrix, sensitivity } =

@@ -10,6 +10,7 @@ use crate::plot::{
     Axis, Chart, Extent, Ink, Layer, Mark, Panel, Panels, Ranges, Sample, Shape, Stroke, Xy, histogram,
 };
 use mfrm_diagnose::{Basis, ClassInterval};
+use mfrm_estimate::Variance;
 use mfrm_inference::{DifMean, ProfileEvaluation};
 use mfrm_report::CurvePoint;
 use mfrm_score::ScoreStatus;
@@ -167,6 +168,12 @@ pub fn expected(source: Source) -> Result<Design, RenderError> {
 pub fn profile(source: Source) -> Result<Design, RenderError> {
     let profile = source.need(source.results().profile(), "the result of `profile()`")?;
     let cutoff = profile.cutoff;
+    let (whose, what) = match profile.variance {
+        Variance::Raters => ("raters'", "severity"),
+        Variance::Ability => ("persons'", "ability"),
+        Variance::Halo => ("readings'", "halo"),
+        Variance::Pools => ("pools'", "mean ability"),
+    };
     let is_shown = |row: &ProfileEvaluation| row.lr <= PROFILE_HEIGHT * cutoff;
     let mut shown: Vec<_> = profile.evaluations.iter().filter(|row| is_shown(row)).collect();
     let dots = Layer::dots(shown.iter().map(|row| (row.sd, row.lr)), Mark::DOT);
@@ -183,7 +190,7 @@ pub fn profile(source: Source) -> Result<Design, RenderError> {
         format!(" The {name} runs from {lower} to {upper}.")
     });
     let (x, y) = (
-        Axis::new("SD of the raters' severity (logits)").starting_at(0.0),
+        Axis::new(&format!("SD of the {whose} {what} (logits)")).starting_at(0.0),
         Axis::new("Likelihood ratio statistic"),
     );
     let data = Plotted::new(
@@ -194,13 +201,13 @@ pub fn profile(source: Source) -> Result<Design, RenderError> {
         },
     );
     Ok(Design {
-        title: "Profile likelihood of the raters' SD".into(),
+        title: format!("Profile likelihood of the {whose} SD"),
         caption: format!(
             "Values under the dashed line are compatible with the ratings.{}",
             reading.unwrap_or_default()
         ),
         caution: if limits.is_some_and(|ends| ends.0 == 0.0) {
-            "A lower limit of zero does not prove the raters equal."
+            "A lower limit of zero does not prove that the SD is zero."
         } else {
             ""
         },

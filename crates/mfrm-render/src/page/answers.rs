@@ -13,7 +13,7 @@ pub const LEADING_NOTES: usize = 2;
 const MOST_NAMED: usize = 4;
 
 pub fn answers(digest: &Digest, appraisal: &Appraisal) -> Vec<Answer> {
-    let differences = differences(appraisal, digest.results().profile());
+    let differences = differences(appraisal, digest.results().rater_profile());
     vec![soundness(digest, appraisal), differences, conversations(appraisal), affected(appraisal)]
 }
 

@@ -2,7 +2,7 @@
 
 use super::wording::scale_range;
 use crate::format::{counted, decimals_to_show, finite, fixed, interval_name, short};
-use mfrm_estimate::{Abilities, Spec};
+use mfrm_estimate::{Abilities, Fit, Spec, Variance};
 use mfrm_inference::IntervalMethod;
 use mfrm_report::{Appraisal, Results};
 use mfrm_score::StandardKind;
@@ -64,6 +64,12 @@ pub fn paragraph(results: &Results, appraisal: &Appraisal) -> String {
             env!("CARGO_PKG_VERSION"),
         )),
         Some(approach.estimation.into()),
+        term(fit, Variance::Halo, "Each rater's scores of one person shared a normal halo effect"),
+        term(fit, Variance::Pools, "The mean ability of each rater's candidates was a normal random effect"),
+        fit.layout().has_covariates().then(|| {
+            let names: Vec<&str> = ratings.covariates().iter().map(|covariate| &*covariate.name).collect();
+            format!("Ability was regressed on {}, which did not enter any fair mark.", names.join(" and "))
+        }),
         (settings.anchors > 0).then(|| format!("We anchored {} at earlier values.", counted(settings.anchors, "parameter"))),
         fit.model().rater_sd.map(|sd| format!("The SD of the raters was fixed at {}.", short(sd, 3))),
         fit.model().person_sd.map(|sd| format!("The SD of ability was fixed at {}.", short(sd, 3))),
@@ -75,7 +81,7 @@ pub fn paragraph(results: &Results, appraisal: &Appraisal) -> String {
             IntervalMethod::Integrated => "Intervals for the raters were integrated over the uncertainty in their variance.".into(),
             _ => "Intervals for the raters were normal approximations.".into(),
         }),
-        results.profile().and_then(|own| {
+        results.rater_profile().and_then(|own| {
             let sd = own.interval.estimate.value()?;
             let (lower, upper) = finite(own.interval.lower, own.interval.upper)?;
             let [sd, lower, upper] = [sd, lower, upper].map(|value| fixed(value, decimals_to_show([sd])));
@@ -101,4 +107,11 @@ pub fn paragraph(results: &Results, appraisal: &Appraisal) -> String {
         }),
     ];
     sentences.into_iter().flatten().collect::<Vec<String>>().join(" ")
+}
+
+/// A sentence on a term and its SD, if the model has it.
+fn term(fit: &Fit, variance: Variance, what: &str) -> Option<String> {
+    let sd = fit.estimate_of(variance.into()).value().filter(|_| fit.spec().has(variance))?;
+    let how = if fit.spec().known_sd(variance).is_some() { "fixed" } else { "estimated" };
+    Some(format!("{what}, whose SD was {how} at {} logits.", short(sd, 3)))
 }

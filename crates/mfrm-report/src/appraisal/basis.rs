@@ -35,7 +35,7 @@ pub fn of(fit: &Fit, intervals: &Intervals, results: &Results) -> Vec<IntervalBa
     };
     let fixed = match intervals.method {
         IntervalMethod::Integrated => {
-            "Where the measure lies, allowing for the uncertain spread of the raters."
+            "Where the measure lies, allowing for the uncertain spread of the raters or of their piles."
         }
         IntervalMethod::Student => STUDENT,
         _ => NORMAL,
@@ -68,7 +68,12 @@ pub fn of(fit: &Fit, intervals: &Intervals, results: &Results) -> Vec<IntervalBa
         "Near zero it errs on the wide side.",
     ];
     let profile = results.profile().and_then(|own| limited(own.level, [own.interval]));
-    add("The raters' SD", "profile_interval", profile, meaning);
+    add(
+        if results.rater_profile().is_some() { "The raters' SD" } else { "An SD" },
+        "profile_interval",
+        profile,
+        meaning,
+    );
     if let Some(scores) = results.scores() {
         let posterior = "The central part of the posterior distribution of the person's ability.";
         let meaning = [

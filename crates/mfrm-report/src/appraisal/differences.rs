@@ -74,7 +74,7 @@ impl Differences {
         let separation = diagnosis.map_or(&[][..], |own| &own.separation);
         let [of_raters, of_persons] =
             [separation.first(), separation.last()].map(|row| row.and_then(|row| row.true_sd.value()));
-        let sds = fit.rater_sd().value().zip(fit.person_sd().value()).or(of_raters.zip(of_persons));
+        let sds = fit.rater_sd().value().zip(whole_person_sd(fit)).or(of_raters.zip(of_persons));
         let agreement = diagnosis.and_then(|own| {
             let panel = own.agreement.first()?;
             let (exact, expected) =
@@ -88,4 +88,11 @@ impl Differences {
             agreement,
         }
     }
+}
+
+/// The SD of ability with what pools and covariates explain of it.
+fn whole_person_sd(fit: &Fit) -> Option<f64> {
+    let means = fit.prior_means();
+    let average = |power: i32| means.iter().map(|mean| mean.powi(power)).sum::<f64>() / means.len() as f64;
+    Some((fit.person_sd().value()?.powi(2) + (average(2) - average(1).powi(2)).max(0.0)).sqrt())
 }

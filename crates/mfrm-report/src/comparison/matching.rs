@@ -3,7 +3,7 @@
 use crate::ReportError;
 use mfrm_design::text::{fold, list, quote};
 use mfrm_design::{Facet, Ratings};
-use mfrm_estimate::{Anchors, Fit};
+use mfrm_estimate::{Anchors, Fit, Variance};
 use mfrm_table::Label;
 use std::collections::HashMap;
 
@@ -45,6 +45,17 @@ pub(super) fn check(fits: [&Fit; 2]) -> Result<(), ReportError> {
     if sorted_anchors(first) != sorted_anchors(second) {
         return Err(ReportError::NotComparable { check: FACETS, difference: "their anchors differ".into() });
     }
+    let terms = |fit: &Fit| {
+        let term = |variance: Variance| match fit.spec().known_sd(variance) {
+            Some(sd) => format!("{} SD {sd}", variance.name()),
+            None => variance.name().into(),
+        };
+        let own = [Variance::Halo, Variance::Pools].into_iter().filter(|&variance| fit.spec().has(variance));
+        own.map(term)
+            .chain(fit.ratings().covariates().iter().map(|covariate| fold(&covariate.name)))
+            .collect()
+    };
+    same(POPULATION, "the further terms are", fits.map(terms))?;
     let spread = |fit: &Fit| vec![fit.model().person_sd.map_or("estimated".into(), |sd| sd.to_string())];
     same(POPULATION, "the SD of ability is", fits.map(spread))
 }

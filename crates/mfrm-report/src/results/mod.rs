@@ -82,6 +82,11 @@ impl Results {
         both.find_map(|own| Some((own.replacement.as_ref()?.interval, own.level)))
     }
 
+    /// The profile, if it is of the raters' SD.
+    pub fn rater_profile(&self) -> Option<&Profile> {
+        self.profile().filter(|own| own.variance == mfrm_estimate::Variance::Raters)
+    }
+
     /// The diagnosis among the diagnostics.
     pub fn diagnosis(&self) -> Option<&Diagnosis> {
         self.diagnostics().map(|own| &own.diagnosis)
@@ -92,7 +97,7 @@ impl Results {
         pub scores -> Scores,
         /// The diagnosis and the rater flags.
         pub diagnostics -> Diagnostics,
-        /// The profile of the raters' SD.
+        /// The profile of an SD.
         pub profile -> Profile,
         /// The bootstrap.
         pub bootstrap -> Bootstrap,
