@@ -252,7 +252,7 @@ mod tests {
                 let integrated =
                     Integrated::summarising_above(few, quadratic, &fit, &fit.raters(), Level::default())
                         .unwrap();
-                assert_eq!(integrated.spectrum.summary.is_some(), few == 0);
+                assert_eq!(integrated.own.spectrum.summary.is_some(), few == 0);
                 [
                     integrated.raters(&[0.0; 100]),
                     integrated.raters(&[0.01; 100]),

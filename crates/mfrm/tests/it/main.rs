@@ -4,6 +4,7 @@
 mod anchors;
 mod awkward;
 mod fit_value;
+mod full_model;
 mod report;
 mod run;
 mod saved;
