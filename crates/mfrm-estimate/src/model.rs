@@ -1,6 +1,6 @@
 //! The choice of estimator and its options.
 
-use mfrm_model::{Abilities, Anchors, FitError, Method, Spec, StepShape, Variance};
+use mfrm_model::{Abilities, Anchors, FitError, Method, Omission, Spec, StepShape, Variance};
 use serde::{Deserialize, Serialize};
 
 const GAUSS_HERMITE_POINTS: std::ops::RangeInclusive<usize> = 7..=601;
@@ -74,6 +74,10 @@ pub struct Model {
     /// In a joint fit, the one facet that does not sum to zero. By default it is the persons.
     #[cfg_attr(feature = "clap", arg(long, value_name = "FACET", alias = "uncentered"))]
     pub uncentred: Option<String>,
+    /// Set by a fit that had to leave the pools out, so that it is the same fit when it is loaded.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub(crate) inseparable_pools: bool,
     #[serde(skip)]
     #[cfg_attr(feature = "clap", arg(skip))]
     pub(crate) dense: bool,
@@ -213,6 +217,9 @@ impl Model {
         let has =
             |sd: Option<f64>| spec.has_population() && !spec.plain && sd.is_none_or(|sd| sd > SMALLEST_SD);
         (spec.halo, spec.pools) = (has(self.halo_sd), has(self.pool_sd));
+        if self.inseparable_pools && spec.pools {
+            spec.leave_out(Omission::Inseparable);
+        }
         spec.allow_disconnected = self.allow_disconnected;
         spec
     }

@@ -29,7 +29,7 @@ pub enum InferenceError {
         "{what} is not available, because the variance of ability is estimated as zero; add ratings, or fit again with `person_sd`"
     )]
     NoPersonVariance { what: &'static str },
-    #[error("the {variance} SD was given as known, so it has no profile; fit again without `{variance}_sd`")]
+    #[error("the {variance} SD was given as known, so it has no profile; fit again without giving it")]
     KnownSd { variance: &'static str },
     #[error("the profile stopped without limits, because {cause}; `intervals()` needs no refits")]
     ProfileStopped {

@@ -81,6 +81,8 @@ pub enum Omission {
     SameRaters,
     /// The persons of unlinked subsets are declared alike, so there are no pools.
     Disconnected,
+    /// With pools the fit is not ready, or they leave the persons no spread of their own.
+    Inseparable,
 }
 
 impl Omission {
@@ -88,7 +90,7 @@ impl Omission {
     pub fn variance(self) -> Variance {
         match self {
             Self::SingleScores | Self::SingleReadings => Variance::Halo,
-            Self::SameRaters | Self::Disconnected => Variance::Pools,
+            Self::SameRaters | Self::Disconnected | Self::Inseparable => Variance::Pools,
         }
     }
 }
@@ -119,7 +121,8 @@ impl Spec {
         Self { random_raters: true, ..self }
     }
 
-    pub(crate) fn leave_out(&mut self, omission: Omission) {
+    /// Takes a term out, and keeps the reason.
+    pub fn leave_out(&mut self, omission: Omission) {
         *if omission.variance() == Variance::Halo { &mut self.halo } else { &mut self.pools } = false;
         self.omissions.push(omission);
     }

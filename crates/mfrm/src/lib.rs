@@ -144,9 +144,9 @@ pub mod ratings {
 /// The rows, checks and errors of a [`Fit`], and the parts of [`Anchors`].
 pub mod fit {
     pub use mfrm_estimate::{
-        Abilities, Calibrated, Checks, FitError, InteractionEffect, LevelAnchor, Measure, Omission, Population, Slope, Rater,
-        SearchKind, SearchStage, SparseCategories, Spec, Status, Step, StepAnchor, StepForm, Stop, Target,
-        Variance,
+        Abilities, Calibrated, Checks, FitError, InteractionEffect, LevelAnchor, Measure, Omission,
+        Population, Rater, SearchKind, SearchStage, Slope, SparseCategories, Spec, Status, Step, StepAnchor,
+        StepForm, Stop, Target, Variance,
     };
 }
 

@@ -39,7 +39,7 @@ fn the_tables_have_their_documented_columns() {
 fn a_fit_that_is_not_ready_is_printed_with_status_3() {
     let printed = fit("--gauss-hermite 7 --format csv --table summary");
     assert_eq!(printed.status, Some(3));
-    assert!(printed.stdout.trim_end().ends_with("false") && printed.stderr.contains("not ready"));
+    assert!(printed.stdout.contains(",false,") && printed.stderr.contains("not ready"));
 }
 
 #[test]

@@ -61,8 +61,8 @@ fn a_saved_bootstrap_changes_level_as_a_new_run_would() {
 }
 
 #[test]
-fn a_fixed_fit_has_normal_contrasts_and_nothing_that_needs_random_raters() {
-    let folder = Folder::new("--method fixed");
+fn a_plain_fixed_fit_has_normal_contrasts_and_nothing_that_needs_random_raters() {
+    let folder = Folder::new("--method fixed --plain");
     assert_eq!(folder.tables("intervals @fit --contrast Obi,Amara,Hugo")["contrasts"][0]["method"], "normal");
     for command in
         ["intervals @fit --method integrated", "profile @fit", "bootstrap @fit --seed 1", "laplace @fit"]

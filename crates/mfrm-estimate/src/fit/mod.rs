@@ -88,6 +88,21 @@ impl Model {
                 methods: "shared or fixed",
             });
         }
+        let fit = Self { inseparable_pools: false, ..self.clone() }.fit_once(ratings, observer);
+        let has_failed = match &fit {
+            Ok(fit) => fit.spec().pools && !fit.is_ready(),
+            Err(error) => self.spec().pools && matches!(error, FitError::NotFinite),
+        };
+        if !has_failed || self.pool_sd.is_some() {
+            return fit;
+        }
+        // A few persons can be accounted for by their raters' pools alone.
+        let without = Self { inseparable_pools: true, ..self.clone() }.fit_once(ratings, observer);
+        observer.check()?;
+        without.ok().filter(Fit::is_ready).map_or(fit, Ok)
+    }
+
+    fn fit_once(&self, ratings: &Ratings, observer: &Observer) -> Result<Fit, FitError> {
         let (mut layout, mut model) = (Layout::new(ratings, self.spec())?, self.clone());
         if let Some(sd) = inherited_rater_sd(&layout) {
             model.rater_sd = Some(sd);

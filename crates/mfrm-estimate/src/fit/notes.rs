@@ -66,6 +66,7 @@ impl Fit {
             Omission::SingleScores => note!(Remark, "halo_left_out", "No rater gave a person two scores, so halo cannot be told from the steps, which take it in. The model leaves it out."),
             Omission::SingleReadings => note!(Caution, "halo_unknown", "No person has two raters, so halo cannot be told from ability, and the model leaves it out. How far a second rater would agree cannot be known: have some persons marked twice, or give `halo_sd`."),
             Omission::SameRaters => note!(Remark, "pools_left_out", "Every person has the same raters, so no rater had abler candidates than another, and the model has no pools."),
+            Omission::Inseparable => note!(Remark, "pools_left_out", "There are too few persons to tell their own ability from that of their raters' piles, so the model has no pools. It takes the piles to be alike."),
             Omission::Disconnected => note!(Remark, "pools_left_out", "The subsets' persons are taken to be alike, so the model has no pools."),
         })
     }

@@ -75,9 +75,9 @@ impl Fit {
             .column("person_mean", |fit| fit.person_mean())
             .column("person_sd", |fit| fit.person_sd())
             .column("rater_sd", |fit| fit.rater_sd())
+            .column("ready", |fit| fit.is_ready())
             .column("halo_sd", |fit| fit.halo_sd())
             .column("pool_sd", |fit| fit.pool_sd())
-            .column("ready", |fit| fit.is_ready())
             .finish()
     }
 

@@ -25,11 +25,15 @@ pub(super) struct Boundaries {
 }
 
 impl Boundaries {
+    pub(super) fn has_reached(&self, variance: Variance) -> bool {
+        self.reached.contains(&variance)
+    }
+
     pub(super) fn record(&self, checks: &mut Checks) {
-        checks.estimated_variance_boundary = self.reached.contains(&Raters);
-        checks.estimated_person_variance_boundary = self.reached.contains(&Ability);
-        checks.estimated_halo_variance_boundary = self.reached.contains(&Halo);
-        checks.estimated_pool_variance_boundary = self.reached.contains(&Pools);
+        checks.estimated_variance_boundary = self.has_reached(Raters);
+        checks.estimated_person_variance_boundary = self.has_reached(Ability);
+        checks.estimated_halo_variance_boundary = self.has_reached(Halo);
+        checks.estimated_pool_variance_boundary = self.has_reached(Pools);
         checks.person_zero_variance_score =
             self.person_score.map_or(checks.person_zero_variance_score, Stat::new);
         if let Some(scores) = self.rater_scores {

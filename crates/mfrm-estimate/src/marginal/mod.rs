@@ -22,7 +22,7 @@ use crate::start::Start;
 use crate::{FitError, Layout, Model};
 use mfrm_design::Ratings;
 use mfrm_integrate::Likelihood;
-use mfrm_model::Variance::{Ability, Raters};
+use mfrm_model::Variance::{Ability, Pools, Raters};
 use mfrm_table::{Observer, Reason};
 use problem::{Problem, Setting};
 use spreads::Spreads;
@@ -56,10 +56,13 @@ pub(crate) fn estimate(
     }
 
     let pooled = setting.is_textbook().then(|| likelihood.pooled());
-    let (best, boundaries) = match &pooled {
+    let (mut best, boundaries) = match &pooled {
         Some(pooled) => boundaries::refit_each(interior, pooled, &start)?,
         None => boundaries::settle(interior)?,
     };
+    // Pools that leave the persons no spread have taken the place of ability, and such a fit is not wanted.
+    let is_flat = boundaries.has_reached(Ability) && given[Pools].is_none() && !boundaries.has_reached(Pools);
+    best.converged &= !is_flat;
     let exactness = best.problem.exactness();
     let mut solution = best.conclude(exactness)?;
     let checks = &mut solution.checks;

@@ -13,8 +13,8 @@ fn equal_raters_often_give_a_variance_of_zero_and_always_a_ready_fit() {
     for seed in 0..60 {
         let data = ratings(&draw(seed, 60, &[0.0; 5], 2.0, [2; 3]));
         let (fit, without) = (
-            Model::shared_raters().fit(&data).unwrap(),
-            Model::shared_raters().rater_sd(0.0).fit(&data).unwrap(),
+            Model::shared_raters().plain().fit(&data).unwrap(),
+            Model::shared_raters().plain().rater_sd(0.0).fit(&data).unwrap(),
         );
         assert!(fit.is_ready() && without.is_ready(), "seed {seed}: {:?}", fit.checks());
         let at_zero = fit.checks().estimated_variance_boundary;
@@ -23,6 +23,12 @@ fn equal_raters_often_give_a_variance_of_zero_and_always_a_ready_fit() {
         assert!(fit.log_likelihood().value().unwrap() > without.log_likelihood().value().unwrap() - 1e-8);
         assert_eq!(fit.steps()[0].se.reason(), at_zero.then_some(Reason::EstimatedVarianceBoundary));
         assert!(without.steps()[0].se.value().is_some());
+        let default = Model::shared_raters().fit(&data).unwrap();
+        assert!(default.is_ready(), "seed {seed}: {:?}", default.checks());
+        assert!(
+            default.log_likelihood().value().unwrap() > fit.log_likelihood().value().unwrap() - 1e-6,
+            "seed {seed}"
+        );
         zeros += usize::from(at_zero);
     }
     // ML gives zero when a chi-square on 4 degrees of freedom is below 5, which is 71% of the time.
@@ -32,9 +38,9 @@ fn equal_raters_often_give_a_variance_of_zero_and_always_a_ready_fit() {
 #[test]
 fn equal_persons_often_give_a_variance_of_zero_and_always_a_ready_fit() {
     for (model, severities) in [
-        (Model::shared_raters(), SEVERITIES),
-        (Model::shared_raters(), [0.0; 4]),
-        (Model::fixed_raters(), SEVERITIES),
+        (Model::shared_raters().plain(), SEVERITIES),
+        (Model::shared_raters().plain(), [0.0; 4]),
+        (Model::fixed_raters().plain(), SEVERITIES),
     ] {
         let mut zeros = 0;
         for seed in 0..40 {
@@ -57,14 +63,18 @@ fn equal_persons_often_give_a_variance_of_zero_and_always_a_ready_fit() {
 #[test]
 fn both_zero_variance_scores_are_slopes_of_the_profile() {
     let data = ratings(&draw(1, 60, &SEVERITIES, 2.0, [2; 3]));
-    let checks = Model::shared_raters().fit(&data).unwrap().checks().clone();
+    let checks = Model::shared_raters().plain().fit(&data).unwrap().checks().clone();
     let slope = |model: &dyn Fn(f64) -> Model| {
         let at = |variance: f64| model(variance.sqrt()).fit(&data).unwrap().log_likelihood().value().unwrap();
         // The slope at zero of the parabola through three small variances.
         (-2.5 * at(2e-5) + 4.0 * at(4e-5) - 1.5 * at(6e-5)) / 2e-5
     };
-    assert_near(checks.zero_variance_score, slope(&|sd| Model::shared_raters().rater_sd(sd)), 0.05);
-    assert_near(checks.person_zero_variance_score, slope(&|sd| Model::shared_raters().person_sd(sd)), 0.05);
+    assert_near(checks.zero_variance_score, slope(&|sd| Model::shared_raters().plain().rater_sd(sd)), 0.05);
+    assert_near(
+        checks.person_zero_variance_score,
+        slope(&|sd| Model::shared_raters().plain().person_sd(sd)),
+        0.05,
+    );
 }
 
 #[test]
@@ -150,8 +160,9 @@ fn an_unused_category_keeps_the_spacing_of_the_scores() {
 fn many_thinly_used_raters_do_not_trap_the_sd_of_ability_at_zero() {
     // Given the raters' modes the persons look alike; only the Laplace term says that they differ.
     let severities: Vec<f64> = (0..80).map(|rater| f64::from(rater * 37 % 80) / 12.0 - 3.3).collect();
-    for seed in 0..40 {
-        let fit = Model::shared_raters().fit(&ratings(&draw(seed, 80, &severities, 0.4, [4; 3]))).unwrap();
+    let plain = (0..40).map(|seed| (seed, Model::shared_raters().plain()));
+    for (seed, model) in plain.chain((10..16).map(|seed| (seed, Model::shared_raters()))) {
+        let fit = model.fit(&ratings(&draw(seed, 80, &severities, 0.4, [4; 3]))).unwrap();
         assert!(fit.is_ready(), "seed {seed}: {:?}", fit.checks());
     }
 }

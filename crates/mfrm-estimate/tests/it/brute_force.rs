@@ -74,7 +74,7 @@ fn cases(model: Model, severities: &[f64]) -> [(Vec<Mark>, Fit); 2] {
 
 #[test]
 fn a_fixed_fit_is_the_maximum_of_the_plain_integral() {
-    for (marks, fit) in cases(Model::fixed_raters(), &[-0.8, 0.1, 0.7]) {
+    for (marks, fit) in cases(Model::fixed_raters().plain(), &[-0.8, 0.1, 0.7]) {
         let printed = Printed::of(&fit);
         assert_near(fit.log_likelihood(), printed.log_likelihood(&marks), 1e-8);
         let moves: [fn(&mut Printed, f64); 4] = [
@@ -92,7 +92,7 @@ fn a_fixed_fit_is_the_maximum_of_the_plain_integral() {
 
 #[test]
 fn a_shared_fit_is_laplace_and_near_the_full_integral_over_raters() {
-    for (marks, fit) in cases(Model::shared_raters(), &[-0.8, 0.7]) {
+    for (marks, fit) in cases(Model::shared_raters().plain(), &[-0.8, 0.7]) {
         let (printed, variance) = (Printed::of(&fit), fit.rater_sd().value().unwrap().powi(2));
         let joint = |by: [f64; 2]| {
             let moved = printed.with(|at| at.raters = vec![at.raters[0] + by[0], at.raters[1] + by[1]]);
@@ -125,8 +125,10 @@ fn a_shared_fit_is_laplace_and_near_the_full_integral_over_raters() {
 #[test]
 fn the_se_of_the_rater_sd_is_the_curvature_of_its_profile() {
     let data = ratings(&draw(5, 60, &[-0.9, -0.2, 0.3, 0.8], 2.0, [3; 3]));
-    let fit = Model::shared_raters().fit(&data).unwrap();
+    let fit = Model::shared_raters().plain().fit(&data).unwrap();
     let (sd, h) = (fit.rater_sd().value().unwrap(), 2e-3);
-    let at = |sd| Model::shared_raters().rater_sd(sd).fit(&data).unwrap().log_likelihood().value().unwrap();
+    let at = |sd| {
+        Model::shared_raters().plain().rater_sd(sd).fit(&data).unwrap().log_likelihood().value().unwrap()
+    };
     assert_near(fit.populations()[1].se, h / (2.0 * at(sd) - at(sd + h) - at(sd - h)).sqrt(), 1e-4);
 }

@@ -58,7 +58,7 @@ proptest! {
     #[test]
     fn the_rule_of_integration((marks, model) in cases()) {
         prop_assume!(model.method.spec().has_population());
-        assert_same_raters(&fit(&model, &marks), &fit(&model.clone().gauss_hermite(241), &marks), |rater| rater, 1.0);
+        assert_same_raters(&fit(&model.clone().plain(), &marks), &fit(&model.clone().gauss_hermite(241), &marks), |rater| rater, 1.0);
     }
 
     #[test]

@@ -29,8 +29,9 @@ pub(super) fn intervals(source: &Source, fit: &Fit, raters: Vec<Rater>) -> Vec<R
         && fit.layout().partial_credit() != Some(FacetId::RATER);
     let relative = if is_centred { own.clone() } else { relative(source, fit, &raters) };
     let row = |(row, (interval, relative)): (Rater, (Interval, Interval))| {
-        let Rater { rater, persons, conditional_sd, prediction_se, .. } = row;
-        RaterInterval { rater, persons, conditional_sd, prediction_se, interval, relative }
+        let Rater { rater, persons, conditional_sd, prediction_se, pool, .. } = row;
+        let pool = fit.spec().pools.then_some(pool);
+        RaterInterval { rater, persons, conditional_sd, prediction_se, interval, relative, pool }
     };
     raters.into_iter().zip(own.into_iter().zip(relative)).map(row).collect()
 }

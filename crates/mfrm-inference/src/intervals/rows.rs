@@ -21,6 +21,9 @@ pub struct RaterInterval {
     /// The severity less the mean of this panel. With few raters it is far better known.
     #[serde(default = "Interval::not_saved")]
     pub relative: Interval,
+    /// How much abler than the population their candidates are, if the model has pools.
+    #[serde(default)]
+    pub pool: Option<Stat>,
 }
 
 /// The interval for what a covariate adds to ability.

@@ -20,6 +20,9 @@ impl Intervals {
         } else {
             raters = raters.column("se", |row| row.prediction_se);
         }
+        if self.raters.iter().any(|row| row.pool.is_some()) {
+            raters = raters.column("pool", |row| row.pool);
+        }
         let measures = Table::of("measures", &self.measures)
             .column("facet", |row| &row.facet)
             .column("level", |row| &row.level)

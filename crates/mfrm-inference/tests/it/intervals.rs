@@ -65,8 +65,13 @@ fn precise_balanced_ratings_give_students_t() {
 
 #[test]
 fn with_a_known_rater_sd_they_are_the_normal_intervals() {
-    let fit =
-        Model::shared_raters().rater_sd(0.5).person_sd(1.3).fit(&ratings(Simulation::default())).unwrap();
+    let fit = Model::shared_raters()
+        .rater_sd(0.5)
+        .person_sd(1.3)
+        .halo_sd(0.4)
+        .pool_sd(0.3)
+        .fit(&ratings(Simulation::default()))
+        .unwrap();
     let options = IntervalOptions::default().contrast("R1", "R4").contrast("C3", "C1");
     let [integrated, normal] = [IntervalMethod::Integrated, IntervalMethod::Normal].map(|method| {
         let intervals = Intervals::new(&fit, &options.clone().method(method)).unwrap();
@@ -162,7 +167,7 @@ fn every_method_has_intervals_under_partial_credit() {
         let integrated = Intervals::new(&fit, &IntervalOptions::default().method(IntervalMethod::Integrated));
         assert_eq!(
             [integrated.is_ok(), intervals.method == IntervalMethod::Integrated],
-            [method == Method::Shared; 2]
+            [method.spec().has_population(); 2]
         );
     }
 }

@@ -67,7 +67,8 @@ fn the_error_and_the_shift_match_plain_quadrature() {
 
 #[test]
 fn well_rated_raters_leave_next_to_no_error_on_any_pool() {
-    let fit = fits::usual();
+    let real = Simulation { halo_sd: 0.8, pile_sd: 0.65, ..Simulation::default() };
+    let fit = mfrm_estimate::Model::shared_raters().fit(&fits::ratings(real)).unwrap();
     let run = || LaplaceCheck::new(&fit, 1000, 3).unwrap();
     assert_eq!(on_threads(1, run), on_threads(2, run));
     let check = run();

@@ -64,11 +64,22 @@ fn results(fit: &Fit) -> Vec<Table> {
     tables.chain([fit.rater_covariance_table()]).collect()
 }
 
+/// The plain model by each method, and then the default one where that differs.
+fn models() -> impl Iterator<Item = Model> {
+    METHODS
+        .into_iter()
+        .map(|method| Model::new(method).plain())
+        .chain([Model::shared_raters(), Model::fixed_raters()])
+}
+
 fn assert_sparse_equals_dense(model: Model, ratings: &Ratings) {
     let [sparse, dense] = [model.clone(), model.dense()].map(|model| model.fit(ratings).unwrap());
     assert!(sparse.likelihood().pattern().is_some() && dense.likelihood().pattern().is_none());
     // Rounding shows that the two took different paths.
     assert_ne!(sparse.values(), dense.values());
+    // With pools the search is guided by the entries that are stored, so the two stop at different points near
+    // the optimum, and the information is taken up to 3e-4 standard errors from it.
+    let tolerance = if sparse.spec().pools { 1e-4 } else { 1e-7 };
     let (found, expected) = (results(&sparse), results(&dense));
     assert_eq!(found.len(), expected.len());
     for (table, other) in found.iter().zip(&expected) {
@@ -79,7 +90,7 @@ fn assert_sparse_equals_dense(model: Model, ratings: &Ratings) {
             for pair in column.cells.iter().zip(&other.cells) {
                 let agree = match pair {
                     (Cell::Number(found), Cell::Number(expected)) if found.is_finite() => {
-                        (found - expected).abs() < 1e-7
+                        (found - expected).abs() < tolerance
                     }
                     (found, expected) => found == expected,
                 };
@@ -91,7 +102,7 @@ fn assert_sparse_equals_dense(model: Model, ratings: &Ratings) {
 
 #[test]
 fn a_ring_gives_the_dense_results() {
-    for model in METHODS.map(Model::new) {
+    for model in models() {
         assert_sparse_equals_dense(model, &ring());
     }
 }
@@ -99,7 +110,7 @@ fn a_ring_gives_the_dense_results() {
 #[test]
 fn moderated_teams_with_and_without_anchors_give_the_dense_results() {
     let anchors = Anchors::default().level("rater", &label(1), 0.2).level("rater", &label(50), -0.4);
-    for model in METHODS.map(Model::new) {
+    for model in models() {
         assert_sparse_equals_dense(model.clone(), &teams());
         assert_sparse_equals_dense(model.partial_credit("criterion").anchors(anchors.clone()), &teams());
     }

@@ -1,6 +1,7 @@
 //! Halo, pools and covariates, from a file to the tables.
 
 use mfrm::fit::{FitError, Omission, Variance};
+use mfrm::ratings::Repeats;
 use mfrm::simulate::Design;
 use mfrm::{Analysis, Columns, Level, Method, Model, Profile, Ratings, Simulation, Stat};
 
@@ -109,7 +110,6 @@ fn a_term_that_the_ratings_cannot_show_is_left_out() {
     let once = Simulation { raters_per_person: 1, ..usual.clone() };
     let cases = [
         (Simulation { design: Design::Crossed, ..usual.clone() }, vec![Omission::SameRaters]),
-        (Simulation { criteria: 1, ..usual }, vec![Omission::SingleScores]),
         (once.clone(), vec![Omission::SingleReadings, Omission::Disconnected]),
     ];
     for (simulation, omissions) in cases {
@@ -119,6 +119,8 @@ fn a_term_that_the_ratings_cannot_show_is_left_out() {
             omissions.iter().all(|omission| fit.estimate_of(omission.variance().into()).value().is_none())
         );
     }
+    let single = mfrm::read(SCHOOLS, &Columns::default().repeats(Repeats::First)).unwrap();
+    assert_eq!(Model::shared_raters().fit(&single).unwrap().spec().omissions, [Omission::SingleScores]);
     let known = Model::shared_raters().allow_disconnected().halo_sd(0.5).fit(&simulated(once)).unwrap();
     assert_near(known.halo_sd(), 0.5, 1e-12);
 }
