@@ -53,6 +53,8 @@ pub(crate) struct Group {
 #[derive(Clone, Debug)]
 pub(crate) struct Compiled {
     pub(crate) shards: Vec<Vec<Batch>>,
+    /// How many shards may be summed at the same time. Each takes memory of its own.
+    pub(crate) at_once: usize,
     pub(crate) tiers: Vec<Tier>,
     /// Whether any person has two raters, or a rater and a pool.
     pub(crate) coupled: bool,

@@ -10,9 +10,11 @@ use std::sync::Arc;
 
 /// A batch tabulates at most about this many vectors, which bounds the memory of a pass.
 const BATCH_VECTORS: usize = 600_000;
+/// Halo's tables cost so much that a large design is better off with one set of them than with threads.
+const HALO_VECTORS: usize = 5_000_000;
 /// Less work than this does not repay a thread.
 const SHARD_WORK: usize = 40_000;
-const MOST_SHARDS: usize = 4;
+pub(crate) const MOST_SHARDS: usize = 4;
 /// The work of integrating halo out of one block.
 const HALO_WORK: usize = 40;
 
@@ -55,26 +57,29 @@ pub(crate) fn compile(structure: &Structure, responses: Responses, covariates: &
     // Each shard has its own rater matrix, which must be worth adding up.
     let least = SHARD_WORK.max(if coupled { entries } else { 0 });
     let shard_count = 1 << (work / least).clamp(1, MOST_SHARDS).ilog2();
-    let share = drafts.iter().map(|draft| draft.work).sum::<usize>().div_ceil(shard_count);
-
-    let mut shards = vec![Vec::new(); shard_count];
-    let mut filler = Filler::new(structure);
-    let (mut done, mut shard) = (0, 0);
-    for draft in &drafts {
-        let due = done / share;
-        if due != shard
-            || draft.tier != filler.batch.tier
-            || filler.rows * vectors(draft.tier) > BATCH_VECTORS
-        {
-            shards[shard].extend(filler.take());
-            (shard, filler.batch.tier) = (due, draft.tier);
+    let fill = |shard_count: usize, limit: usize| {
+        let share = drafts.iter().map(|draft| draft.work).sum::<usize>().div_ceil(shard_count);
+        let (mut shards, mut filler) = (vec![Vec::new(); shard_count], Filler::new(structure));
+        let (mut done, mut shard, mut largest) = (0, 0, 0);
+        for draft in &drafts {
+            let due = done / share;
+            if due != shard || draft.tier != filler.batch.tier || filler.rows * vectors(draft.tier) > limit {
+                shards[shard].extend(filler.take());
+                (shard, filler.batch.tier) = (due, draft.tier);
+            }
+            filler.add(draft, &groups[draft.groups.clone()]);
+            (done, largest) = (done + draft.work, largest.max(filler.rows * vectors(draft.tier)));
         }
-        filler.add(draft, &groups[draft.groups.clone()]);
-        done += draft.work;
+        shards[shard].extend(filler.take());
+        (shards, largest)
+    };
+    let (mut shards, largest) = fill(shard_count, BATCH_VECTORS);
+    if structure.terms.halo && largest > BATCH_VECTORS {
+        shards = fill(1, HALO_VECTORS).0;
     }
-    shards[shard].extend(filler.take());
+    let at_once = if largest > BATCH_VECTORS / 2 { 2 } else { MOST_SHARDS };
     work += shards.iter().flatten().map(|batch| HALO_WORK * batch.by_cells.len()).sum::<usize>();
-    Compiled { shards, tiers, coupled, pattern, work }
+    Compiled { shards, at_once, tiers, coupled, pattern, work }
 }
 
 /// Numbers the persons so that two are of one kind only if they have the same covariates and, with halo, the

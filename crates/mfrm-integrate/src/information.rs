@@ -204,7 +204,7 @@ impl Laplace<'_> {
             })
         };
         let coordinates: Vec<usize> = (0..directions.columns()).filter(wanted).collect();
-        if self.likelihood.is_parallel() && !coordinates.is_empty() {
+        if self.likelihood.is_large() && !coordinates.is_empty() {
             // A large pass spreads itself over the threads. One at a time needs less memory, and so does
             // never holding the workspaces of plain and dual numbers at once.
             self.likelihood.free_workspaces();

@@ -10,7 +10,7 @@
 //! With halo, each reading's factor in the integrand is averaged over its own normal shift of `t`.
 
 use crate::batches::Compiled;
-use crate::compile::compile;
+use crate::compile::{MOST_SHARDS, compile};
 use crate::pass::{Inputs, Pass, Workspaces};
 use crate::{Curvature, Grid, IntegrateError, Quadrature, Request, Rule, Structure, Sums, Tier};
 use mfrm_kernel::lanes::{Real, run};
@@ -111,6 +111,7 @@ impl Likelihood {
         let work = batches.iter().map(|batch| 20 * batch.blocks.len()).sum();
         let compiled = Compiled {
             shards: vec![batches],
+            at_once: 1,
             tiers: self.compiled.tiers.clone(),
             coupled: false,
             pattern: None,
@@ -151,8 +152,9 @@ impl Likelihood {
         self.compiled.work
     }
 
-    pub(crate) fn is_parallel(&self) -> bool {
-        self.compiled.shards.len() > 1
+    /// Whether a pass is too large for two to run at once.
+    pub(crate) fn is_large(&self) -> bool {
+        self.compiled.shards.len() > 1 || self.compiled.at_once < MOST_SHARDS
     }
 
     /// The tiers of persons who share a grid, those with the most ratings first.
@@ -228,8 +230,12 @@ impl Likelihood {
         let mut sums = match self.compiled.shards.as_slice() {
             [shard] => sum_shard(shard),
             shards => {
-                let parts: Vec<_> = shards.par_iter().map(sum_shard).collect();
-                parts.into_iter().reduce(Sums::merged).expect("there is a shard")
+                let together = |shards: &[_]| shards.par_iter().map(sum_shard).collect::<Vec<_>>();
+                shards
+                    .chunks(self.compiled.at_once)
+                    .flat_map(together)
+                    .reduce(Sums::merged)
+                    .expect("there is a shard")
             }
         };
         for ((slope, value), &observed) in sums.gradient.iter_mut().zip(values).zip(&self.observed) {
