@@ -45,6 +45,10 @@ impl Problem<'_> {
         let is_needless = !self.setting.is_textbook()
             && has_busy_raters(self.setting.ratings)
             && size * work > WORK_LIMIT / 20;
+        // At a million ratings even the passes for the SDs would take a third of the memory.
+        if is_needless && size * work > 2 * WORK_LIMIT {
+            return Exactness::None;
+        }
         // Fixed raters are coordinates, and a pass for each would cost many times the rest of their fit.
         let is_cheap = size <= ALWAYS || size * work < WORK_LIMIT && !self.is_joint();
         if is_cheap && !is_needless && size * entries < ENTRY_LIMIT {

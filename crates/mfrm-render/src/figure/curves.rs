@@ -190,7 +190,7 @@ pub fn profile(source: Source) -> Result<Design, RenderError> {
         format!(" The {name} runs from {lower} to {upper}.")
     });
     let (x, y) = (
-        Axis::new(&format!("SD of the {whose} {what} (logits)")).starting_at(0.0),
+        Axis::new(format!("SD of the {whose} {what} (logits)")).starting_at(0.0),
         Axis::new("Likelihood ratio statistic"),
     );
     let data = Plotted::new(
