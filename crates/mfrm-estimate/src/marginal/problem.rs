@@ -18,6 +18,9 @@ const LONGEST_REACH: f64 = 200.0;
 /// measure. The nodes are spaced by that SD, and could not reach the means at zero.
 const FLOOR: f64 = 0.05;
 
+/// From this much work, the rows that the information needs under halo are too large to keep between passes.
+const LARGE_WORK: usize = 2_000_000;
+
 /// What all the fits of one model share.
 pub(super) struct Setting<'a> {
     pub(super) ratings: &'a Ratings,
@@ -323,6 +326,9 @@ impl<'a> Problem<'a> {
         let curvature =
             if shared && !self.has_random_effects() { Curvature::Diagonal } else { Curvature::Full };
         let sums = self.laplace(quadrature).sums(values, Request { curvature, detail: Detail::Information });
+        if self.structure().terms.halo && self.likelihood.work() > LARGE_WORK {
+            self.likelihood.free_workspaces();
+        }
         let apart = if shared { self.structure().effects() } else { 0 };
         let (cross, own) = if self.basis.is_sparse() {
             let border = sums.information_from(self.structure().effects());
