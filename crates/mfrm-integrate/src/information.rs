@@ -168,6 +168,10 @@ impl Laplace<'_> {
             Exactness::Spreads => largest(&directions.column(coordinate)[structure.first_sd()..]) != 0.0,
             Exactness::All => true,
         };
+        let coordinates: Vec<usize> = (0..directions.columns()).filter(wanted).collect();
+        let again =
+            (slope.whitener.is_none() && !coordinates.is_empty()).then(|| mode.factor.inverse_factor());
+        let whitener = slope.whitener.as_ref().or(again.as_ref());
         let find = |&coordinate: &usize| {
             self.goes_on().then_some(())?;
             let mut direction = directions.column(coordinate).to_vec();
@@ -196,14 +200,8 @@ impl Laplace<'_> {
                     ),
                 );
             }
-            Some(Exact {
-                coordinate,
-                gradient: sums.gradient,
-                traces,
-                change: slope.whitener.congruence(change),
-            })
+            Some(Exact { coordinate, gradient: sums.gradient, traces, change: whitener?.congruence(change) })
         };
-        let coordinates: Vec<usize> = (0..directions.columns()).filter(wanted).collect();
         if self.likelihood.is_large() && !coordinates.is_empty() {
             // A large pass spreads itself over the threads. One at a time needs less memory, and so does
             // never holding the workspaces of plain and dual numbers at once.

@@ -22,6 +22,9 @@ const MOST_ATTEMPTS: i32 = 60;
 /// With more raters than this, steps on an old factorisation are cheaper than a new one.
 const MANY_RATERS: usize = 64;
 
+/// With pools and more effects than this, one more matrix of their size is worth more than the time to find it.
+const MOST_KEPT: usize = 1000;
+
 /// The marginal likelihood with the random effects integrated out too.
 #[derive(Clone, Copy, Debug)]
 pub struct Laplace<'a> {
@@ -46,7 +49,7 @@ pub struct Mode {
     pub reaches_edge: bool,
     pub(crate) score: Vec<f64>,
     pub(crate) curvature: Symmetric,
-    factor: Cholesky,
+    pub(crate) factor: Cholesky,
 }
 
 /// The gradient of `LL`, with the matrices that it needed.
@@ -65,7 +68,8 @@ pub struct Slope {
     pub(crate) sides: Sides,
     /// `λ` over `Λ`.
     pub(crate) shrunk_tilt: Vec<f64>,
-    pub(crate) whitener: InverseFactor,
+    /// A large one is not kept, but found again if the information needs it.
+    pub(crate) whitener: Option<InverseFactor>,
 }
 
 /// The raters at one point of the search for their mode.
@@ -243,6 +247,7 @@ impl Laplace<'_> {
         let (sides, whitener) = (Sides::new(structure, &mode.values), mode.factor.inverse_factor());
         let mut shrinkage = whitener.inverse();
         shrinkage.clear(self.known);
+        let whitener = Some(whitener).filter(|_| structure.effects() <= MOST_KEPT || !structure.terms.pools);
         let Sums { mut gradient, halo_score, .. } =
             self.sweep(mode, Correction { sds: sides.sds, shrinkage: shrinkage.stored(), skew: earlier });
         // The sweep's gradient in the effects is g - s/2 - Jλ.

@@ -162,6 +162,8 @@ impl Optimum<'_> {
                 break;
             }
             self.expansion = self.problem.expand(&self.values, &self.quadrature);
+            // The point has its own `J`.
+            self.expansion.raters = Default::default();
             let point = self.point.as_mut().expect("random effects have a point");
             self.problem.rescore(point, Some(&self.expansion));
             let information = self.problem.information(point, &self.expansion, &self.quadrature, exactness);
@@ -195,6 +197,7 @@ impl Optimum<'_> {
     fn checks(&self, curved: &Curved) -> Checks {
         let problem = &self.problem;
         let finer = Quadrature::new(self.quadrature.rule().finer(), problem.likelihood);
+        problem.free_large_workspaces();
         let found = match &self.point {
             Some(point) => problem
                 .evaluate(self.values.clone(), &finer, Some(Nearby { point, expansion: &self.expansion }))

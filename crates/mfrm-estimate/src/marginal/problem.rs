@@ -18,7 +18,7 @@ const LONGEST_REACH: f64 = 200.0;
 /// measure. The nodes are spaced by that SD, and could not reach the means at zero.
 const FLOOR: f64 = 0.05;
 
-/// From this much work, the rows that the information needs under halo are too large to keep between passes.
+/// From this much work, halo's tables are too large to keep for a pass of another kind.
 const LARGE_WORK: usize = 2_000_000;
 
 /// What all the fits of one model share.
@@ -321,14 +321,18 @@ impl<'a> Problem<'a> {
             .then(|| Quadrature::new(Rule::Grid(Grid { reach: 1.25 * grid.reach, ..grid }), self.likelihood))
     }
 
+    pub(super) fn free_large_workspaces(&self) {
+        if self.structure().terms.halo && self.likelihood.work() > LARGE_WORK {
+            self.likelihood.free_workspaces();
+        }
+    }
+
     pub(super) fn expand(&self, values: &[f64], quadrature: &Quadrature) -> Expansion {
         let shared = self.setting.layout.spec().random_raters;
         let curvature =
             if shared && !self.has_random_effects() { Curvature::Diagonal } else { Curvature::Full };
         let sums = self.laplace(quadrature).sums(values, Request { curvature, detail: Detail::Information });
-        if self.structure().terms.halo && self.likelihood.work() > LARGE_WORK {
-            self.likelihood.free_workspaces();
-        }
+        self.free_large_workspaces();
         let apart = if shared { self.structure().effects() } else { 0 };
         let (cross, own) = if self.basis.is_sparse() {
             let border = sums.information_from(self.structure().effects());

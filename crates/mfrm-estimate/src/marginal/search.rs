@@ -154,6 +154,7 @@ impl Optimum<'_> {
         {
             self.expansion = problem.expand(&start.mode.values, quadrature);
         }
+        self.expansion.raters = Default::default();
         let Information { matrix, sensitivity } =
             problem.information(&start, &self.expansion, quadrature, Exactness::None);
         self.curvatures = problem.curvatures(&matrix);
