@@ -11,7 +11,7 @@ use std::ops::Range;
 
 /// Gauss-Hermite points, with the most that the halo's variance times a reading's information may then be.
 /// Each rule errs by about 1e-9 there.
-const FEW_POINTS: [(usize, f64); 3] = [(1, 0.0), (3, 1e-3), (7, 0.1)];
+const FEW_POINTS: [(usize, f64); 4] = [(1, 0.0), (3, 1e-3), (5, 0.02), (7, 0.1)];
 /// How many of their SDs the points reach beyond ability and halo together, as the nodes do beyond ability.
 const REACH: f64 = 8.0;
 /// How many SDs of halo a point may be from a node. Real readings can disagree by this much.
@@ -71,7 +71,7 @@ impl<V: Vector> Blur<V> {
             self.nodes.push(zero.load(at) * zero.splat(scene.person_sd));
         }
         if let Some(&(count, _)) = FEW_POINTS.iter().find(|rule| sd * sd * scene.information <= rule.1) {
-            let rule = Nodes::hermite(if sd == 0.0 { count } else { count + 4 * usize::from(refinements) });
+            let rule = Nodes::hermite(if sd == 0.0 { count } else { count + 2 * usize::from(refinements) });
             for (&at, log_weight) in
                 rule.at.as_flattened()[..rule.count].iter().zip(rule.log_weights.as_flattened())
             {
